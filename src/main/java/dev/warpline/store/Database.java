@@ -1,0 +1,198 @@
+package dev.warpline.store;
+
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** SQL over one trace, through an embedded DuckDB. Each table is a view, made when a query first names it. */
+public final class Database implements AutoCloseable {
+    private final Connection connection;
+    private final Set<Table> defined = EnumSet.noneOf(Table.class);
+    private @Nullable TraceFolder trace;
+
+    /** Handles the row that the result stands on. */
+    @FunctionalInterface
+    public interface RowHandler {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    /** Turns the row that the result stands on, or a whole result, into a value. */
+    @FunctionalInterface
+    public interface Reader<T> {
+        T read(ResultSet result) throws SQLException;
+    }
+
+    /** Starts the engine with no trace, so that its start can overlap other work. */
+    public Database() {
+        Properties settings = new Properties();
+        settings.setProperty("jdbc_stream_results", "true");
+        // Extensions would be fetched from the network.
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("memory_limit", "2GB");
+        settings.setProperty(
+                "temp_directory",
+                Path.of(
+                                System.getProperty("java.io.tmpdir"),
+                                "warpline-spill-" + ProcessHandle.current().pid())
+                        .toString());
+        try {
+            connection = new DuckDBDriver().connect("jdbc:duckdb:", settings);
+        } catch (SQLException e) {
+            throw new Problem("The query engine did not start: " + e.getMessage(), "Install Warpline again.", e);
+        }
+    }
+
+    public static Database open(TraceFolder trace) {
+        return new Database().attach(trace);
+    }
+
+    public Database attach(TraceFolder folder) {
+        trace = folder;
+        defined.clear();
+        return this;
+    }
+
+    /** The whole table as a subquery, whatever {@link #narrow} has done to its view. */
+    public String whole(Table table) {
+        List<Path> parts;
+        try {
+            parts = trace == null ? List.of() : trace.parts(table);
+        } catch (IOException e) {
+            throw new Problem(
+                    "The table " + table.sqlName() + " can't be listed: " + Problem.reason(e) + ".",
+                    "Check the permissions of the trace's folders.",
+                    e);
+        }
+        if (parts.isEmpty()) {
+            return "(SELECT " + join(table.columns(), c -> "NULL::" + c.sqlType() + " AS \"" + c.name() + '"')
+                    + " WHERE false)";
+        }
+        return "(SELECT * FROM read_parquet(["
+                + join(parts, part -> Sql.literalPath(part.toAbsolutePath().toString()))
+                + "], hive_partitioning = false))";
+    }
+
+    /** Redefines a table's view as a query, which reads tables through {@link #whole}. */
+    public void narrow(Table table, String query) {
+        defined.add(table);
+        execute("CREATE OR REPLACE VIEW " + table.sqlName() + " AS " + query);
+    }
+
+    /** Makes every view now, for a query that may list them. */
+    public void defineAll() {
+        for (Table table : Table.values()) {
+            define(table);
+        }
+    }
+
+    public void execute(String sql) {
+        try (Statement statement = statementFor(sql)) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Hands over the result before its first row. Rows are streamed, so no other query may run meanwhile. */
+    public <T> T query(String sql, Reader<T> reader) {
+        try (Statement statement = statementFor(sql);
+                ResultSet result = statement.executeQuery(sql)) {
+            return reader.read(result);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    public void forEach(String sql, RowHandler handler) {
+        query(sql, result -> {
+            while (result.next()) {
+                handler.accept(result);
+            }
+            return true;
+        });
+    }
+
+    public <T> List<T> list(String sql, Reader<T> reader) {
+        List<T> values = new ArrayList<>();
+        forEach(sql, row -> values.add(reader.read(row)));
+        return values;
+    }
+
+    /** The first column of the first row, or {@link Row#NULL}. */
+    public long number(String sql) {
+        return query(sql, result -> result.next() ? longOrNull(result, 1) : Row.NULL);
+    }
+
+    public static long longOrNull(ResultSet row, int column) throws SQLException {
+        long value = row.getLong(column);
+        return row.wasNull() ? Row.NULL : value;
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private Statement statementFor(String sql) throws SQLException {
+        String words = sql.toLowerCase(Locale.ROOT);
+        for (Table table : Table.values()) {
+            if (!words.startsWith("create or replace view " + table.sqlName() + " ")
+                    && words.contains(table.sqlName())) {
+                define(table);
+            }
+        }
+        return connection.createStatement();
+    }
+
+    private void define(Table table) {
+        if (defined.add(table)) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("CREATE OR REPLACE VIEW " + table.sqlName() + " AS " + whole(table));
+            } catch (SQLException e) {
+                defined.remove(table);
+                throw failure(e);
+            }
+        }
+    }
+
+    private static <T> String join(List<T> items, Function<T, String> text) {
+        return items.stream().map(text).collect(Collectors.joining(", "));
+    }
+
+    private static Problem failure(SQLException e) {
+        String message = String.valueOf(e.getMessage())
+                .replaceFirst("(?s)^Invalid Input Error: Attempting to execute an unsuccessful.*?\nError: ", "")
+                .strip();
+        boolean damaged = message.contains(".parquet") || message.contains("TProtocol") || message.contains("GZIP");
+        return damaged
+                ? new Problem(
+                        "A part of the trace is damaged: "
+                                + message.lines().findFirst().orElse(""),
+                        "Copy the trace again, or remove that part to read the rest.",
+                        e)
+                : new Problem(
+                        "The query failed: " + message,
+                        "`warpline sql TRACE 'SHOW TABLES'` lists the tables, and 'DESCRIBE gpu_ops' their columns.",
+                        e);
+    }
+}

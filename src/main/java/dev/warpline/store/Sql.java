@@ -1,0 +1,15 @@
+package dev.warpline.store;
+
+/** Puts text into SQL as text. */
+public final class Sql {
+    private Sql() {}
+
+    public static String text(String value) {
+        return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'";
+    }
+
+    /** A path that names one file, though DuckDB reads every path as a pattern. */
+    static String literalPath(String path) {
+        return text(path.replaceAll("[*?\\[]", "[$0]"));
+    }
+}

@@ -1,0 +1,12 @@
+package dev.warpline.trace;
+
+import org.jspecify.annotations.Nullable;
+
+/** One reading of a value that changes over time: a row of {@code counters}. */
+public final class Counter implements Row {
+    public long process = NULL;
+    public long device = NULL;
+    public @Nullable String name;
+    public long timeNs = NULL;
+    public double value;
+}

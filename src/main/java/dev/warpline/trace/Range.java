@@ -1,0 +1,20 @@
+package dev.warpline.trace;
+
+import org.jspecify.annotations.Nullable;
+
+/** A named span of one thread: a row of {@code ranges}. A mark is a range of no length. */
+public final class Range implements Row {
+    public long rangeId = NULL;
+    public long parentId = NULL;
+    public long process = NULL;
+    public long thread = NULL;
+    /** {@code nvtx}, {@code layer}, {@code op}, {@code compile}, {@code import}, {@code step} and so on. */
+    public @Nullable String source;
+
+    public @Nullable String name;
+    public long startNs = NULL;
+    public long endNs = NULL;
+    public @Nullable String domain;
+    /** What the source adds, such as a compiler's command line. */
+    public @Nullable String detail;
+}

@@ -1,0 +1,83 @@
+package dev.warpline.trace;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The tables of a trace. */
+public enum Table {
+    GPU_OPS(GpuOp.class),
+    CALLS(Call.class),
+    RANGES(Range.class),
+    SAMPLES(Sample.class),
+    STACKS(Frame.class),
+    DEPENDENCIES(Dependency.class),
+    ALLOCATIONS(Allocation.class),
+    COUNTERS(Counter.class),
+    LOSSES(Loss.class),
+    NOTICES(Notice.class),
+    PROCESSES(ProcessInfo.class),
+    THREADS(ThreadInfo.class),
+    DEVICES(Device.class),
+    STREAMS(StreamInfo.class),
+    SETTINGS(Setting.class),
+    SOURCES(SourceLine.class);
+
+    private static final Table[] ALL = values();
+
+    private final Class<? extends Row> rowType;
+
+    Table(Class<? extends Row> rowType) {
+        this.rowType = rowType;
+    }
+
+    public static Table of(Row row) {
+        for (Table table : ALL) {
+            if (table.rowType == row.getClass()) {
+                return table;
+            }
+        }
+        throw new IllegalArgumentException("No table holds " + row.getClass());
+    }
+
+    /** The name of its SQL view, and of its folder in a trace. */
+    public String sqlName() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public List<Column> columns() {
+        List<Column> columns = new ArrayList<>();
+        for (Field field : rowType.getDeclaredFields()) {
+            if (!Modifier.isStatic(field.getModifiers())) {
+                columns.add(new Column(field));
+            }
+        }
+        return columns;
+    }
+
+    /** A column, and the field of the row class that fills it. */
+    public record Column(Field field) {
+        public String name() {
+            StringBuilder name = new StringBuilder();
+            for (int i = 0; i < field.getName().length(); i++) {
+                char letter = field.getName().charAt(i);
+                if (Character.isUpperCase(letter)) {
+                    name.append('_');
+                }
+                name.append(Character.toLowerCase(letter));
+            }
+            return name.toString();
+        }
+
+        public String sqlType() {
+            return switch (field.getType().getSimpleName()) {
+                case "long" -> "BIGINT";
+                case "double" -> "DOUBLE";
+                case "boolean" -> "BOOLEAN";
+                default -> "VARCHAR";
+            };
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.warpline;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    /** A package may use those of earlier layers only. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("trace"),
+            List.of("store", "symbols"),
+            List.of("capture", "formats"),
+            List.of("analysis"),
+            List.of("report"),
+            List.of("record", "nvprof"),
+            List.of("cli"));
+
+    @Test
+    void dataFlowsOneWay() {
+        JavaClasses classes = new ClassFileImporter()
+                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                .importPackages("dev.warpline");
+        noClasses().should().resideOutsideOfPackages(from(0, "")).check(classes);
+        for (int layer = 0; layer < LAYERS.size(); layer++) {
+            for (String name : LAYERS.get(layer)) {
+                noClasses()
+                        .that()
+                        .resideInAPackage(pattern(name))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(from(layer, name))
+                        .allowEmptyShould(true)
+                        .check(classes);
+            }
+        }
+    }
+
+    private static String[] from(int layer, String except) {
+        return LAYERS.stream()
+                .skip(layer)
+                .flatMap(List::stream)
+                .filter(name -> !name.equals(except))
+                .map(ArchitectureTest::pattern)
+                .toArray(String[]::new);
+    }
+
+    private static String pattern(String name) {
+        return "dev.warpline." + name + "..";
+    }
+}
