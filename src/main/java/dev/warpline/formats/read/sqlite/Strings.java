@@ -1,0 +1,44 @@
+package dev.warpline.formats.read.sqlite;
+
+import dev.warpline.formats.read.Damage;
+import dev.warpline.formats.read.Recent;
+import dev.warpline.formats.read.TraceBuilder;
+import dev.warpline.trace.Row;
+import java.sql.SQLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A file's table of strings. Only those that a row points to are read: the rest may be private. */
+final class Strings {
+    private final SqliteFile file;
+    private final TraceBuilder trace;
+    private final String query;
+    private final Map<Long, String> known = new Recent<>(1 << 14);
+
+    Strings(SqliteFile file, TraceBuilder trace, String table, String key) {
+        this.file = file;
+        this.trace = trace;
+        query = "SELECT value FROM " + table + " WHERE " + key + " = ?";
+    }
+
+    @Nullable
+    String get(long id) throws SQLException {
+        String text = known.get(id);
+        if (text == null && id != Row.NULL) {
+            text = file.lookUp(query, id);
+            if (text != null) {
+                known.put(id, text);
+            }
+        }
+        return text;
+    }
+
+    /** For a name that must be there. */
+    String required(long id) throws SQLException {
+        String text = get(id);
+        if (text == null) {
+            trace.lose(Damage.NO_NAME, "");
+        }
+        return text == null ? "[unnamed]" : text;
+    }
+}
