@@ -10,9 +10,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements AutoCloseable {
     private final Connection connection;
     private final Set<Table> defined = EnumSet.noneOf(Table.class);
+    private final Map<Table, String> narrowed = new EnumMap<>(Table.class);
     private @Nullable TraceFolder trace;
 
     /** Handles the row that the result stands on. */
@@ -65,6 +68,7 @@ public final class Database implements AutoCloseable {
     public Database attach(TraceFolder folder) {
         trace = folder;
         defined.clear();
+        narrowed.clear();
         return this;
     }
 
@@ -88,8 +92,15 @@ public final class Database implements AutoCloseable {
                 + "], hive_partitioning = false))";
     }
 
+    /** What the table's view now shows, as a subquery that a further {@link #narrow} can build on. */
+    public String current(Table table) {
+        String query = narrowed.get(table);
+        return query == null ? whole(table) : query;
+    }
+
     /** Redefines a table's view as a query, which reads tables through {@link #whole}. */
     public void narrow(Table table, String query) {
+        narrowed.put(table, "(" + query + ")");
         defined.add(table);
         execute("CREATE OR REPLACE VIEW " + table.sqlName() + " AS " + query);
     }

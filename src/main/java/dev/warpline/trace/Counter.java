@@ -9,4 +9,9 @@ public final class Counter implements Row {
     public @Nullable String name;
     public long timeNs = NULL;
     public double value;
+    /** Of page faults: how long they took to serve, the first address, and the CPU instruction that caused one. */
+    public long durationNs = NULL;
+
+    public long address = NULL;
+    public long programCounter = NULL;
 }

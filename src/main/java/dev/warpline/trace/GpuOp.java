@@ -61,4 +61,6 @@ public final class GpuOp implements Row {
     public @Nullable String symbol;
     /** Launched by autograd; the stack is then that of the forward call. */
     public boolean backward;
+    /** Where the pages of a migration start. */
+    public long address = NULL;
 }

@@ -15,6 +15,7 @@ import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.formats.read.sqlite.SqliteFile.Cells;
 import dev.warpline.trace.Allocation;
 import dev.warpline.trace.Call;
+import dev.warpline.trace.Counter;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.ProcessInfo;
@@ -166,14 +167,32 @@ public final class NvprofSqlite implements Format {
         }
 
         private void unifiedMemory(Cells row) throws SQLException {
-            long start = positive(row.number("start"));
             switch ((int) row.number("counterKind")) {
                 case 1 -> migration(row, "HtoD", "dstId");
                 case 2 -> migration(row, "DtoH", "srcId");
                 case 8 -> migration(row, "DtoD", "dstId");
-                case 3 -> trace.counter(process, NULL, Ops.CPU_FAULTS, start, 1);
-                case 4 -> trace.counter(process, row.id("dstId"), Ops.GPU_FAULTS, start, (double) row.number("value"));
+                case 3 -> faults(row, true);
+                case 4 -> faults(row, false);
                 default -> {}
+            }
+        }
+
+        private void faults(Cells row, boolean cpu) throws SQLException {
+            Counter faults = new Counter();
+            faults.process = process;
+            faults.name = cpu ? Ops.CPU_FAULTS : Ops.GPU_FAULTS;
+            faults.timeNs = positive(row.number("start"));
+            faults.address = positive(row.number("address"));
+            if (cpu) {
+                faults.value = 1;
+                faults.programCounter = row.number("value");
+            } else {
+                faults.device = row.id("dstId");
+                faults.value = (double) row.number("value");
+                faults.durationNs = row.number("end") >= faults.timeNs ? row.number("end") - faults.timeNs : NULL;
+            }
+            if (faults.timeNs != NULL) {
+                trace.add(faults);
             }
         }
 
@@ -182,6 +201,7 @@ public final class NvprofSqlite implements Format {
             op.process = process;
             op.device = row.id(deviceColumn);
             op.bytes = row.number("value");
+            op.address = positive(row.number("address"));
             op.startNs = positive(row.number("start"));
             op.endNs = positive(row.number("end"));
             trace.op(op);
@@ -246,6 +266,10 @@ public final class NvprofSqlite implements Format {
             range.endNs = positive(row.number("end"));
             if (row.number("srcFile") > 0) {
                 range.detail = strings.get(row.number("srcFile")) + ":" + row.number("lineNo");
+                range.name += "@" + range.detail.substring(range.detail.lastIndexOf('/') + 1);
+            }
+            if (row.number("kernelName") > 0) {
+                range.name += " (" + strings.get(row.number("kernelName")) + ")";
             }
             trace.range(range);
         }
