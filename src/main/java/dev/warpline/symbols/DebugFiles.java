@@ -23,7 +23,8 @@ final class DebugFiles {
         try {
             String id = module.buildId();
             if (id.length() > 2) {
-                Path byId = root.resolve(".build-id", id.substring(0, 2), id.substring(2).concat(".debug"));
+                Path byId = root.resolve(
+                        ".build-id", id.substring(0, 2), id.substring(2).concat(".debug"));
                 ElfFile file = ElfFile.open(byId, arena);
                 if (file != null && file.buildId().equals(id)) {
                     return file;
@@ -47,7 +48,8 @@ final class DebugFiles {
         for (Path candidate : List.of(beside, real.resolveSibling(".debug").resolve(name), underRoot)) {
             ElfFile file = candidate.equals(real) ? null : ElfFile.open(candidate, arena);
             // Build ids are compared where there are any, since the checksum needs the whole file read.
-            if (file != null && (id.isEmpty() ? file.crc32() == crc : file.buildId().equals(id))) {
+            if (file != null
+                    && (id.isEmpty() ? file.crc32() == crc : file.buildId().equals(id))) {
                 return file;
             }
         }

@@ -95,7 +95,8 @@ final class ElfFile {
         if (stored.size() < COMPRESSION_HEADER_SIZE || stored.at(0).u32() != ELFCOMPRESS_ZLIB) {
             return Section.EMPTY;
         }
-        return Section.ofZlib(slice(header).asSlice(COMPRESSION_HEADER_SIZE), stored.at(8).u64());
+        return Section.ofZlib(
+                slice(header).asSlice(COMPRESSION_HEADER_SIZE), stored.at(8).u64());
     }
 
     /** The older form: "ZLIB", a big-endian size, then the data. */

@@ -46,7 +46,9 @@ final class LineTable {
 
     Place placeOf(long wanted) {
         List<Long> found = rows.nearest(wanted);
-        return found.isEmpty() ? Place.UNKNOWN : new Place(found.get(0) >>> 32, found.get(0).intValue());
+        return found.isEmpty()
+                ? Place.UNKNOWN
+                : new Place(found.get(0) >>> 32, found.get(0).intValue());
     }
 
     @Nullable
@@ -87,8 +89,7 @@ final class LineTable {
                 case LNS_ADVANCE_PC -> address += in.uleb() * instructionSize;
                 case LNS_ADVANCE_LINE -> line += (int) in.sleb();
                 case LNS_SET_FILE -> file = in.uleb();
-                case LNS_CONST_ADD_PC ->
-                    address += (long) ((255 - operandCounts.length) / lineRange) * instructionSize;
+                case LNS_CONST_ADD_PC -> address += (long) ((255 - operandCounts.length) / lineRange) * instructionSize;
                 case LNS_FIXED_ADVANCE_PC -> address += in.u16();
                 default -> {
                     for (int i = 0; i < operandCounts[opcode]; i++) {

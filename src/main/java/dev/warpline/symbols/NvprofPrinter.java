@@ -3,7 +3,7 @@ package dev.warpline.symbols;
 import dev.warpline.symbols.Node.Kind;
 
 /**
- * Prints a parsed name in nvprof's notation, and gives up on the constructs that nvprof leaves mangled.
+ * Prints a parsed name in nvprof's notation, and like nvprof gives up on lambdas, parameter packs and decltype.
  *
  * <p>nvprof miscounts substitutions and template parameters, and so prints wrong parameter types for many templates.
  * Those come out right here.
@@ -80,8 +80,9 @@ final class NvprofPrinter extends Printer {
 
     private static String builtin(String name) {
         return switch (name) {
-            case "long long" -> "__int64";
-            case "unsigned long long" -> "__int64";
+            case "long long", "unsigned long long" -> "__int64";
+            case "unsigned __int128" -> "__int128";
+            case "signed char" -> "char";
             default -> name;
         };
     }

@@ -137,7 +137,9 @@ class Printer {
             }
             node = scope.arguments.get(node.number());
             scope = scope.outer;
-            if (node.is(Kind.PACK) && packIndex >= 0 && packIndex < node.children().size()) {
+            if (node.is(Kind.PACK)
+                    && packIndex >= 0
+                    && packIndex < node.children().size()) {
                 node = node.children().get(packIndex);
             }
         }
@@ -229,7 +231,8 @@ class Printer {
     private Kind unqualifiedKind(Node type, Scope scope) {
         descend();
         Bound bound = resolve(type, scope);
-        Kind kind = bound.node.is(Kind.QUALIFIER) ? unqualifiedKind(bound.node.first(), bound.scope) : bound.node.kind();
+        Kind kind =
+                bound.node.is(Kind.QUALIFIER) ? unqualifiedKind(bound.node.first(), bound.scope) : bound.node.kind();
         depth--;
         return kind;
     }

@@ -68,8 +68,8 @@ final class Section {
                     long length = Math.min(INFLATE_STEP, stored.byteSize() - consumed);
                     zlib.setInput(stored.asSlice(consumed, length).toArray(ValueLayout.JAVA_BYTE));
                 }
-                int produced =
-                        zlib.inflate(inflated, inflatedLength, Math.min(INFLATE_STEP, inflated.length - inflatedLength));
+                int produced = zlib.inflate(
+                        inflated, inflatedLength, Math.min(INFLATE_STEP, inflated.length - inflatedLength));
                 if (produced == 0 && zlib.getBytesRead() == consumed) {
                     throw new Unreadable("a compressed section ends early");
                 }

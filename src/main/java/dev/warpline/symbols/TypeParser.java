@@ -159,7 +159,8 @@ final class TypeParser {
     }
 
     private Node length() {
-        Node length = in.atDigit() || in.at("_") ? Node.name(in.takeWhile("0123456789")) : names.expressions.expression();
+        Node length =
+                in.atDigit() || in.at("_") ? Node.name(in.takeWhile("0123456789")) : names.expressions.expression();
         in.expect("_");
         return length;
     }

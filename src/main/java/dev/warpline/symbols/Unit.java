@@ -106,7 +106,9 @@ final class Unit {
     }
 
     private long indexedAddress(long index) {
-        return sections.addr().at(root.value(Entry.ADDR_BASE) + index * Long.BYTES).u64();
+        return sections.addr()
+                .at(root.value(Entry.ADDR_BASE) + index * Long.BYTES)
+                .u64();
     }
 
     /** Adds the addresses of the entry's code to the index, under the value. */
