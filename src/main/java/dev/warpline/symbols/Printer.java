@@ -275,8 +275,9 @@ class Printer {
 
     private void qualifier(Node node, Scope scope) {
         left(node.first(), scope);
-        // const T is const once, even where T is const itself.
-        if (out.indexOf(node.text(), out.length() - node.text().length()) < 0) {
+        // const T is const once where T is const itself, and not at all where T is a function.
+        boolean repeated = out.indexOf(node.text(), out.length() - node.text().length()) >= 0;
+        if (!repeated && unqualifiedKind(node.first(), scope) != Kind.FUNCTION_TYPE) {
             out.append(node.text());
         }
     }

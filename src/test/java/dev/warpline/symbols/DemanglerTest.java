@@ -44,6 +44,7 @@ class DemanglerTest {
             _Z1fIiTnNSt9enable_ifILb1EiE4typeELi0EEvT_ | void f<int, 0>(int)
             _Z1fIJidEEDTfrplfp_EDpT_ | decltype (({parm#1}+...)) f<int, double>(int, double)
             _Z1fIiQ5smallIT_EEvS0_ | void f<int>(int)
+            _Z1fIFivEEvRKT_ | void f<int ()>(int (&)())
             _Z1fv.isra.0.cold | f() [clone .isra.0] [clone .cold]
             """)
     void demangles(String symbol, String name) {
