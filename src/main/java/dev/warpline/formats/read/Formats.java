@@ -1,39 +1,52 @@
 package dev.warpline.formats.read;
 
+import dev.warpline.formats.read.chrome.ChromeJson;
+import dev.warpline.formats.read.sqlite.NsysReport;
+import dev.warpline.formats.read.sqlite.NsysSqlite;
 import dev.warpline.formats.read.sqlite.NvprofSqlite;
-import dev.warpline.trace.Problem;
+import dev.warpline.formats.read.text.LegacyLog;
+import dev.warpline.formats.read.text.NvprofCsv;
+import dev.warpline.formats.read.text.RocprofCsv;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Picks the reader for a file. */
 final class Formats {
     /** The first that recognises a file reads it. */
-    private static final List<Format> ALL = List.of(new NvprofSqlite());
+    private static final List<Format> ALL = List.of(
+            new NvprofSqlite(),
+            new NsysSqlite(),
+            new NsysReport(),
+            new NvprofCsv(),
+            new LegacyLog(),
+            new RocprofCsv(),
+            new ChromeJson());
 
     private Formats() {}
 
-    static boolean isKnown(Source source) throws IOException {
-        for (Format format : ALL) {
-            if (format.recognises(source)) {
-                return true;
-            }
+    static @Nullable Format of(Source source) throws IOException {
+        // An archive may hold a trace's text as it is.
+        if (OtherFiles.isContainer(source)) {
+            return null;
         }
-        return false;
-    }
-
-    /** Whether a stream that starts so holds nothing but zeros. */
-    static boolean isNoise(byte[] start) {
-        return java.util.Arrays.equals(start, new byte[start.length]);
+        do {
+            for (Format format : ALL) {
+                if (format.recognises(source)) {
+                    return format;
+                }
+            }
+        } while (source.lookFurther());
+        return null;
     }
 
     static void read(Source source, TraceBuilder trace) throws IOException {
-        for (Format format : ALL) {
-            if (format.recognises(source)) {
-                format.read(source, trace);
-                source.reportDamage(trace);
-                return;
-            }
+        Format format = of(source);
+        if (format == null) {
+            throw OtherFiles.explain(source);
         }
-        throw new Problem(source.name() + " is not a trace that Warpline knows.", "See docs/importing.md.");
+        format.read(source, trace);
+        source.reportDamage(trace);
+        source.forgetHead();
     }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -127,7 +128,9 @@ public final class Imports {
         List<String> others = new ArrayList<>();
         for (Path file : files) {
             Source source = new Source(name + "/" + file.getFileName(), file, scratch, progress);
-            if (Formats.isKnown(source)) {
+            boolean known = Formats.of(source) != null;
+            source.forgetHead();
+            if (known) {
                 sources.add(source);
             } else {
                 others.add(file.getFileName().toString());
@@ -172,7 +175,7 @@ public final class Imports {
                 out.write(block, 0, count);
                 progress.update("Receiving " + pipe, Double.NaN);
                 // An endless device such as /dev/zero must not fill the disk.
-                if (total == 0 && count == block.length && Formats.isNoise(block)) {
+                if (total == 0 && Arrays.equals(block, new byte[block.length])) {
                     break;
                 }
                 total += count;

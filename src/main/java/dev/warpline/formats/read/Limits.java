@@ -11,6 +11,9 @@ public final class Limits {
     /** Spans that are open at once on one thread. */
     public static final int OPEN_SPANS = 100_000;
 
+    /** Other text before a trace. */
+    static final int PREAMBLE_BYTES = 32 << 20;
+
     static final long UNPACKED_BYTES = 256L << 30;
     /** Traces shrink 10 to 50 times; deflate can reach 1,000. */
     static final int UNPACK_RATIO = 500;

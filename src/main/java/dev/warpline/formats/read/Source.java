@@ -24,6 +24,8 @@ public final class Source {
     private final Path scratch;
     private final Progress progress;
     private @Nullable String head;
+    private @Nullable String textHead;
+    private int textHeadBytes = HEAD_BYTES;
     private @Nullable Path unpacked;
     private boolean gzipped;
     private boolean gzipCut;
@@ -62,6 +64,31 @@ public final class Source {
             }
         }
         return head;
+    }
+
+    /** The start of {@link #text}, one character a byte. */
+    public String textHead() throws IOException {
+        if (textHead == null) {
+            try (InputStream in = Encodings.toUtf8(bytes(Progress.NONE))) {
+                textHead = new String(in.readNBytes(textHeadBytes), StandardCharsets.ISO_8859_1);
+            }
+        }
+        return textHead;
+    }
+
+    /** Makes {@link #textHead} longer, for a trace that follows much else. False if it can't be. */
+    boolean lookFurther() throws IOException {
+        boolean more = textHeadBytes == HEAD_BYTES && textHead().length() == HEAD_BYTES;
+        if (more) {
+            textHeadBytes = Limits.PREAMBLE_BYTES;
+            textHead = null;
+        }
+        return more;
+    }
+
+    void forgetHead() {
+        head = null;
+        textHead = null;
     }
 
     /** The content as UTF-8 with no byte order mark. Bytes that are not valid UTF-8 pass through. */

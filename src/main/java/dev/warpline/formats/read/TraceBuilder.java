@@ -223,6 +223,10 @@ public final class TraceBuilder {
         }
     }
 
+    public boolean hasLost(Damage kind) {
+        return damage.containsKey(kind);
+    }
+
     /** Widens the time that a process covers. */
     public void cover(long process, long startNs, long endNs) {
         ProcessInfo info = processes.get((int) process - 1);

@@ -29,6 +29,8 @@ public final class SqliteFile implements AutoCloseable {
     private final Set<String> tables = new HashSet<>();
     private final Map<String, PreparedStatement> lookups = new HashMap<>();
 
+    private final Map<String, String> indexedTables = new HashMap<>();
+
     @FunctionalInterface
     interface Handler {
         void accept(Cells row) throws SQLException;
@@ -176,6 +178,26 @@ public final class SqliteFile implements AutoCloseable {
         } catch (SQLException e) {
             throw damaged(source, e.getMessage(), e);
         }
+    }
+
+    /** The table, or a temporary copy of it, in which rows are found quickly by this column. */
+    String indexed(String table, String column) throws SQLException {
+        String name = indexedTables.get(table);
+        if (name == null) {
+            boolean[] quick = {false};
+            query(
+                    "EXPLAIN QUERY PLAN SELECT * FROM " + table + " WHERE " + column + " = 1",
+                    row -> quick[0] |= String.valueOf(row.text("detail")).startsWith("SEARCH"));
+            name = quick[0] ? table : "indexed_" + table;
+            if (!quick[0]) {
+                try (Statement statement = connection.createStatement()) {
+                    statement.execute("CREATE TEMP TABLE " + name + " AS SELECT * FROM " + table);
+                    statement.execute("CREATE INDEX temp.index_" + table + " ON " + name + " (" + column + ")");
+                }
+            }
+            indexedTables.put(table, name);
+        }
+        return name;
     }
 
     /** The text that a query with one parameter finds. */

@@ -12,20 +12,22 @@ import org.jspecify.annotations.Nullable;
 final class Strings {
     private final SqliteFile file;
     private final TraceBuilder trace;
-    private final String query;
+    private final String table;
+    private final String key;
     private final Map<Long, String> known = new Recent<>(1 << 14);
 
     Strings(SqliteFile file, TraceBuilder trace, String table, String key) {
         this.file = file;
         this.trace = trace;
-        query = "SELECT value FROM " + table + " WHERE " + key + " = ?";
+        this.table = table;
+        this.key = key;
     }
 
     @Nullable
     String get(long id) throws SQLException {
         String text = known.get(id);
         if (text == null && id != Row.NULL) {
-            text = file.lookUp(query, id);
+            text = file.lookUp("SELECT value FROM " + file.indexed(table, key) + " WHERE " + key + " = ?", id);
             if (text != null) {
                 known.put(id, text);
             }

@@ -1,0 +1,89 @@
+package dev.warpline.formats.read;
+
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Says what a file is that no reader takes, and how to get one that a reader does. */
+final class OtherFiles {
+    private static final int LOOKED_AT = 1 << 16;
+    private static final String UNPACK = "Unpack it and name the trace inside. Warpline itself unpacks gzip and zip.";
+
+    private record Kind(String start, String what, String fix) {
+        boolean matches(String head) {
+            return Pattern.compile(start, Pattern.DOTALL).matcher(head).lookingAt();
+        }
+    }
+
+    private static final List<Kind> CONTAINERS = List.of(
+            new Kind(".{257}ustar", "is a tar archive", UNPACK),
+            new Kind("PK\\x03\\x04", "is a zip archive", UNPACK),
+            new Kind("\\xfd7zXZ", "is packed with xz", UNPACK),
+            new Kind("\\x28\\xb5\\x2f\\xfd", "is packed with zstd", UNPACK),
+            new Kind("BZh[1-9]1AY", "is packed with bzip2", UNPACK),
+            new Kind("7z\\xbc\\xaf", "is a 7-Zip archive", UNPACK),
+            new Kind("\\x7fELF", "is a program, not a trace", "To profile it, run `warpline PROGRAM`."));
+
+    private static final List<Kind> OTHERS = List.of(
+            new Kind("\\s*+$", "is empty", "Check that the profiler finished; many write their file only at exit."),
+            new Kind(
+                    "SQLite format 3",
+                    "is a SQLite database, but neither nvprof's nor an export of Nsight Systems",
+                    "For rocprofv3, record with `--output-format csv`."),
+            new Kind(
+                    "\\s*+<\\?xml.*?<session",
+                    "is a Visual Profiler session, which holds settings and no timeline",
+                    "Name the file that `nvprof -o` wrote, or export the profile from the Visual Profiler."),
+            new Kind(
+                    "version https://git-lfs", "is a Git LFS pointer, not the file itself", "Run `git lfs pull` first."),
+            new Kind(
+                    "(?i)\\s*+<(?:!doctype )?html",
+                    "is a web page",
+                    "If it was meant to be a download, fetch the raw file instead."),
+            new Kind(
+                    ".*?Time\\(%\\)",
+                    "is nvprof's summary, which holds totals and no timeline",
+                    "Record with `nvprof --print-gpu-trace --csv`, or with `nvprof -o FILE`."),
+            new Kind(
+                    ".*?(?:Profiling result:|NVPROF is profiling)",
+                    "is nvprof's output, but holds no GPU trace in CSV",
+                    "Record with `nvprof --print-gpu-trace --csv`, or with `nvprof -o FILE`."),
+            new Kind(
+                    ".{0,64}\"rocprofiler-sdk-tool\"",
+                    "is rocprofv3's JSON, which Warpline does not read",
+                    "Record with `rocprofv3 --kernel-trace --output-format csv`."),
+            new Kind(
+                    "\\x0a.{1,16}/(?:host|device):",
+                    "is an XPlane profile of JAX or TensorFlow",
+                    "Name the .trace.json.gz file beside it."),
+            new Kind(
+                    "\\s*+[\\[{]",
+                    "looks like JSON, but has no trace events: no \"traceEvents\", and no object with \"ph\"",
+                    "Check that it is the profiler's trace, and that it is not cut short."));
+
+    private OtherFiles() {}
+
+    static boolean isContainer(Source source) throws IOException {
+        String head = source.head();
+        return CONTAINERS.stream().anyMatch(kind -> kind.matches(head));
+    }
+
+    static Problem explain(Source source) throws IOException {
+        String text = source.textHead().substring(0, Math.min(LOOKED_AT, source.textHead().length()));
+        if (source.gzipCut()) {
+            return new Problem(
+                    source.name() + " is cut short: its gzip data ends before any trace begins.",
+                    "Copy the file again.");
+        }
+        for (Kind kind : isContainer(source) ? CONTAINERS : OTHERS) {
+            if (kind.matches(source.head()) || kind.matches(text)) {
+                return new Problem(source.name() + " " + kind.what + ".", kind.fix);
+            }
+        }
+        return new Problem(
+                source.name() + " is not a trace that Warpline knows.",
+                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, nvprof's and Nsight Systems' SQLite,"
+                        + " nvprof's and rocprofv3's CSV, and the legacy profiler's log.");
+    }
+}

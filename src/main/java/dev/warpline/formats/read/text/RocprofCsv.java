@@ -1,0 +1,100 @@
+package dev.warpline.formats.read.text;
+
+import static dev.warpline.trace.Row.NULL;
+
+import dev.warpline.formats.read.Damage;
+import dev.warpline.formats.read.Decimals;
+import dev.warpline.formats.read.Format;
+import dev.warpline.formats.read.Ops;
+import dev.warpline.formats.read.Source;
+import dev.warpline.formats.read.TraceBuilder;
+import dev.warpline.formats.read.text.Header.Cells;
+import dev.warpline.formats.read.text.Lines.Line;
+import dev.warpline.trace.GpuOp;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** rocprofv3's {@code kernel_trace.csv}. */
+public final class RocprofCsv implements Format {
+    private static final List<String> REQUIRED = List.of("starttimestamp", "endtimestamp", "kernelname");
+    /** A spreadsheet keeps 15 digits of a number. */
+    private static final long SPREADSHEET_EXACT = 1_000_000_000_000_000L;
+
+    private static final int ROWS_TO_SHOW_ROUNDING = 4;
+
+    @Override
+    public boolean recognises(Source source) throws IOException {
+        return Header.isIn(source.textHead(), REQUIRED);
+    }
+
+    @Override
+    public void read(Source source, TraceBuilder trace) throws IOException {
+        long process = trace.newProcess(NULL).process;
+        long rows = 0;
+        long roundRows = 0;
+        long last = 0;
+        long previousDispatch = NULL;
+        try (Lines lines = new Lines(source, trace)) {
+            Header header = null;
+            for (Line line = lines.next(); line != null; line = lines.next()) {
+                last = line.number();
+                Header found = line.text().contains("KERNEL_DISPATCH") ? null : Header.of(line.text(), REQUIRED);
+                Cells row = found != null || header == null ? null : header.row(line, lines);
+                header = found == null ? header : found;
+                if (row == null || row.isBlank()) {
+                    continue;
+                }
+                if (!row.isWhole() || timestamp(row, "starttimestamp") == NULL) {
+                    row.leaveOut(trace);
+                    continue;
+                }
+                // counter_collection.csv repeats a dispatch for each counter.
+                if (!row.text("countername").isEmpty() && row.whole("dispatchid") == previousDispatch) {
+                    continue;
+                }
+                previousDispatch = row.whole("dispatchid");
+                GpuOp op = kernel(row);
+                op.process = process;
+                if (op.device != NULL) {
+                    trace.device(process, op.device).api = "hip";
+                }
+                rows++;
+                roundRows += op.startNs >= SPREADSHEET_EXACT && op.startNs % 10 == 0 && op.endNs % 10 == 0 ? 1 : 0;
+                trace.op(op);
+            }
+            if (rows == 0) {
+                throw lines.refusal(
+                        last, "the table ends with no row that can be read", "Record again with `rocprofv3 --kernel-trace`.");
+            }
+        }
+        if (rows >= ROWS_TO_SHOW_ROUNDING && roundRows == rows) {
+            trace.lose(Damage.ROUNDED, "");
+        }
+    }
+
+    private static GpuOp kernel(Cells row) {
+        GpuOp op = Ops.kernel(row.text("kernelname"));
+        op.startNs = timestamp(row, "starttimestamp");
+        op.endNs = timestamp(row, "endtimestamp");
+        op.device = Decimals.whole(row.text("agentid").replaceFirst("^\\D++", ""));
+        op.stream = row.whole("queueid");
+        op.correlation = row.whole("correlationid");
+        op.registers = row.whole("vgprcount");
+        op.staticSharedBytes = Math.max(row.whole("ldsblocksize"), row.whole("groupsegmentsize"));
+        op.localBytes = Math.max(row.whole("scratchsize"), row.whole("privatesegmentsize"));
+        Ops.shapeOfItems(op, row.axes("gridsize"), row.axes("workgroupsize"));
+        return op;
+    }
+
+    private static long timestamp(Cells row, String column) {
+        String text = row.text(column);
+        BigDecimal value = text.contains("E") || text.contains("e") ? row.decimal(column) : null;
+        if (value != null && value.scale() < -1) {
+            throw row.refusal(
+                    "the timestamp " + text + " has lost its last digits, as a spreadsheet saves it",
+                    "Use the file as rocprofv3 wrote it: durations can't be had from these.");
+        }
+        return row.whole(column);
+    }
+}
