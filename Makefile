@@ -1,0 +1,46 @@
+# Builds a runnable Warpline in target/warpline. `./warpline` calls this; JAVA_HOME must be a JDK 25.
+OUT := target/warpline
+SANITIZE ?=
+NATIVE ?= $(OUT)
+
+CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Wshadow $(WERROR) $(SANITIZE)
+AGENT_FLAGS := -Iagent -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -fPIC -fvisibility=hidden \
+	-fno-strict-aliasing -flto=auto -pthread
+AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard agent/*.c agent/*/*.c))
+AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def)
+JAVA_SOURCES := pom.xml $(shell find src/main)
+DATA := $(shell find hooks workloads/demo -type f -not -name '*.pyc')
+
+.PHONY: all native flags
+all: $(OUT)/lib/warpline.aot
+native: $(NATIVE)/bin/warpline $(NATIVE)/lib/libwarpline.so $(NATIVE)/lib/libwarpline-opencl.so \
+	$(NATIVE)/lib/warpline-demo
+
+# For the linter.
+flags:
+	@echo $(CFLAGS) $(filter-out -flto=auto,$(AGENT_FLAGS))
+
+$(NATIVE)/bin/warpline: $(wildcard launcher/*)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) launcher/*.c -o $@
+
+# Never unloaded: its threads and exit handlers outlive any dlclose.
+$(NATIVE)/lib/libwarpline.so: $(AGENT_SOURCES) $(AGENT_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(AGENT_FLAGS) -shared -Wl,-z,nodelete,-z,now,-Bsymbolic,-soname,libwarpline.so $(AGENT_SOURCES) \
+		-ldl -o $@
+
+$(NATIVE)/lib/libwarpline-opencl.so: agent/opencl/driver_stub.c $(NATIVE)/lib/libwarpline.so
+	$(CC) $(CFLAGS) $(AGENT_FLAGS) -shared $^ -Wl,-rpath,'$$ORIGIN' -o $@
+
+$(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(filter %.c,$^) -ldl -o $@
+
+$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) packaging/lay-out
+	mvn -q -B -Dmaven.test.skip package
+	packaging/lay-out $(OUT)
+
+$(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline $(OUT)/lib/libwarpline-opencl.so \
+		$(OUT)/lib/warpline-demo packaging/warm-up
+	packaging/warm-up $(OUT)

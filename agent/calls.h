@@ -1,0 +1,18 @@
+// The start and end of a call to a GPU API, whichever API it is.
+#pragma once
+
+#include "capture/writer.h"
+
+struct call {
+    const char *name;
+    uint64_t role;
+    uint64_t correlation;
+    uint64_t kernel_text;
+    uint64_t stream;
+    uint64_t event;
+    uint64_t stack; // set by call_begin
+};
+
+void call_begin(struct call *call);
+void call_end(const struct call *call, int64_t status, uint64_t flags, uint64_t event, const void *waited_for,
+              size_t wait_count);

@@ -1,0 +1,204 @@
+// Copies CUPTI's records of finished work into the capture.
+//
+// CUPTI hands a buffer back only when all work in it has finished, and a forced flush loses the rest for good. But a
+// plain flush writes each finished record into the buffer that it still holds, and the buffers are ours. So the
+// collector reads held buffers too, and one long or hung kernel hides nothing from a later SIGKILL.
+#include "agent.h"
+#include "capture/intern.h"
+#include "cuda/cuda.h"
+
+enum { BUFFER_BYTES = 512 * 1024, WORD = 8, WORDS = BUFFER_BYTES / WORD };
+enum { END_OFFSET = 24, KERNEL_NAME_OFFSET = 104, MAX_RECORD_BYTES = 512 };
+
+// Per record: read by the collector on one pass, and copied on the next, when it can't be half written.
+enum { UNSEEN, SEEN, COPIED };
+
+struct buffer {
+    uint8_t records[BUFFER_BYTES];
+    uint8_t progress[WORDS];
+    struct buffer *next;
+    atomic_bool lent;
+    os_lock reading;
+    // All before this offset has been copied.
+    size_t copied_to;
+};
+
+static struct buffer *_Atomic buffers;
+
+// As much of a record as the decoder reads, or 0 for a kind that was not asked for. CUDA 10's are the shortest.
+static size_t useful_bytes(const uint8_t *record) {
+    bool has_graph_nodes = cupti.version > CUPTI_OF_CUDA_10;
+    switch (*(const uint32_t *)record) {
+    case ACTIVITY_KERNEL:
+    case ACTIVITY_SERIAL_KERNEL:
+        return has_graph_nodes ? 152 : 144;
+    case ACTIVITY_MEMCPY:
+    case ACTIVITY_MEMSET:
+        return has_graph_nodes ? 72 : 64;
+    case ACTIVITY_PEER_COPY:
+        return has_graph_nodes ? 80 : 72;
+    case ACTIVITY_UNIFIED_MEMORY:
+        return 64;
+    default:
+        return 0;
+    }
+}
+
+static void copy_record(const uint8_t *record) {
+    uint32_t kind = *(const uint32_t *)record;
+    bool named = kind == ACTIVITY_KERNEL || kind == ACTIVITY_SERIAL_KERNEL;
+    size_t bytes = useful_bytes(record);
+    if (bytes) {
+        uint64_t name = named ? intern_text(*(const char *const *)(record + KERNEL_NAME_OFFSET)) : 0;
+        WRITE_WITH_TAIL(cuda_activity, record, bytes, .name_text = name);
+    }
+}
+
+static void lend_buffer(uint8_t **records, size_t *size, size_t *max_records) {
+    struct buffer *buffer = buffers;
+    // Fresh pages for every flush would cost more than all the rest of the recording.
+    while (buffer && (buffer->lent || atomic_exchange(&buffer->lent, true))) {
+        buffer = buffer->next;
+    }
+    if (!buffer && (buffer = os_allocate(sizeof *buffer))) {
+        buffer->lent = true;
+        buffer->next = buffers;
+        while (!atomic_compare_exchange_weak(&buffers, &buffer->next, buffer)) {
+        }
+    }
+    *records = buffer ? buffer->records : NULL;
+    *size = buffer ? BUFFER_BYTES : 0;
+    *max_records = 0;
+}
+
+static void take_buffer_back(void *context, uint32_t stream, uint8_t *records, size_t size, size_t used) {
+    (void)size;
+    struct buffer *buffer = (struct buffer *)records;
+    if (!buffer || !capture) {
+        return;
+    }
+    os_lock_take(&buffer->reading);
+    for (uint8_t *record = NULL; used && cupti.ActivityGetNextRecord(records, used, &record) == 0;) {
+        if (buffer->progress[(record - records) / WORD] != COPIED) {
+            copy_record(record);
+        }
+    }
+    memset(records, 0, used);
+    memset(buffer->progress, UNSEEN, (used + WORD - 1) / WORD);
+    buffer->copied_to = 0;
+    buffer->lent = false;
+    os_lock_release(&buffer->reading);
+
+    size_t dropped = 0;
+    if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == 0 && dropped) {
+        WRITE(cuda_dropped, .count = dropped);
+    }
+}
+
+// Only CUPTI knows how long its records are. It tells by stepping over one, to a made-up one that follows.
+static size_t record_bytes(const uint8_t *record) {
+    static size_t known[ACTIVITY_UNIFIED_MEMORY + 1];
+    uint32_t kind = *(const uint32_t *)record;
+    if (!known[kind]) {
+        uint64_t filled[2 * MAX_RECORD_BYTES / WORD];
+        for (size_t i = 0; i < sizeof filled / WORD; i++) {
+            filled[i] = kind;
+        }
+        uint8_t *next = (uint8_t *)filled;
+        if (cupti.ActivityGetNextRecord((uint8_t *)filled, sizeof filled, &next) == 0) {
+            known[kind] = (size_t)(next - (uint8_t *)filled);
+        }
+    }
+    return known[kind];
+}
+
+// The place of unfinished work holds zeros. CUPTI may write here meanwhile, hence no sanitizer.
+__attribute__((no_sanitize("thread"))) static void read_held_buffer(struct buffer *buffer) {
+    bool all_copied = true;
+    for (size_t at = buffer->copied_to; at < BUFFER_BYTES;) {
+        uint8_t *record = buffer->records + at;
+        if (*(uint64_t *)record == 0) {
+            all_copied = false;
+            at += WORD;
+            continue;
+        }
+        size_t bytes = useful_bytes(record) ? record_bytes(record) : 0;
+        if (!bytes || at + bytes > BUFFER_BYTES) {
+            return; // half written, or not as expected: it comes with the buffer
+        }
+        uint8_t *progress = &buffer->progress[at / WORD];
+        if (*progress != COPIED && *(uint64_t *)(record + END_OFFSET) != 0 && ++*progress == COPIED) {
+            copy_record(record);
+        }
+        at += bytes;
+        all_copied &= *progress == COPIED;
+        buffer->copied_to = all_copied ? at : buffer->copied_to;
+    }
+}
+
+static void write_clock(void) {
+    uint64_t best_gap = UINT64_MAX;
+    uint64_t host_time = 0;
+    uint64_t cupti_time = 0;
+    // The quickest of a few readings is the one that nothing interrupted.
+    for (int i = 0; i < 3; i++) {
+        uint64_t reading = 0;
+        uint64_t before = os_now();
+        int status = cupti.GetTimestamp(&reading);
+        uint64_t gap = os_now() - before;
+        if (status == 0 && gap < best_gap) {
+            best_gap = gap;
+            host_time = before + gap / 2;
+            cupti_time = reading;
+        }
+    }
+    if (cupti_time) {
+        WRITE(cuda_clock, .host_time = host_time, .cupti_time = cupti_time);
+    }
+}
+
+static void collect(bool last) {
+    write_clock();
+    cupti.ActivityFlushAll(0);
+    // At the end there is no later pass, so both are made now.
+    for (int pass = 0; pass < 1 + last; pass++) {
+        for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+            os_lock_take(&buffer->reading);
+            if (buffer->lent) {
+                read_held_buffer(buffer);
+            }
+            os_lock_release(&buffer->reading);
+        }
+    }
+    if (last && capture->ending == ENDING_EXIT) {
+        cupti.ActivityFlushAll(1);
+    }
+}
+
+int cuda_activity_start(void) {
+    int status = cupti.ActivityRegisterCallbacks(lend_buffer, take_buffer_back);
+    status = status ? status : cupti.ActivityEnable(options.serial_kernels ? ACTIVITY_SERIAL_KERNEL : ACTIVITY_KERNEL);
+    if (status == 0) {
+        cupti.ActivityEnable(ACTIVITY_MEMCPY);
+        cupti.ActivityEnable(ACTIVITY_PEER_COPY);
+        cupti.ActivityEnable(ACTIVITY_MEMSET);
+        write_clock();
+        agent_add_collector(collect);
+    }
+    return status;
+}
+
+void cuda_activity_add_unified_memory(void) {
+    enum { THIS_PROCESS = 1, TO_DEVICE = 1, TO_HOST = 2, BETWEEN_DEVICES = 8 };
+    static atomic_flag asked = ATOMIC_FLAG_INIT;
+    if (!options.unified_memory || atomic_flag_test_and_set(&asked)) {
+        return;
+    }
+    struct unified_memory_counter counters[] = {
+        {THIS_PROCESS, TO_DEVICE, 0, 1}, {THIS_PROCESS, TO_HOST, 0, 1}, {THIS_PROCESS, BETWEEN_DEVICES, 0, 1}};
+    int status = cupti.ActivityConfigureUnifiedMemoryCounter(counters, sizeof counters / sizeof *counters);
+    status = status ? status : cupti.ActivityEnable(ACTIVITY_UNIFIED_MEMORY);
+    if (status) {
+        agent_notice("unified_memory_refused", "", (uint64_t)status);
+    }
+}

@@ -1,0 +1,30 @@
+// Which CUDA functions are recorded, and where their arguments lie in CUPTI's parameter blocks.
+#pragma once
+
+#include <stdint.h>
+
+enum action {
+    NO_ACTION,
+    ALLOCATES,         // (pointer out, bytes)
+    ALLOCATES_PITCHED, // (pointer out, pitch out, width, height)
+    REGISTERS,         // (pointer, bytes)
+    FREES,             // (pointer)
+    CREATES_CONTEXT,
+    STARTS_PROFILER,
+    STOPS_PROFILER,
+};
+
+// The stream of a launch with a configuration block, which lies in that block.
+enum { NO_ARGUMENT = -1, IN_CONFIGURATION = -2 };
+
+struct function {
+    const char *name; // without cu or cuda and version; a last * stands for any ending
+    uint32_t role;
+    int8_t stream; // the word at which each argument lies
+    int8_t event;
+    enum action action;
+    uint8_t memory;
+};
+
+// NULL for a function that is not worth its cost.
+const struct function *cuda_function_named(const char *name);

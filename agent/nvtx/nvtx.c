@@ -1,0 +1,141 @@
+// Named ranges: from NVTX, which loads this library through NVTX_INJECTION64_PATH, and from Warpline's own hooks.
+#include "agent.h"
+#include "capture/intern.h"
+
+#include <wchar.h>
+
+enum { CALLBACKS_TABLE = 1, CORE_MODULE = 1, DOMAIN_MODULE = 5, MAX_NAME = 4096 };
+enum { MESSAGE_ASCII = 1, MESSAGE_WIDE = 2, MESSAGE_REGISTERED = 3 };
+// What push and pop return when no tool is attached, and so must return now.
+enum { NO_DEPTH_TRACKING = -2 };
+
+struct attributes {
+    uint16_t version;
+    uint16_t size;
+    uint32_t category_colour_and_payload[7];
+    int32_t message_type;
+    const void *message;
+};
+
+struct callbacks_table {
+    size_t size;
+    int (*module_functions)(int module, void ****table, unsigned *size);
+};
+
+static _Atomic uint64_t last_range_id;
+
+static const char *narrow(const wchar_t *wide, char buffer[MAX_NAME]) {
+    char *at = buffer;
+    for (; wide && *wide && at < buffer + MAX_NAME - MAX_UTF8_BYTES; wide++) {
+        at = put_utf8(at, (uint32_t)*wide);
+    }
+    *at = 0;
+    return buffer;
+}
+
+#define NARROW(wide) narrow(wide, (char[MAX_NAME]){0})
+
+// Domains and registered strings are handed out as the ids of their text, so nothing has to be kept for them.
+static void begin(uint64_t domain, uint64_t id, bool is_mark, const char *name) {
+    WRITE_WITH_TEXT(range_begin, name ? name : "", .id = id, .domain_text = domain, .is_mark = is_mark);
+}
+
+static void begin_with(uint64_t domain, uint64_t id, bool is_mark, const struct attributes *event) {
+    int type = event && event->size >= sizeof *event ? event->message_type : 0;
+    if (type == MESSAGE_REGISTERED) {
+        WRITE(range_begin, .id = id, .domain_text = domain, .is_mark = is_mark, .name_text = (uintptr_t)event->message);
+    } else if (type == MESSAGE_WIDE) {
+        begin(domain, id, is_mark, NARROW(event->message));
+    } else {
+        begin(domain, id, is_mark, type == MESSAGE_ASCII ? event->message : NULL);
+    }
+}
+
+static void domain_mark(uint64_t domain, const struct attributes *event) { begin_with(domain, 0, true, event); }
+
+static uint64_t domain_start(uint64_t domain, const struct attributes *event) {
+    uint64_t id = ++last_range_id;
+    begin_with(domain, id, false, event);
+    return id;
+}
+
+static void domain_end(uint64_t domain, uint64_t id) {
+    if (id) {
+        WRITE(range_end, .id = id, .domain_text = domain);
+    }
+}
+
+static int domain_push(uint64_t domain, const struct attributes *event) {
+    begin_with(domain, 0, false, event);
+    return NO_DEPTH_TRACKING;
+}
+
+static int domain_pop(uint64_t domain) {
+    WRITE(range_end, .domain_text = domain);
+    return NO_DEPTH_TRACKING;
+}
+
+#define TEXT(type, text) (&(struct attributes){.size = sizeof(struct attributes), .message_type = (type), .message = (text)})
+
+static void mark(const struct attributes *event) { domain_mark(0, event); }
+static void mark_ascii(const char *name) { mark(TEXT(MESSAGE_ASCII, name)); }
+static void mark_wide(const wchar_t *name) { mark(TEXT(MESSAGE_WIDE, name)); }
+static uint64_t start(const struct attributes *event) { return domain_start(0, event); }
+static uint64_t start_ascii(const char *name) { return start(TEXT(MESSAGE_ASCII, name)); }
+static uint64_t start_wide(const wchar_t *name) { return start(TEXT(MESSAGE_WIDE, name)); }
+static void end(uint64_t id) { domain_end(0, id); }
+static int push(const struct attributes *event) { return domain_push(0, event); }
+static int push_ascii(const char *name) { return push(TEXT(MESSAGE_ASCII, name)); }
+static int push_wide(const wchar_t *name) { return push(TEXT(MESSAGE_WIDE, name)); }
+static int pop(void) { return domain_pop(0); }
+static uint64_t create_domain_wide(const wchar_t *name) { return intern_text(NARROW(name)); }
+
+static void name_thread(uint32_t thread, const char *name) {
+    WRITE_WITH_TEXT(thread_name, name ? name : "", .thread = thread);
+}
+
+static void name_thread_wide(uint32_t thread, const wchar_t *name) { name_thread(thread, NARROW(name)); }
+
+static uint64_t register_string(uint64_t domain, const char *text) {
+    (void)domain;
+    return intern_text(text);
+}
+
+static uint64_t register_wide(uint64_t domain, const wchar_t *text) { return register_string(domain, NARROW(text)); }
+
+static void install(const struct callbacks_table *callbacks, int module, void *const *functions, unsigned count) {
+    void ***table = NULL;
+    unsigned size = 0;
+    if (callbacks->module_functions(module, &table, &size)) {
+        for (unsigned id = 1; id < count && id < size; id++) {
+            if (functions[id] && table[id]) {
+                *table[id] = functions[id];
+            }
+        }
+    }
+}
+
+// Every copy of NVTX in the process calls this once. The positions are NVTX's callback ids.
+OS_EXPORT int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t id)) {
+    void *const core[] = {[1] = mark, mark_ascii, mark_wide, start, start_ascii,        start_wide,      end,
+                          push,       push_ascii, push_wide, pop,   [14] = name_thread, name_thread_wide};
+    void *const domains[] = {[1] = domain_mark,      domain_start,  domain_end,  domain_push,       domain_pop,
+                             [10] = register_string, register_wide, intern_text, create_domain_wide};
+    const struct callbacks_table *callbacks = export_table(CALLBACKS_TABLE);
+    if (!agent_start() || !callbacks) {
+        return 0;
+    }
+    install(callbacks, CORE_MODULE, core, sizeof core / sizeof *core);
+    install(callbacks, DOMAIN_MODULE, domains, sizeof domains / sizeof *domains);
+    return 1;
+}
+
+// For the hooks. Each source nests by itself. The detail comes at the end, when the outcome is known.
+OS_EXPORT void warpline_push(const char *source, const char *name) {
+    uint64_t source_text = intern_text(source);
+    WRITE_WITH_TEXT(range_begin, name, .domain_text = source_text, .source_text = source_text);
+}
+
+OS_EXPORT void warpline_pop(const char *source, const char *detail) {
+    WRITE_WITH_TEXT(range_end, detail, .domain_text = intern_text(source));
+}

@@ -1,0 +1,129 @@
+// Wrappers of the calls that make contexts, programs and memory.
+#include "opencl/opencl.h"
+
+#define BEGIN(function)                                                                                                \
+    struct command command;                                                                                            \
+    command_begin(&command, #function, ROLE_OTHER, NULL, 0, NULL, NULL)
+
+// Calls a function whose last parameter is its error, leaving its result in `made`.
+#define CREATE(function, owner, ...)                                                                                   \
+    BEGIN(function);                                                                                                   \
+    cl_int status = CL_SUCCESS;                                                                                        \
+    __auto_type made = next_for(owner)->function(__VA_ARGS__, &status);                                                \
+    if (error) {                                                                                                       \
+        *error = status;                                                                                               \
+    }                                                                                                                  \
+    command_end(&command, status)
+
+typedef void context_callback(const char *, const void *, size_t, void *);
+typedef void build_callback(cl_program, void *);
+
+static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+                                 context_callback *notify, void *user, cl_int *error) {
+    CREATE(clCreateContext, count && devices ? devices[0] : NULL, properties, count, devices, notify, user);
+    return made;
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *flags,
+                    build_callback *notify, void *user) {
+    BEGIN(clBuildProgram);
+    return command_end(&command, next_for(program)->clBuildProgram(program, count, devices, flags, notify, user));
+}
+
+static cl_int compile(cl_program program, cl_uint count, const cl_device_id *devices, const char *flags,
+                      cl_uint header_count, const cl_program *headers, const char **names, build_callback *notify,
+                      void *user) {
+    BEGIN(clCompileProgram);
+    return command_end(&command, next_for(program)->clCompileProgram(program, count, devices, flags, header_count,
+                                                                     headers, names, notify, user));
+}
+
+static cl_program link_program(cl_context context, cl_uint count, const cl_device_id *devices, const char *flags,
+                       cl_uint input_count, const cl_program *inputs, build_callback *notify, void *user,
+                       cl_int *error) {
+    CREATE(clLinkProgram, context, context, count, devices, flags, input_count, inputs, notify, user);
+    return made;
+}
+
+static void write_allocation(const struct command *command, cl_context context, const void *address, size_t bytes,
+                             int memory) {
+    cl_device_id devices[64] = {NULL};
+    next_for(context)->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    WRITE(allocate, .address = (uintptr_t)address, .bytes = bytes, .memory = (uint64_t)memory,
+          .device = (uintptr_t)devices[0], .stack = command->call.stack, .is_opencl = 1);
+}
+
+// A memory object has no address that the host can know, so its handle stands for one.
+static cl_mem allocated(const struct command *command, cl_context context, cl_mem object, cl_mem_flags flags,
+                        int memory) {
+    size_t bytes = 0;
+    if (object && next_for(object)->clGetMemObjectInfo(object, CL_MEM_SIZE, sizeof bytes, &bytes, NULL) == CL_SUCCESS) {
+        write_allocation(command, context, object, bytes, flags & CL_MEM_ALLOC_HOST_PTR ? MEMORY_PINNED : memory);
+    }
+    return object;
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *error) {
+    CREATE(clCreateBuffer, context, context, flags, size, host);
+    return allocated(&command, context, made, flags, MEMORY_DEVICE);
+}
+
+static cl_mem create_buffer_with(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                                 size_t size, void *host, cl_int *error) {
+    CREATE(clCreateBufferWithProperties, context, context, properties, flags, size, host);
+    return allocated(&command, context, made, flags, MEMORY_DEVICE);
+}
+
+static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                           const cl_image_desc *shape, void *host, cl_int *error) {
+    CREATE(clCreateImage, context, context, flags, format, shape, host);
+    return allocated(&command, context, made, flags, MEMORY_ARRAY);
+}
+
+static cl_mem create_image_with(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                                const cl_image_format *format, const cl_image_desc *shape, void *host, cl_int *error) {
+    CREATE(clCreateImageWithProperties, context, context, properties, flags, format, shape, host);
+    return allocated(&command, context, made, flags, MEMORY_ARRAY);
+}
+
+static cl_int retain_object(cl_mem object) {
+    WRITE(retain, .address = (uintptr_t)object);
+    return next_for(object)->clRetainMemObject(object);
+}
+
+static cl_int release_object(cl_mem object) {
+    WRITE(release, .address = (uintptr_t)object);
+    return next_for(object)->clReleaseMemObject(object);
+}
+
+static void *allocate_shared(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment) {
+    BEGIN(clSVMAlloc);
+    void *shared = next_for(context)->clSVMAlloc(context, flags, size, alignment);
+    command_end(&command, shared ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
+    if (shared) {
+        write_allocation(&command, context, shared, size, MEMORY_MANAGED);
+    }
+    return shared;
+}
+
+static void free_shared(cl_context context, void *shared) {
+    BEGIN(clSVMFree);
+    WRITE(release, .address = (uintptr_t)shared);
+    next_for(context)->clSVMFree(context, shared);
+    command_end(&command, CL_SUCCESS);
+}
+
+void wrap_resource_functions(cl_icd_dispatch *table) {
+    WRAP(table, clCreateContext, create_context);
+    WRAP(table, clBuildProgram, build);
+    WRAP(table, clCompileProgram, compile);
+    WRAP(table, clLinkProgram, link_program);
+    WRAP(table, clCreateBuffer, create_buffer);
+    WRAP(table, clCreateBufferWithProperties, create_buffer_with);
+    WRAP(table, clCreateImage, create_image);
+    WRAP(table, clCreateImageWithProperties, create_image_with);
+    WRAP(table, clRetainMemObject, retain_object);
+    WRAP(table, clReleaseMemObject, release_object);
+    WRAP(table, clSVMAlloc, allocate_shared);
+    WRAP(table, clSVMFree, free_shared);
+}

@@ -1,0 +1,159 @@
+// Tells the agent when the process starts, forks and ends, also in the ways that run no exit handlers.
+// The functions exported here stand in front of libc's through LD_PRELOAD, and always call on to them.
+#include "agent.h"
+#include "platform/linux.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define WRAPPED(each)                                                                                                  \
+    each(_exit) each(execve) each(execvpe) each(fexecve) each(fork) each(unshare) each(setns) each(dlclose)            \
+        each(fopen64)
+#define DECLARE(name) __typeof__(name) *name;
+#define RESOLVE(name) libc.name = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);
+
+static struct {
+    WRAPPED(DECLARE)
+} libc;
+
+// Ahead of need, since dlsym is not safe after vfork; but another library's constructor may come before ours.
+static void resolve(void) {
+    if (!libc.fopen64) {
+        WRAPPED(RESOLVE)
+    }
+}
+
+static void on_normal_exit(int status, void *unused) {
+    (void)unused;
+    agent_ending(ENDING_EXIT, status);
+}
+
+void agent_watch_exit(void) { on_exit(on_normal_exit, NULL); }
+
+__attribute__((constructor)) static void on_load(void) {
+    KEEP_ERRNO;
+    resolve();
+    if (agent_start()) {
+        pthread_atfork(agent_before_fork, agent_after_fork_in_parent, agent_after_fork_in_child);
+        agent_watch_exit();
+    }
+}
+
+OS_EXPORT void _exit(int status) {
+    resolve();
+    agent_ending(ENDING_EXIT, status);
+    libc._exit(status);
+    __builtin_unreachable();
+}
+
+OS_EXPORT void _Exit(int status) { _exit(status); }
+
+#define EXEC(call)                                                                                                     \
+    resolve();                                                                                                         \
+    agent_ending(ENDING_EXEC, 0);                                                                                      \
+    int result = libc.call;                                                                                            \
+    agent_exec_failed();                                                                                               \
+    return result
+
+OS_EXPORT int execve(const char *path, char *const argv[], char *const envp[]) { EXEC(execve(path, argv, envp)); }
+
+OS_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[]) { EXEC(execvpe(file, argv, envp)); }
+
+OS_EXPORT int fexecve(int fd, char *const argv[], char *const envp[]) { EXEC(fexecve(fd, argv, envp)); }
+
+OS_EXPORT int execv(const char *path, char *const argv[]) { return execve(path, argv, environ); }
+
+OS_EXPORT int execvp(const char *file, char *const argv[]) { return execvpe(file, argv, environ); }
+
+static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list rest, bool has_environment) {
+    va_list counting;
+    va_copy(counting, rest);
+    size_t count = 1;
+    for (const char *argument = first; argument; argument = va_arg(counting, const char *)) {
+        count++;
+    }
+    va_end(counting);
+    char *arguments[count];
+    arguments[0] = (char *)first;
+    for (size_t i = 1; i < count; i++) {
+        arguments[i] = va_arg(rest, char *);
+    }
+    return exec(path, arguments, has_environment ? va_arg(rest, char **) : environ);
+}
+
+#define EXEC_LIST(exec, path, has_environment)                                                                         \
+    va_list rest;                                                                                                      \
+    va_start(rest, arg);                                                                                               \
+    int result = exec_list(exec, path, arg, rest, has_environment);                                                    \
+    va_end(rest);                                                                                                      \
+    return result
+
+OS_EXPORT int execl(const char *path, const char *arg, ...) { EXEC_LIST(execve, path, false); }
+
+OS_EXPORT int execle(const char *path, const char *arg, ...) { EXEC_LIST(execve, path, true); }
+
+OS_EXPORT int execlp(const char *file, const char *arg, ...) { EXEC_LIST(execvpe, file, false); }
+
+static OS_THREAD_LOCAL bool just_forked;
+
+OS_EXPORT pid_t fork(void) {
+    resolve();
+    pid_t child = libc.fork();
+    KEEP_ERRNO;
+    just_forked = child > 0;
+    if (child == 0) {
+        // Not in the fork handler, where the program's allocator may still be locked.
+        agent_start();
+    }
+    return child;
+}
+
+// Python 3.12 and later read the thread count after fork, and print a warning if it is above 1.
+// The agent's threads must not cause that, so this one read leaves them out.
+static FILE *stat_without_agent_threads(void) {
+    char stat[1024];
+    os_read_file("/proc/self/stat", stat, sizeof stat);
+    const char *threads = linux_stat_field(stat, STAT_THREADS);
+    FILE *copy = threads ? fmemopen(NULL, sizeof stat, "w+") : NULL;
+    if (copy) {
+        char *rest = NULL;
+        long count = strtol(threads, &rest, 10) - agent_thread_count();
+        fprintf(copy, "%.*s%ld%s", (int)(threads - stat), stat, count, rest);
+        rewind(copy);
+    }
+    return copy;
+}
+
+OS_EXPORT FILE *fopen64(const char *filename, const char *modes) {
+    resolve();
+    bool counts_threads = just_forked && strcmp(filename, "/proc/self/stat") == 0;
+    just_forked = false;
+    FILE *file = counts_threads ? stat_without_agent_threads() : NULL;
+    return file ? file : libc.fopen64(filename, modes);
+}
+
+// The kernel refuses some changes of namespace to a process with several threads.
+#define WITHOUT_AGENT_THREADS(call)                                                                                    \
+    resolve();                                                                                                         \
+    agent_stop_threads();                                                                                              \
+    int result = libc.call;                                                                                            \
+    agent_start_threads();                                                                                             \
+    return result
+
+OS_EXPORT int unshare(int flags) { WITHOUT_AGENT_THREADS(unshare(flags)); }
+
+OS_EXPORT int setns(int fd, int nstype) { WITHOUT_AGENT_THREADS(setns(fd, nstype)); }
+
+OS_EXPORT int dlclose(void *handle) {
+    resolve();
+    int result = libc.dlclose(handle);
+    os_libraries_closed++;
+    return result;
+}

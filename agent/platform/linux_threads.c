@@ -1,0 +1,184 @@
+#include "capture/records.h"
+#include "platform/linux.h"
+#include "platform/threads.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+// Ignored by default, so one that arrives after exec, or after the program has reset its handlers, does no harm.
+enum { INTERRUPT_SIGNAL = SIGURG };
+
+static os_interrupt_handler *_Atomic interrupt_handler;
+
+static size_t read_about(uint32_t thread, const char *file, char *buffer, size_t size) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%u/%s", thread, file);
+    return os_read_file(path, buffer, size);
+}
+
+static void visit_thread(const char *name, void *visit) { ((void (*)(uint32_t))visit)((uint32_t)strtoul(name, NULL, 10)); }
+
+void os_list_threads(void (*visit)(uint32_t thread)) { os_list_folder("/proc/self/task", visit_thread, (void *)visit); }
+
+void os_thread_name(uint32_t thread, char *name, size_t size) {
+    read_about(thread, "comm", name, size);
+    name[strcspn(name, "\n")] = 0;
+}
+
+// The kernel's encoding of "this thread's CPU time".
+static clockid_t cpu_clock(uint32_t thread) { return (clockid_t)(~thread << 3 | 6); }
+
+uint64_t os_thread_cpu_time(uint32_t thread) {
+    struct timespec time = {0};
+    clock_gettime(cpu_clock(thread), &time);
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint32_t os_thread_id_of_handle(uintptr_t handle) {
+    // Where libc keeps a thread's id is private, so look for our own.
+    static size_t offset;
+    uint32_t words[256];
+    size_t count = offset ? 0 : os_read_memory(words, pthread_self(), sizeof words) / sizeof *words;
+    for (size_t i = 1; i < count && !offset; i++) {
+        offset = words[i] == os_thread_id() ? i * sizeof *words : 0;
+    }
+    uint32_t id = 0;
+    os_read_memory(&id, handle + offset, sizeof id);
+    return id;
+}
+
+static uint8_t state_in(long call, const uintptr_t *arguments) {
+    switch (call) {
+    case SYS_futex:
+    case SYS_flock:
+    case SYS_semop:
+    case SYS_semtimedop:
+        return STATE_LOCK;
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+    case SYS_pause:
+    case SYS_rt_sigsuspend:
+    case SYS_rt_sigtimedwait:
+        return STATE_SLEEP;
+    case SYS_select:
+    case SYS_pselect6:
+        return arguments[0] ? STATE_IO : STATE_SLEEP;
+    case SYS_poll:
+    case SYS_ppoll:
+        return arguments[1] ? STATE_IO : STATE_SLEEP;
+    case SYS_wait4:
+    case SYS_waitid:
+    case SYS_vfork:
+        return STATE_CHILD;
+    default:
+        return STATE_IO;
+    }
+}
+
+struct os_thread_activity os_look_at_thread(uint32_t thread) {
+    struct os_thread_activity activity = {.state = STATE_RUNNING};
+    char text[1024];
+    if (!read_about(thread, "syscall", text, sizeof text)) {
+        const char *state = read_about(thread, "stat", text, sizeof text) ? linux_stat_field(text, STAT_STATE) : NULL;
+        activity.state = state && *state == 'R' ? STATE_RUNNING : STATE_IO;
+    } else if (text[0] != 'r') {
+        // The call's number, its six arguments unless that is -1, the stack pointer and the instruction.
+        char *at = text;
+        long call = strtol(at, &at, 10);
+        uintptr_t words[8] = {0};
+        for (int i = call < 0 ? 6 : 0; i < 8; i++) {
+            words[i] = strtoull(at, &at, 16);
+        }
+        activity.state = state_in(call, words);
+        activity.lock_address = call == SYS_futex ? words[0] : 0;
+        activity.registers = (struct os_registers){.stack = words[6], .instruction = words[7]};
+    }
+    return activity;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    (void)number;
+    KEEP_ERRNO;
+    const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
+    if (info->si_code == SI_TIMER) {
+        interrupt_handler(info->si_value.sival_ptr, &(struct os_registers){(uintptr_t)saved[REG_RIP],
+                                                                           (uintptr_t)saved[REG_RSP],
+                                                                           (uintptr_t)saved[REG_RBP]});
+    }
+}
+
+bool os_claim_interrupts(os_interrupt_handler *handler) {
+    struct sigaction action;
+    sigaction(INTERRUPT_SIGNAL, NULL, &action);
+    if (action.sa_handler != SIG_DFL) {
+        return action.sa_sigaction == on_signal;
+    }
+    interrupt_handler = handler;
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigaction(INTERRUPT_SIGNAL, &ours, &action);
+    if (action.sa_handler != SIG_DFL) {
+        sigaction(INTERRUPT_SIGNAL, &action, NULL); // the program set its own just now
+    }
+    return action.sa_handler == SIG_DFL;
+}
+
+// A thread that blocks the signal may be collecting signals with sigwait, and would be handed ours.
+static bool blocks_interrupts(uint32_t thread) {
+    char stat[1024];
+    const char *mask = read_about(thread, "stat", stat, sizeof stat) ? linux_stat_field(stat, STAT_BLOCKED_SIGNALS) : 0;
+    return !mask || (strtoull(mask, NULL, 10) >> (INTERRUPT_SIGNAL - 1) & 1);
+}
+
+bool os_interrupt_soon(os_interrupt *interrupt, uint32_t thread, void *argument) {
+    if (blocks_interrupts(thread)) {
+        return false;
+    }
+    if (!*interrupt) {
+        struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = INTERRUPT_SIGNAL};
+        event.sigev_value.sival_ptr = argument;
+        event._sigev_un._tid = (pid_t)thread;
+        int timer = 0;
+        if (syscall(SYS_timer_create, cpu_clock(thread), &event, &timer) != 0) {
+            return false;
+        }
+        *interrupt = (os_interrupt)timer + 1;
+    }
+    return syscall(SYS_timer_settime, (int)(*interrupt - 1), 0, &(struct itimerspec){.it_value.tv_nsec = 1}, NULL) == 0;
+}
+
+void os_cancel_interrupt(os_interrupt *interrupt) {
+    if (*interrupt) {
+        syscall(SYS_timer_delete, (int)(*interrupt - 1));
+        *interrupt = 0;
+    }
+}
+
+void os_without_profiling_timer(void (*function)(void)) {
+    struct itimerval timer;
+    struct sigaction action;
+    getitimer(ITIMER_PROF, &timer);
+    sigaction(SIGPROF, NULL, &action);
+    function();
+    setitimer(ITIMER_PROF, &timer, NULL);
+    sigaction(SIGPROF, &action, NULL);
+}
+
+uintptr_t os_own_stack_end(uintptr_t stack) {
+    static OS_THREAD_LOCAL uintptr_t start;
+    static OS_THREAD_LOCAL size_t size;
+    pthread_attr_t attributes;
+    KEEP_ERRNO;
+    if (!size && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, (void **)&start, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return stack - start < size ? start + size : 0;
+}

@@ -1,0 +1,32 @@
+// What the sampler needs to know of the process's other threads.
+#pragma once
+
+#include "platform/code.h"
+
+#include <stddef.h>
+
+void os_list_threads(void (*visit)(uint32_t thread));
+void os_thread_name(uint32_t thread, char *name, size_t size);
+uint64_t os_thread_cpu_time(uint32_t thread);
+// From the thread library's handle, which may be stale. 0 if it is.
+uint32_t os_thread_id_of_handle(uintptr_t handle);
+
+struct os_thread_activity {
+    uint8_t state; // a STATE of records.def
+    uintptr_t lock_address;
+    struct os_registers registers; // of a thread that is not running, where the system tells them
+};
+struct os_thread_activity os_look_at_thread(uint32_t thread);
+
+// An interrupt runs `handler` on a thread once it has used some more CPU time. So it never breaks into a blocking
+// call, as a signal sent at a chosen moment would. The handler is bound by the rules for signal handlers.
+typedef void os_interrupt_handler(void *argument, const struct os_registers *registers);
+// False if the program has its own use for the signal.
+bool os_claim_interrupts(os_interrupt_handler *handler);
+// Zero is "none yet". False if the thread can't be interrupted.
+typedef intptr_t os_interrupt;
+bool os_interrupt_soon(os_interrupt *interrupt, uint32_t thread, void *argument);
+void os_cancel_interrupt(os_interrupt *interrupt);
+
+// Runs a function, and undoes what it did to the process's profiling timer and that timer's signal.
+void os_without_profiling_timer(void (*function)(void));

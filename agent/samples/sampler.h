@@ -1,0 +1,10 @@
+// A thread that looks at all the others on a wall-clock timer, running or waiting.
+#pragma once
+
+#include <stdbool.h>
+
+void sampler_start(void);
+void sampler_stop(void);
+bool sampler_is_running(void);
+// In the child, after fork.
+void sampler_forget(void);

@@ -1,0 +1,9 @@
+// Ties PyTorch's backward launches to forward ones, by the sequence number of their autograd node.
+#pragma once
+
+#include <stdint.h>
+
+void autograd_discover(void);
+// In the forward pass, the number that the thread's next node will get. In the backward pass, the running node's
+// number with AUTOGRAD_BACKWARD added. 0 without PyTorch.
+uint64_t autograd_position(void);

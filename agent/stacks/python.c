@@ -1,0 +1,209 @@
+#include "stacks/python.h"
+
+#include "agent.h"
+#include "capture/intern.h"
+#include "platform/threads.h"
+
+#include <stdio.h>
+
+// Byte offsets in the default 64-bit build of each version, which are fixed for a minor version's life.
+static const struct layout {
+    int minor;
+    uint8_t thread_handle, thread_frame;
+    int8_t frame_in_cframe; // -1: thread_frame is the frame itself
+    uint8_t frame_previous, frame_code, frame_position;
+    uint8_t frame_owner; // 0: none that matters
+    uint8_t code_first_line, code_file, code_name, code_lines;
+    uint8_t code_instructions; // 0: the position is a number, not a pointer into these
+    uint8_t ascii_text, compact_text;
+} LAYOUTS[] = {
+    {8, 176, 24, -1, 24, 32, 104, 0, 40, 104, 112, 120, 0, 48, 72},
+    {9, 176, 24, -1, 24, 32, 104, 0, 40, 104, 112, 120, 0, 48, 72},
+    {10, 176, 24, -1, 24, 32, 96, 0, 40, 104, 112, 120, 0, 48, 72},
+    {11, 152, 56, 8, 48, 32, 56, 0, 72, 112, 128, 136, 184, 48, 72},
+    {12, 136, 56, 0, 8, 0, 56, 70, 68, 112, 128, 136, 192, 40, 56},
+    {13, 152, 72, -1, 8, 0, 56, 70, 68, 112, 128, 136, 200, 40, 56},
+    {14, 152, 72, -1, 8, 0, 56, 74, 68, 112, 128, 136, 208, 40, 56},
+    {15, 176, 72, -1, 8, 0, 56, 74, 68, 112, 128, 136, 208, 40, 56},
+};
+
+enum { THREAD_NEXT = 8, OBJECT_TYPE = 8, OBJECT_LENGTH = 16, TYPE_SIZE = 32, BYTES_DATA = 32, TEXT_FLAGS = 32 };
+enum { TEXT_IS_ASCII = 0x40, OWNED_BY_INTERPRETER = 3, POINTER_TAG = 3 };
+enum { CODE_BYTES = 144, MAX_FRAME_BYTES = 108, MAX_TEXT = 4096, MAX_THREADS = 1024 };
+
+static const struct layout *_Atomic layout;
+static struct {
+    int (*is_initialized)(void);
+    uintptr_t (*own_thread)(void);
+    uintptr_t (*main_interpreter)(void);
+    uintptr_t code_type;
+    uintptr_t runtime;
+    size_t runtime_bytes;
+    // Where an interpreter keeps its first thread, which differs even between patch releases.
+    size_t first_thread_offset;
+} python;
+
+static struct {
+    uint32_t id;
+    uintptr_t state;
+} threads[MAX_THREADS];
+static int thread_count = -1;
+
+static void *symbol(void *library, const char *name) {
+    return library ? os_symbol(library, name) : os_global_symbol(name);
+}
+
+// PyInterpreterState_ThreadHead is safe on a made-up interpreter in which every word holds its own offset.
+static size_t find_first_thread_offset(uintptr_t (*first_thread)(void *)) {
+    enum { WORDS = 4096 };
+    uintptr_t *interpreter = os_allocate(WORDS * sizeof(uintptr_t));
+    if (!interpreter) {
+        return 0;
+    }
+    for (size_t i = 0; i < WORDS; i++) {
+        interpreter[i] = i * sizeof(uintptr_t);
+    }
+    size_t offset = first_thread(interpreter);
+    os_free(interpreter, WORDS * sizeof(uintptr_t));
+    return offset;
+}
+
+void python_discover(bool at_start) {
+    static bool found;
+    void *library = found ? NULL : os_open_loaded("libpython3");
+    const char *(*get_version)(void) = library || at_start ? symbol(library, "Py_GetVersion") : NULL;
+    if (!get_version) {
+        return;
+    }
+    found = true;
+    const char *version = get_version();
+    char number[32] = "";
+    snprintf(number, sizeof number, "%.*s", (int)strcspn(version, " "), version);
+    agent_setting("python", number);
+    python.is_initialized = symbol(library, "Py_IsInitialized");
+    python.own_thread = symbol(library, "PyGILState_GetThisThreadState");
+    python.main_interpreter = symbol(library, "PyInterpreterState_Main");
+    python.code_type = (uintptr_t)symbol(library, "PyCode_Type");
+    python.runtime = (uintptr_t)symbol(library, "_PyRuntime");
+    python.runtime_bytes = os_symbol_size((void *)python.runtime);
+    void *first_thread = symbol(library, "PyInterpreterState_ThreadHead");
+    bool complete = python.is_initialized && python.own_thread && python.main_interpreter && python.code_type;
+    for (size_t i = 0; complete && first_thread && i < sizeof LAYOUTS / sizeof *LAYOUTS; i++) {
+        char prefix[16];
+        size_t length = (size_t)snprintf(prefix, sizeof prefix, "3.%d.", LAYOUTS[i].minor);
+        // Free-threaded and tracing builds have larger objects.
+        size_t code_size = peek_number(false, python.code_type + TYPE_SIZE, sizeof(size_t));
+        if (strncmp(number, prefix, length) == 0 &&
+            (!LAYOUTS[i].code_instructions || code_size == LAYOUTS[i].code_instructions)) {
+            python.first_thread_offset = find_first_thread_offset(first_thread);
+            layout = &LAYOUTS[i];
+            return;
+        }
+    }
+    agent_notice("python_unknown", number, 0);
+}
+
+static uint64_t intern_string(uintptr_t string) {
+    size_t length = peek_number(false, string + OBJECT_LENGTH, sizeof(size_t));
+    unsigned flags = (unsigned)peek_number(false, string + TEXT_FLAGS, 1);
+    size_t width = (flags >> 2) & 7;
+    if (flags & TEXT_IS_ASCII) {
+        return length < MAX_TEXT ? intern_peeked(string + layout->ascii_text, length) : 0;
+    }
+    char text[MAX_TEXT];
+    char *end = text;
+    for (size_t i = 0; width <= 4 && i < length && end < text + sizeof text - MAX_UTF8_BYTES; i++) {
+        end = put_utf8(end, (uint32_t)peek_number(false, string + layout->compact_text + i * width, width));
+    }
+    return intern_bytes(text, (size_t)(end - text));
+}
+
+// 0 for anything that is not a code object.
+static uint64_t code_id(const struct layout *at, bool own, uintptr_t address) {
+    uint8_t copy[CODE_BYTES];
+    const uint8_t *code = own ? (const uint8_t *)address : copy;
+    if (!address || (!own && !peek(false, copy, address, sizeof copy)) ||
+        number_at(code, OBJECT_TYPE, 8) != python.code_type) {
+        return 0;
+    }
+    uintptr_t file = number_at(code, at->code_file, 8);
+    uintptr_t name = number_at(code, at->code_name, 8);
+    uintptr_t lines = number_at(code, at->code_lines, 8);
+    uint64_t first_line = number_at(code, at->code_first_line, 4);
+    // An address alone could be that of an earlier, freed code object.
+    uint64_t id = hash_step(hash_step(address ^ first_line << 48, file ^ name << 20), lines) | 1;
+    if (!is_defined(id)) {
+        size_t table_bytes = peek_number(false, lines + OBJECT_LENGTH, sizeof(size_t));
+        define_code((struct code_record){.id = id,
+                                         .language = (uint64_t)(LANGUAGE_PYTHON + at->minor),
+                                         .name_text = intern_string(name),
+                                         .file_text = intern_string(file),
+                                         .first_line = first_line,
+                                         .lines_text = intern_peeked(lines + BYTES_DATA, table_bytes)});
+    }
+    return id;
+}
+
+static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) {
+    const struct layout *at = layout;
+    uintptr_t address = peek_number(own, thread + at->thread_frame, 8);
+    if (address && at->frame_in_cframe >= 0) {
+        address = peek_number(own, address + (size_t)at->frame_in_cframe, 8);
+    }
+    size_t frame_bytes = at->frame_owner ? at->frame_owner + 1U : at->frame_position + (at->code_instructions ? 8U : 4U);
+    uint8_t copy[MAX_FRAME_BYTES];
+    for (int steps = 0; address && steps < 2 * MAX_FRAMES; steps++) {
+        const uint8_t *frame = own ? (const uint8_t *)address : copy;
+        if (!own && !peek(false, copy, address, frame_bytes)) {
+            return;
+        }
+        address = number_at(frame, at->frame_previous, 8);
+        if (at->frame_owner && frame[at->frame_owner] >= OWNED_BY_INTERPRETER) {
+            continue;
+        }
+        uintptr_t code = number_at(frame, at->frame_code, 8) & ~(uintptr_t)POINTER_TAG;
+        uint64_t id = code_id(at, own, code);
+        uint64_t position = at->code_instructions
+                                ? number_at(frame, at->frame_position, 8) - code - at->code_instructions
+                                : (uint64_t)(int32_t)number_at(frame, at->frame_position, 4);
+        if (id && !walker_add(walker, id, position)) {
+            return;
+        }
+    }
+}
+
+void python_add_own_frames(struct stack_walker *walker) {
+    uintptr_t thread = layout ? python.own_thread() : 0;
+    if (thread) {
+        // An interpreter that is shutting down frees the frames of daemon threads under them.
+        add_frames(walker, python.is_initialized(), thread);
+    }
+}
+
+void python_forget_threads(void) { thread_count = -1; }
+
+static void list_threads(void) {
+    uintptr_t interpreter = python.main_interpreter();
+    uintptr_t state = interpreter ? peek_number(false, interpreter + python.first_thread_offset, 8) : 0;
+    uint8_t copy[UINT8_MAX];
+    for (thread_count = 0; thread_count < MAX_THREADS && peek(false, copy, state, layout->thread_handle + 8U);) {
+        threads[thread_count].id = os_thread_id_of_handle(number_at(copy, layout->thread_handle, 8));
+        threads[thread_count++].state = state;
+        state = number_at(copy, THREAD_NEXT, 8);
+    }
+}
+
+void python_add_frames_of(struct stack_walker *walker, uint32_t thread) {
+    if (layout && thread_count < 0) {
+        list_threads();
+    }
+    // A thread that is starting another briefly lends that one's state its own id.
+    for (int i = 0; layout && i < thread_count && walker->count == 0; i++) {
+        if (threads[i].id == thread) {
+            add_frames(walker, false, threads[i].state);
+        }
+    }
+}
+
+// The GIL lies inside the runtime's state, and other locks on the heap.
+bool python_is_gil(uintptr_t lock_address) { return layout && lock_address - python.runtime < python.runtime_bytes; }

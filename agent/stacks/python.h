@@ -1,0 +1,12 @@
+// CPython's stacks, read from the interpreter's memory without the GIL and without running any Python.
+#pragma once
+
+#include "stacks/stacks.h"
+
+void python_discover(bool at_start);
+void python_add_own_frames(struct stack_walker *walker);
+
+// For the sampler: the list of threads is read at most once between two calls of the first.
+void python_forget_threads(void);
+void python_add_frames_of(struct stack_walker *walker, uint32_t thread);
+bool python_is_gil(uintptr_t lock_address);

@@ -1,0 +1,67 @@
+// Call stacks, from whichever language a thread is running. Frames name code and a position; Java finds the lines.
+#pragma once
+
+#include "capture/writer.h"
+#include "platform/code.h"
+
+// Deeper stacks keep their innermost frames.
+enum { MAX_FRAMES = 512, RULE_CACHE = 1024 };
+
+struct frame {
+    uint64_t code;
+    uint64_t position;
+};
+
+// How to get from a native frame to its caller's, at one instruction.
+struct unwind_rule {
+    uintptr_t instruction;
+    uintptr_t bias;
+    uint64_t code;
+    int32_t frame_offset;         // the caller's stack pointer lies this far above the base register
+    int32_t saved_pointer_offset; // where the caller's frame pointer is saved, from the caller's stack pointer
+    uint8_t base;
+};
+
+// A thread's working memory for walking stacks, its own or (the sampler's) those of others.
+struct stack_walker {
+    // The stack is the caller's own and at rest, so its memory is read directly.
+    bool own;
+    size_t count;
+    struct frame frames[MAX_FRAMES];
+    uint64_t rules_generation;
+    struct unwind_rule rules[RULE_CACHE];
+};
+
+// The calling thread's, emptied. NULL when memory has run out.
+struct stack_walker *walker_begin(bool own);
+// False when it is full.
+bool walker_add(struct stack_walker *walker, uint64_t code, uint64_t position);
+// Writes the stack under `id`, or under its hash if that is 0. Returns the id, or 0 for an empty stack.
+uint64_t walker_intern(struct stack_walker *walker, uint64_t id);
+
+// Another thread's memory may change or vanish at any moment, so it is read through the system.
+static inline bool peek(bool own, void *to, uintptr_t from, size_t bytes) {
+    if (own && from) {
+        memcpy(to, (const void *)from, bytes);
+        return true;
+    }
+    return from && os_read_memory(to, from, bytes) == bytes;
+}
+
+// An unsigned number of 1 to 8 bytes, or 0.
+static inline uint64_t peek_number(bool own, uintptr_t from, size_t bytes) {
+    uint64_t number = 0;
+    return peek(own, &number, from, bytes) ? number : 0;
+}
+
+static inline uint64_t number_at(const uint8_t *copy, size_t offset, size_t bytes) {
+    return peek_number(true, (uintptr_t)copy + offset, bytes);
+}
+
+// Interns bytes of the program's. 0 if they can't be read.
+uint64_t intern_peeked(uintptr_t from, size_t bytes);
+void define_code(struct code_record code);
+
+// Looks for language runtimes that were loaded since the last look.
+void stacks_discover(void);
+uint64_t stack_of_this_call(uint64_t autograd);
