@@ -19,6 +19,7 @@ public enum Damage {
     NEGATIVE_DURATION("records end before they start; they count in no total"),
     UNFINISHED("records never ended; they count in no total"),
     UNMATCHED_END("ends of ranges have no start and were left out"),
+    NO_LANE("events have a pid that the file never names, so what they are is unknown; they were left out"),
     UNKNOWN_EVENT("events of an unknown type were left out"),
     PRODUCER_DROPPED("messages of the profiler that wrote the file say that it dropped records");
 

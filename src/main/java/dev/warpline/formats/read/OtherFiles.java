@@ -42,6 +42,14 @@ final class OtherFiles {
                     "is a web page",
                     "If it was meant to be a download, fetch the raw file instead."),
             new Kind(
+                    ".*?\"?Start\"?[,;]\"?Duration",
+                    "looks like nvprof's GPU trace, but has no column Name",
+                    "Use the file as nvprof wrote it."),
+            new Kind(
+                    ".*?(?:Start|End)_Timestamp",
+                    "looks like a table of rocprofv3, but lacks Kernel_Name, Start_Timestamp or End_Timestamp",
+                    "Name the file that ends in kernel_trace.csv."),
+            new Kind(
                     ".*?Time\\(%\\)",
                     "is nvprof's summary, which holds totals and no timeline",
                     "Record with `nvprof --print-gpu-trace --csv`, or with `nvprof -o FILE`."),

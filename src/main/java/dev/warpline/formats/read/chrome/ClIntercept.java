@@ -2,6 +2,7 @@ package dev.warpline.formats.read.chrome;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Decimals;
 import dev.warpline.formats.read.Ops;
 import dev.warpline.formats.read.TraceBuilder;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ClIntercept extends Dialect {
     private static final String EXECUTION = " (Execution)";
     private static final Pattern TAGS = Pattern.compile(" (?:SIMD\\d|REG\\d|SLM=|G?[GL]W[OS]\\[)");
+    private static final Pattern NO_WORK = Pattern.compile("Marker|Barrier|Wait|Signal|Acquire|Release|Free|Advise");
     private static final Pattern BYTES = Pattern.compile("\\b(\\d{1,18}) bytes");
 
     ClIntercept(Document document, TraceBuilder trace) {
@@ -51,6 +53,9 @@ final class ClIntercept extends Dialect {
     private void work(Event event, String label, boolean staged) {
         GpuOp op = label.startsWith("clEnqueue") ? transfer(label) : kernel(label);
         if (op == null) {
+            if (!NO_WORK.matcher(label).find()) {
+                trace.lose(Damage.UNKNOWN_EVENT, label);
+            }
             return;
         }
         timed(op, event).correlation = event.number(Arg.ID);

@@ -2,6 +2,7 @@ package dev.warpline.formats.read.chrome;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Decimals;
 import dev.warpline.formats.read.Nesting;
 import dev.warpline.formats.read.Ops;
@@ -101,6 +102,15 @@ abstract class Dialect {
             process.command = name.isEmpty() ? null : name;
             return process;
         });
+    }
+
+    /** Where the name of a pid says what its spans are, a span of a nameless one may be lost work. */
+    final boolean isAstray(Event event) {
+        boolean astray = event.phase == Event.SPAN && event.lane.group.name.isEmpty();
+        if (astray) {
+            trace.lose(Damage.NO_LANE, event.name);
+        }
+        return astray;
     }
 
     /** A range, a mark or a counter's reading, whichever the event is. */

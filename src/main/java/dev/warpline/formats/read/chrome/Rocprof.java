@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** rocprof's {@code results.json}. {@code ts} is cut to microseconds; the exact times are among the arguments. */
 final class Rocprof extends Dialect {
@@ -34,13 +35,17 @@ final class Rocprof extends Dialect {
 
     @Override
     void accept(Event event) {
+        if (isAstray(event)) {
+            return;
+        }
         if (!together.isEmpty()
                 && (together.getFirst().event.startNs != event.startNs || together.size() == MAX_TOGETHER)) {
             addWork();
         }
         switch (event.phase) {
             case Event.SPAN -> span(event);
-            case Event.FLOW_START -> flows.put(event.number(Arg.LINK), lastLaunch.getOrDefault(event.lane, NULL));
+            case Event.FLOW_START -> 
+                    flows.put(event.number(Arg.LINK), Objects.requireNonNullElse(lastLaunch.remove(event.lane), NULL));
             case Event.FLOW_END -> together.stream()
                     .filter(work -> work.event.lane.group == event.lane.group && work.op.callId == NULL)
                     .findFirst()

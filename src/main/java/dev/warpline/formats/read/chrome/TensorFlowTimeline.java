@@ -58,6 +58,9 @@ final class TensorFlowTimeline extends Dialect {
 
     @Override
     void accept(Event event) {
+        if (isAstray(event)) {
+            return;
+        }
         if (event.phase != Event.SPAN) {
             hostEvent(event, "op");
         } else if (roles.containsKey(event.lane.group)) {

@@ -47,6 +47,9 @@ final class Xla extends Dialect {
 
     @Override
     void accept(Event event) {
+        if (isAstray(event)) {
+            return;
+        }
         Queue queue = queues.get(event.lane);
         if (queue != null) {
             if (event.phase == Event.SPAN) {

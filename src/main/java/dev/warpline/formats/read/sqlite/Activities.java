@@ -97,7 +97,9 @@ final class Activities {
         if (!file.has(table, "correlationId")) {
             return "";
         }
-        return "SELECT correlationId, streamId, " + first(file, table, "0", "syncType", "type") + " AS type, "
+        // CUPTI's own 0 is a wait of unknown type.
+        String type = table.endsWith("EVENT") ? "0" : "nullif(" + first(file, table, "0", "syncType", "type") + ", 0)";
+        return "SELECT correlationId, streamId, " + type + " AS type, "
                 + first(file, table, "NULL", "eventId", "cudaEventId") + " AS eventId, "
                 + first(file, table, "NULL", "globalPid") + " AS globalPid FROM " + table;
     }

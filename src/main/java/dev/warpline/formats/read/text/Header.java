@@ -76,8 +76,12 @@ final class Header {
         return columns.containsKey(column);
     }
 
-    /** Learns the decimal mark from the rows that follow. */
-    void study(Lines lines) throws IOException {
+    /** Starts the table whose header is this line, learning the decimal mark from the rows that follow. */
+    void begin(Line own, Lines lines, TraceBuilder trace) throws IOException {
+        if (split(own.text()).cells().stream().anyMatch(name -> Decimals.parse(name) != null)) {
+            // The first row has run into the header.
+            trace.lose(Damage.BAD_RECORD, own.place());
+        }
         for (Line line : lines.ahead()) {
             List<String> cells = split(line.text()).cells();
             if (cells.size() > 1 && 2 * cells.size() >= width) {

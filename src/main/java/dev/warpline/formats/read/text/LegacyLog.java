@@ -51,6 +51,7 @@ public final class LegacyLog implements Format {
         private @Nullable Header header;
         private long device = NULL;
         private long context = NULL;
+        private boolean namedFields;
         private long clock;
         private long rows;
         private long firstBadLine;
@@ -71,8 +72,9 @@ public final class LegacyLog implements Format {
                 if (comment.matches() && !fields) {
                     comment(comment);
                 } else if (found != null) {
-                    found.study(lines);
+                    found.begin(line, lines, trace);
                     header = found;
+                    namedFields = false;
                 } else if (fields ? !fields(line) : header != null && !cells(header, header.row(line, lines))) {
                     firstBadLine = firstBadLine == 0 ? line.number() : firstBadLine;
                     trace.lose(line.ended() ? Damage.BAD_RECORD : Damage.CUT_SHORT, line.place());
@@ -106,6 +108,7 @@ public final class LegacyLog implements Format {
                     return false;
                 }
             }
+            namedFields = true;
             String time = fields.getOrDefault("gputime", "");
             if (time.indexOf(',') >= 0 && time.indexOf('.') < 0) {
                 // The driver prints three decimals and never groups thousands.
@@ -131,7 +134,8 @@ public final class LegacyLog implements Format {
                     && (columns.has("cputime") || (!row.line.ended() && !row.text("gputime").matches(".*\\.\\d{3}")));
             // With decimal commas the cells shift, and a fraction such as 832 lands under cputime.
             boolean shifted = row.line.text().indexOf('.') < 0 && row.line.text().matches("[^\"]*,\\d+,\\d{3},\\d+,\\d{3}(,.*)?");
-            return row.fits()
+            return !namedFields
+                    && row.fits()
                     && !stopsEarly
                     && !shifted
                     && add(row::text, row::whole, row::axes, Decimals.scaled(row.decimal("gputime"), NS_DIGITS));

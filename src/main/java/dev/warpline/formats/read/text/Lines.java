@@ -8,6 +8,7 @@ import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.text.Normalizer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -100,6 +101,9 @@ final class Lines implements AutoCloseable {
         String line = Encodings.decode(text, 0, length, () -> trace.lose(Damage.NOT_UTF8, "line " + number));
         if (line.indexOf(0x1b) >= 0 || line.indexOf(0x1a) >= 0 || line.indexOf(0xfeff) >= 0) {
             line = DECORATION.matcher(line).replaceAll("");
+        }
+        if (line.length() != length) {
+            line = Normalizer.normalize(line, Normalizer.Form.NFC);
         }
         return line.isBlank() ? null : new Line(line, number, ended);
     }

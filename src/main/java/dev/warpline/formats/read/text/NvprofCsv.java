@@ -76,7 +76,7 @@ public final class NvprofCsv implements Format {
                 Matcher banner = BANNER.matcher(line.text());
                 Header found = Header.of(line.text(), REQUIRED);
                 if (found != null) {
-                    found.study(lines);
+                    found.begin(line, lines, trace);
                     header = found;
                     units = null;
                 } else if (banner.matches()) {
@@ -114,6 +114,9 @@ public final class NvprofCsv implements Format {
             }
             if (isTimeUnit(row.text("start")) && isTimeUnit(row.text("duration"))) {
                 units = row;
+                if (!row.fits()) {
+                    row.leaveOut(trace);
+                }
                 return;
             }
             if (!row.fits() && row.mendDecimalCommas(DECIMALS)) {

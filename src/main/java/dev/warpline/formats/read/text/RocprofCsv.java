@@ -41,11 +41,14 @@ public final class RocprofCsv implements Format {
                 last = line.number();
                 Header found = line.text().contains("KERNEL_DISPATCH") ? null : Header.of(line.text(), REQUIRED);
                 Cells row = found != null || header == null ? null : header.row(line, lines);
-                header = found == null ? header : found;
-                if (row == null || row.isBlank()) {
+                if (found != null) {
+                    found.begin(line, lines, trace);
+                    header = found;
+                }
+                if (header == null || row == null || row.isBlank()) {
                     continue;
                 }
-                if (!row.isWhole() || timestamp(row, "starttimestamp") == NULL) {
+                if (!row.isWhole() || !isDispatch(header, row) || timestamp(row, "starttimestamp") == NULL) {
                     row.leaveOut(trace);
                     continue;
                 }
@@ -71,6 +74,12 @@ public final class RocprofCsv implements Format {
         if (rows >= ROWS_TO_SHOW_ROUNDING && roundRows == rows) {
             trace.lose(Damage.ROUNDED, "");
         }
+    }
+
+    /** A spreadsheet's row of totals has timestamps too. */
+    private static boolean isDispatch(Header header, Cells row) {
+        return !row.text("kernelname").isEmpty()
+                && (!header.has("kind") || Header.key(row.text("kind")).equals("kerneldispatch"));
     }
 
     private static GpuOp kernel(Cells row) {

@@ -1,0 +1,21 @@
+CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value TEXT);
+INSERT INTO StringIds VALUES (1, 'blur(float *)'), (2, 'cudaLaunchKernel_v7000'), (3, 'cudaLaunchKernel'), (4, 'main'),
+  (5, '/src/app'), (6, 'TOKEN=private'), (7, 'private-thread');
+CREATE TABLE TARGET_INFO_SESSION_START_TIME(utcEpochNs);
+INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES (1700000000000000001);
+CREATE TABLE META_DATA_CAPTURE(name, value);
+INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:ENVIRONMENT_VARIABLE', 'TOKEN=private');
+CREATE TABLE PROCESSES(globalPid, pid, name);
+INSERT INTO PROCESSES VALUES (9 << 24, 9, 'app'), (10 << 24, 10, 'private-program');
+CREATE TABLE ThreadNames(nameId, globalTid);
+INSERT INTO ThreadNames VALUES (7, (10 << 24) + 10);
+CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, globalTid, correlationId, nameId, callchainId);
+INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (109, 121, (9 << 24) + 9, 5, 3, 1), (110, 120, (9 << 24) + 9, 5, 2, NULL);
+CREATE TABLE CUDA_CALLCHAINS(id, symbol, module, stackDepth);
+INSERT INTO CUDA_CALLCHAINS VALUES (1, 4, 5, 0);
+CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, deviceId, streamId, gridX, correlationId, globalPid, demangledName);
+INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (200, 390, 0, 7, 4, 5, 9 << 24, 1);
+CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, deviceId, streamId, globalPid, bytes, copyKind, srcKind);
+INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (500, 510, 0, 7, 9 << 24, 64, 1, 0), (520, 525, 0, 7, 9 << 24, 4096, 12, 4);
+CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS(start, globalPid, deviceId, address, bytes, memKind, memoryOperationType);
+INSERT INTO CUDA_GPU_MEMORY_USAGE_EVENTS VALUES (50, 9 << 24, 0, 4096, 256, 2, 0), (650, 9 << 24, 0, 4096, 256, 2, 1);
