@@ -9,13 +9,26 @@ import org.jspecify.annotations.Nullable;
 /** Decimal text as whole numbers, never by way of a double, which can't hold an epoch time in nanoseconds. */
 public final class Decimals {
     private static final int MAX_LENGTH = 400;
+    private static final int LONG_DIGITS = 19;
     private static final Pattern PLAIN = Pattern.compile("[-+]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d{1,3})?");
 
     private Decimals() {}
 
     /** Null unless the text is a number, with a point as its decimal mark if it has one. */
     public static @Nullable BigDecimal parse(String text) {
+        if (text.length() < LONG_DIGITS && isDigits(text)) {
+            return BigDecimal.valueOf(Long.parseLong(text));
+        }
         return text.length() <= MAX_LENGTH && PLAIN.matcher(text).matches() ? new BigDecimal(text) : null;
+    }
+
+    public static boolean isDigits(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !text.isEmpty();
     }
 
     /** The nearest whole number to the value times ten to the power, or {@link Row#NULL} if no long holds it. */

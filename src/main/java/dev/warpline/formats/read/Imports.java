@@ -146,7 +146,14 @@ public final class Imports {
 
     private static void read(List<Source> sources, List<String> passedOver, Path target) throws IOException {
         TraceWriter writer = new TraceWriter(TraceFolder.create(target), "import");
-        TraceBuilder trace = new TraceBuilder(writer);
+        try (BackgroundSink sink = new BackgroundSink(writer)) {
+            read(sources, passedOver, new TraceBuilder(sink));
+            sink.flush();
+        }
+        writer.close();
+    }
+
+    private static void read(List<Source> sources, List<String> passedOver, TraceBuilder trace) throws IOException {
         for (Source source : sources) {
             trace.startFile(sources.size() > 1 ? source.name() : "");
             Formats.read(source, trace);
@@ -161,7 +168,6 @@ public final class Imports {
                             + (passedOver.size() > 1 ? " and " + (passedOver.size() - 1) + " more." : "."));
         }
         trace.finish();
-        writer.close();
     }
 
     private Path spool(Path pipe, Path copy) throws IOException {

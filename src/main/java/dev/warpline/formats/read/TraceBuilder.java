@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What all readers share: it gives out ids, checks times, counts damage, and derives the tables of processes, devices,
- * streams and threads from the rows that mention them.
+ * streams and threads from the rows that mention them. A row must not change once it has been handed over.
  */
 public final class TraceBuilder {
     /** The year 2116. Below it, no difference of two times overflows. */

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one JSON trace holds. Events come in any order, and the names that say what they mean may come last, so they
@@ -37,6 +38,7 @@ final class Document implements AutoCloseable {
     private final List<Lane> lanes = new ArrayList<>();
     private final SortedRecords events;
     private final SortedRecords halves;
+    private @Nullable Lane lastLane;
     private long unpaired;
 
     Document(Source source, TraceBuilder trace) throws IOException {
@@ -48,6 +50,13 @@ final class Document implements AutoCloseable {
     }
 
     Lane lane(String pid, String tid) {
+        if (lastLane == null || !lastLane.tid.equals(tid) || !lastLane.group.pid.equals(pid)) {
+            lastLane = findLane(pid, tid);
+        }
+        return lastLane;
+    }
+
+    private Lane findLane(String pid, String tid) {
         Lane.Group group = groups.computeIfAbsent(pid, Lane.Group::new);
         Lane lane = group.lanes.get(tid);
         if (lane == null) {

@@ -4,6 +4,7 @@ import static dev.warpline.trace.Row.NULL;
 
 import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Decimals;
+import dev.warpline.formats.read.Recent;
 import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.formats.read.json.LenientJson;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ final class EventParser {
     private final TraceBuilder trace;
     private final List<Series> series = new ArrayList<>();
     private final long[] record = new long[Event.FIXED + 2 * Arg.values().length];
+    private final Map<String, String> categories = new Recent<>(16);
     private int length;
     private long argsSeen;
     private int members;
@@ -72,7 +75,7 @@ final class EventParser {
                 phase = json.text();
             }
             case "name" -> name = orEmpty(json.textAmong(KEYS));
-            case "cat" -> category = orEmpty(json.text()).strip().toLowerCase(Locale.ROOT);
+            case "cat" -> category = lowerCase(orEmpty(json.text()));
             case "pid" -> pid = laneId();
             case "tid" -> tid = laneId();
             case "ts" -> start = json.number(NS_DIGITS);
@@ -256,6 +259,10 @@ final class EventParser {
     private String laneId() throws IOException {
         String text = orEmpty(json.text());
         return text.endsWith(".0") ? text.substring(0, text.length() - 2) : text;
+    }
+
+    private String lowerCase(String text) {
+        return categories.computeIfAbsent(text, spelling -> spelling.strip().toLowerCase(Locale.ROOT));
     }
 
     private static String orEmpty(@Nullable String text) {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -13,6 +14,7 @@ import java.util.Map;
 final class Texts implements AutoCloseable {
     static final long MEMORY_BYTES = 32 << 20;
 
+    private static final int SLOTS = 4093;
     private static final int ENTRY_OVERHEAD = 160;
 
     private final FileChannel file;
@@ -20,6 +22,8 @@ final class Texts implements AutoCloseable {
     private final ByteBuffer unwritten = ByteBuffer.allocate(1 << 16);
     private final Map<String, Long> ids = new HashMap<>();
     private final Map<Long, String> texts = new HashMap<>();
+    private final long[] recentIds = new long[SLOTS];
+    private final String[] recentTexts = new String[SLOTS];
     private long length;
     private long held;
 
@@ -52,10 +56,21 @@ final class Texts implements AutoCloseable {
     }
 
     String get(long id) {
-        String text = texts.get(id);
-        if (text != null) {
-            return text;
+        int slot = (int) (id % SLOTS);
+        if (recentTexts[slot] != null && recentIds[slot] == id) {
+            return recentTexts[slot];
         }
+        String text = texts.get(id);
+        if (text == null) {
+            text = load(id);
+        }
+        recentIds[slot] = id;
+        recentTexts[slot] = text;
+        return text;
+    }
+
+    private String load(long id) {
+        String text;
         try {
             flush();
             ByteBuffer size = ByteBuffer.allocate(Integer.BYTES);
@@ -79,6 +94,7 @@ final class Texts implements AutoCloseable {
         if (held > memoryBytes) {
             ids.clear();
             texts.clear();
+            Arrays.fill(recentTexts, null);
             held = 0;
         }
         held += text.length() + ENTRY_OVERHEAD;

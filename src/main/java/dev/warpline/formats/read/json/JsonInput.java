@@ -2,13 +2,22 @@ package dev.warpline.formats.read.json;
 
 import dev.warpline.formats.read.Limits;
 import dev.warpline.trace.Problem;
+import dev.warpline.trace.Row;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A window on a stream, from the current position to as far ahead as is asked for. */
 final class JsonInput {
     private static final int BLOCK = 1 << 18;
+
+    /** An epoch time in nanoseconds has as many, and fits a long unless the first is a 9. */
+    private static final int MAX_DIGITS = 19;
+
+    private static final long[] POWERS = {1, 10, 100, 1000};
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = 0x8080808080808080L;
 
     byte[] bytes = new byte[BLOCK];
     int position;
@@ -29,6 +38,84 @@ final class JsonInput {
     /** The byte so far past the position, or -1 past the end. It may move the window. */
     int at(int offset) throws IOException {
         return position + offset < limit || fill(offset) ? bytes[position + offset] & 0xff : -1;
+    }
+
+    /**
+     * The index of the quote that ends plain ASCII starting at this index, with at least eight bytes after it in the
+     * window. -1 if a backslash, a control character or a byte outside ASCII comes first.
+     */
+    int endOfPlainText(int start) {
+        for (int i = start, last = limit - 2 * Long.BYTES; i <= last; i += Long.BYTES) {
+            long word = (long) Words.EIGHT_BYTES.get(bytes, i);
+            long found = (((word ^ ONES * '"') - ONES) | ((word ^ ONES * '\\') - ONES) | (word - ONES * ' ') | word)
+                    & HIGH_BITS;
+            if (found != 0) {
+                int end = i + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+                return bytes[end] == '"' ? end : -1;
+            }
+        }
+        return -1;
+    }
+
+    /** Reads {@code , "key": } if it is as plain as that. Otherwise null, and nothing has moved. */
+    @Nullable
+    String plainKey(boolean afterComma, Words words) {
+        byte[] window = bytes;
+        int last = limit - Long.BYTES;
+        int i = position;
+        if (i >= last || (afterComma && window[i++] != ',')) {
+            return null;
+        }
+        int lines = 0;
+        for (; i < last && window[i] <= ' '; i++) {
+            if (window[i] == '\n') {
+                lines++;
+            } else if (window[i] != ' ' && window[i] != '\r') {
+                return null;
+            }
+        }
+        int end = window[i] == '"' ? endOfPlainText(i + 1) : -1;
+        if (end < 0 || window[end + 1] != ':') {
+            return null;
+        }
+        line += lines;
+        position = window[end + 2] == ' ' ? end + 3 : end + 2;
+        return words.of(window, i + 1, end);
+    }
+
+    /**
+     * Reads a number times ten to the power, if it is bare, has no sign and needs no rounding. Otherwise {@link
+     * Row#NULL}, and nothing has moved.
+     */
+    long plainNumber(int power) {
+        byte[] window = bytes;
+        int start = position;
+        if (start + 2 * MAX_DIGITS >= limit) {
+            return Row.NULL;
+        }
+        long value = 0;
+        int point = -1;
+        int end = start;
+        for (; end <= start + MAX_DIGITS; end++) {
+            int digit = window[end] - '0';
+            if (digit >= 0 && digit <= 9) {
+                value = value * 10 + digit;
+            } else if (window[end] == '.' && point < 0 && end > start) {
+                point = end;
+            } else {
+                break;
+            }
+        }
+        int missing = power - (point < 0 ? 0 : end - point - 1);
+        int digits = end - start - (point < 0 ? 0 : 1) + missing;
+        boolean fits = digits < MAX_DIGITS || (digits == MAX_DIGITS && window[start] < '9');
+        int next = window[end];
+        boolean ends = next == ',' ? !Character.isDigit(window[end + 1]) : next == '}' || next == ']' || isSpace(next);
+        if (end == start || missing < 0 || !fits || !ends) {
+            return Row.NULL;
+        }
+        position = end;
+        return value * POWERS[missing];
     }
 
     void advance(int count) {

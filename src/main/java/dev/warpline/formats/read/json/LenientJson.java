@@ -18,10 +18,6 @@ import org.jspecify.annotations.Nullable;
  * parser can't serve here: to repair a string one must look past its end.
  */
 public final class LenientJson {
-    private static final long ONES = 0x0101010101010101L;
-    private static final long HIGH_BITS = 0x8080808080808080L;
-    private static final int MAX_FAST_DIGITS = 18;
-    private static final long[] POWERS = {1, 10, 100, 1000};
     private static final Pattern GROUPED = Pattern.compile("-?[1-9]\\d{0,2}(?:,\\d{3})+(?:\\.\\d+)?");
     private static final Pattern COMMA_DECIMAL = Pattern.compile("-?\\d+,\\d+(?:[eE][-+]?\\d+)?");
 
@@ -56,6 +52,22 @@ public final class LenientJson {
 
     /** The next byte that is not white space or a comment, or -1 at the end. */
     public int peek() throws IOException {
+        int position = in.position;
+        if (position + 1 < in.limit) {
+            // Nearly always it is the next byte, or follows one space.
+            int c = in.bytes[position];
+            if (c == ' ') {
+                c = in.bytes[++position];
+            }
+            if (c > ' ' && c != '/') {
+                in.position = position;
+                return c;
+            }
+        }
+        return peekFurther();
+    }
+
+    private int peekFurther() throws IOException {
         while (true) {
             byte[] bytes = in.bytes;
             int position = in.position;
@@ -94,6 +106,15 @@ public final class LenientJson {
 
     /** The key of the object's next member, whose value must then be read or skipped. Null at its end. */
     public @Nullable String nextKey() throws IOException {
+        String key = in.plainKey(needsComma, words);
+        if (key == null) {
+            return anyKey();
+        }
+        needsComma = true;
+        return key;
+    }
+
+    private @Nullable String anyKey() throws IOException {
         if (!hasNext('}', true)) {
             return null;
         }
@@ -131,11 +152,8 @@ public final class LenientJson {
 
     /** A number, quoted or not, times ten to a power of 0 to 3, rounded. {@link Row#NULL} for anything else. */
     public long number(int power) throws IOException {
-        if (!scalar(Set.of())) {
-            return Row.NULL;
-        }
-        long quick = decoded == null ? quickNumber(power) : Row.NULL;
-        return quick != Row.NULL ? quick : Decimals.scaled(decimal(power == 0), power);
+        long plain = in.plainNumber(power);
+        return plain != Row.NULL || !scalar(Set.of()) ? plain : Decimals.scaled(decimal(power == 0), power);
     }
 
     /** NaN for anything but a number. */
@@ -145,6 +163,12 @@ public final class LenientJson {
     }
 
     public void skip() throws IOException {
+        if (in.plainNumber(0) == Row.NULL) {
+            skipAny();
+        }
+    }
+
+    private void skipAny() throws IOException {
         int floor = depth;
         do {
             int c = peek();
@@ -275,27 +299,27 @@ public final class LenientJson {
     }
 
     private void string(Place place, Set<String> siblings) throws IOException {
-        byte[] bytes = in.bytes;
-        int end = in.position + 1;
-        // Eight bytes at a time, to the first quote, backslash, control character or byte outside ASCII.
-        for (int last = in.limit - Long.BYTES; end <= last; end += Long.BYTES) {
-            long word = (long) Words.EIGHT_BYTES.get(bytes, end);
-            long found = (((word ^ ONES * '"') - ONES) | ((word ^ ONES * '\\') - ONES) | (word - ONES * ' ') | word)
-                    & HIGH_BITS;
-            if (found != 0) {
-                end += Long.numberOfTrailingZeros(found) / Byte.SIZE;
-                int quote = end - in.position;
-                if (bytes[end] == '"' && strings.closes(quote, place)) {
-                    decoded = null;
-                    from = in.position + 1;
-                    to = in.position + quote;
-                    in.position = to + 1;
-                    return;
-                }
-                break;
-            }
+        int end = in.endOfPlainText(in.position + 1);
+        int quote = end - in.position;
+        if (end >= 0 && (isFollowedAsUsual(end, place) || strings.closes(quote, place))) {
+            decoded = null;
+            from = in.position + 1;
+            to = in.position + quote;
+            in.position = to + 1;
+        } else {
+            decoded = strings.read(place, siblings);
         }
-        decoded = strings.read(place, siblings);
+    }
+
+    /** The commonest cases of {@link JsonStrings#closes}. */
+    private boolean isFollowedAsUsual(int quote, Place place) {
+        byte[] bytes = in.bytes;
+        if (place != Place.MEMBER) {
+            return bytes[quote + 1] == (place == Place.KEY ? ':' : ',');
+        }
+        int key = bytes[quote + 2] == ' ' ? quote + 3 : quote + 2;
+        int keyEnd = bytes[quote + 1] == ',' && bytes[key] == '"' ? in.endOfPlainText(key + 1) : -1;
+        return keyEnd >= 0 && bytes[keyEnd + 1] == ':';
     }
 
     private void bareWord() throws IOException {
@@ -371,28 +395,6 @@ public final class LenientJson {
         }
         boolean grouped = (!clear && whole) || Boolean.TRUE.equals(commaGroups);
         return Decimals.parse(word.replace(",", grouped ? "" : "."));
-    }
-
-    /** For the usual numbers, which need no rounding. */
-    private long quickNumber(int power) {
-        byte[] bytes = in.bytes;
-        long value = 0;
-        int point = -1;
-        for (int i = from; i < to; i++) {
-            int digit = bytes[i] - '0';
-            if (digit >= 0 && digit <= 9) {
-                value = value * 10 + digit;
-            } else if (bytes[i] == '.' && point < 0 && i > from) {
-                point = i;
-            } else {
-                return Row.NULL;
-            }
-        }
-        int missing = power - (point < 0 ? 0 : to - point - 1);
-        int digits = to - from - (point < 0 ? 0 : 1) + missing;
-        // Nineteen digits, as in an epoch time, fit if the first is below 9.
-        boolean fits = digits <= MAX_FAST_DIGITS || (digits == MAX_FAST_DIGITS + 1 && bytes[from] < '9');
-        return missing >= 0 && fits && to > from ? value * POWERS[missing] : Row.NULL;
     }
 
     private String token() {

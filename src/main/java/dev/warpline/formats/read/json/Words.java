@@ -17,7 +17,38 @@ final class Words {
     private final byte[][] spellings = new byte[1 << SLOT_BITS][];
     private final String[] words = new String[1 << SLOT_BITS];
 
+    private final long[] shortSpellings = new long[2 << SLOT_BITS];
+    private final String[] shortWords = new String[1 << SLOT_BITS];
+
     String of(byte[] bytes, int from, int to) {
+        return to - from < 2 * Long.BYTES && from + 2 * Long.BYTES <= bytes.length
+                ? shortWord(bytes, from, to - from)
+                : longWord(bytes, from, to);
+    }
+
+    /** Two longs hold the bytes and the length. */
+    private String shortWord(byte[] bytes, int from, int length) {
+        long low = (long) EIGHT_BYTES.get(bytes, from);
+        long high = (long) length << (Long.SIZE - Byte.SIZE);
+        long mask = (1L << Byte.SIZE * (length % Long.BYTES)) - 1;
+        if (length < Long.BYTES) {
+            low &= mask;
+        } else {
+            high |= (long) EIGHT_BYTES.get(bytes, from + Long.BYTES) & mask;
+        }
+        int slot = (int) ((low * MIX + high) * MIX >>> (Long.SIZE - SLOT_BITS));
+        String word = shortWords[slot];
+        if (word == null || shortSpellings[2 * slot] != low || shortSpellings[2 * slot + 1] != high) {
+            word = new String(bytes, from, length, StandardCharsets.ISO_8859_1);
+            shortSpellings[2 * slot] = low;
+            shortSpellings[2 * slot + 1] = high;
+            // As the same object as a literal, a key is compared at once. Numbers seldom recur.
+            shortWords[slot] = bytes[from] > '9' ? word.intern() : word;
+        }
+        return word;
+    }
+
+    private String longWord(byte[] bytes, int from, int to) {
         if (to - from > MAX_KEPT) {
             return new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
         }

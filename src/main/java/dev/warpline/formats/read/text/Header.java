@@ -144,8 +144,8 @@ final class Header {
         boolean mendDecimalCommas(int decimals) {
             List<String> joined = new ArrayList<>();
             for (String cell : cells) {
-                boolean fraction = cell.length() == decimals && isDigits(cell) && joined.size() < width;
-                if (fraction && !joined.isEmpty() && isDigits(joined.getLast())) {
+                boolean fraction = cell.length() == decimals && Decimals.isDigits(cell) && joined.size() < width;
+                if (fraction && !joined.isEmpty() && Decimals.isDigits(joined.getLast())) {
                     joined.add(joined.removeLast() + "." + cell);
                 } else {
                     joined.add(cell);
@@ -199,10 +199,6 @@ final class Header {
                         "the marks in " + text + " may be decimal marks or may mark thousands",
                         "Use the file as the profiler wrote it, or save it with decimal points and no grouping.");
             }
-        }
-
-        private static boolean isDigits(String cell) {
-            return !cell.isEmpty() && cell.chars().allMatch(c -> c >= '0' && c <= '9');
         }
     }
 }
