@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.net.URISyntaxException;
 
 /** Opens anything that a command accepts as a trace. */
 public final class Imports {
@@ -238,7 +238,9 @@ public final class Imports {
     private static String buildStamp() {
         CodeSource code = Imports.class.getProtectionDomain().getCodeSource();
         try {
-            return code == null ? "" : stamp(Path.of(code.getLocation().toURI())).toString();
+            return code == null
+                    ? ""
+                    : stamp(Path.of(code.getLocation().toURI())).toString();
         } catch (IOException | URISyntaxException e) {
             return "";
         }

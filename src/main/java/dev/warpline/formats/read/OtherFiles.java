@@ -36,7 +36,9 @@ final class OtherFiles {
                     "is a Visual Profiler session, which holds settings and no timeline",
                     "Name the file that `nvprof -o` wrote, or export the profile from the Visual Profiler."),
             new Kind(
-                    "version https://git-lfs", "is a Git LFS pointer, not the file itself", "Run `git lfs pull` first."),
+                    "version https://git-lfs",
+                    "is a Git LFS pointer, not the file itself",
+                    "Run `git lfs pull` first."),
             new Kind(
                     "(?i)\\s*+<(?:!doctype )?html",
                     "is a web page",
@@ -78,7 +80,8 @@ final class OtherFiles {
     }
 
     static Problem explain(Source source) throws IOException {
-        String text = source.textHead().substring(0, Math.min(LOOKED_AT, source.textHead().length()));
+        String text = source.textHead()
+                .substring(0, Math.min(LOOKED_AT, source.textHead().length()));
         if (source.gzipCut()) {
             return new Problem(
                     source.name() + " is cut short: its gzip data ends before any trace begins.",

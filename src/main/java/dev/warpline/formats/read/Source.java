@@ -196,8 +196,8 @@ public final class Source {
                 return -1;
             } catch (ZipException e) {
                 throw new Problem(
-                        name + " is damaged: its gzip data fails before byte " + packed.position + " ("
-                                + e.getMessage() + ").",
+                        name + " is damaged: its gzip data fails before byte " + packed.position + " (" + e.getMessage()
+                                + ").",
                         "Copy the file again, in binary mode.",
                         e);
             }

@@ -213,7 +213,7 @@ public final class TraceBuilder {
         notices.putIfAbsent(code, message);
     }
 
-    /** @param place such as "line 7", or empty; the first of each kind is shown */
+    /** Counts a repair or a loss. The first place of each kind, such as "line 7", is shown unless it is empty. */
     public void lose(Damage kind, String place) {
         Tally tally = damage.computeIfAbsent(kind, _ -> new Tally());
         if (tally.count++ == 0) {
@@ -246,7 +246,8 @@ public final class TraceBuilder {
         long process = processes.size() == 1 ? 1 : NULL;
         notices.forEach((code, message) -> sink.notice(process, code, message));
         damage.forEach((kind, tally) -> {
-            String place = tally.firstPlace.isEmpty() ? "" : (tally.count > 1 ? " (first: " : " (") + tally.firstPlace + ")";
+            String place =
+                    tally.firstPlace.isEmpty() ? "" : (tally.count > 1 ? " (first: " : " (") + tally.firstPlace + ")";
             sink.loss(process, kind.name().toLowerCase(Locale.ROOT), tally.count, kind.detail + place);
         });
     }

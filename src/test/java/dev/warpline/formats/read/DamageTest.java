@@ -63,7 +63,9 @@ class DamageTest {
         byte[] packed = Read.gzip(Read.fixture(fixture));
         Read original = Read.of(packed);
         for (int at = 0; at < packed.length; at += 1 + packed.length * 10 / MUTATIONS) {
-            assertThat(silent(Arrays.copyOf(packed, at), original)).as("cut at %d", at).isEmpty();
+            assertThat(silent(Arrays.copyOf(packed, at), original))
+                    .as("cut at %d", at)
+                    .isEmpty();
             byte[] changed = packed.clone();
             changed[at] ^= 0x10;
             silent(changed, original).ifPresent(read -> assertThat(read.work()).isEqualTo(original.work()));
@@ -94,12 +96,18 @@ class DamageTest {
 
     /** A file with another lane, table or label is a sound file of other content. */
     private static boolean saysWhatIsWork(String fixture, String whole, int at) {
-        String line = whole.substring(whole.lastIndexOf('\n', at - 1) + 1).lines().findFirst().orElse("");
+        String line = whole.substring(whole.lastIndexOf('\n', at - 1) + 1)
+                .lines()
+                .findFirst()
+                .orElse("");
         boolean byLane = fixture.endsWith(".json") && !fixture.equals("kineto.json");
         return fixture.endsWith(".sql")
-                ? whole.substring(Math.max(0, at - 40), Math.min(whole.length(), at + 40)).contains("CUPTI")
-                : byLane && (line.contains("\"M\"") || whole.substring(Math.max(0, at - 12), at + 1).contains("id")
-                        || line.contains("(Queued)"));
+                ? whole.substring(Math.max(0, at - 40), Math.min(whole.length(), at + 40))
+                        .contains("CUPTI")
+                : byLane
+                        && (line.contains("\"M\"")
+                                || whole.substring(Math.max(0, at - 12), at + 1).contains("id")
+                                || line.contains("(Queued)"));
     }
 
     /** What was read, unless the reader refused or warned. Any other exception fails the test. */
@@ -107,7 +115,8 @@ class DamageTest {
         try {
             Read read = Read.of(content);
             boolean warns = !read.causes().isEmpty()
-                    || read.all(Notice.class).size() > original.all(Notice.class).size();
+                    || read.all(Notice.class).size()
+                            > original.all(Notice.class).size();
             return warns ? Optional.empty() : Optional.of(read);
         } catch (Problem refusal) {
             assertThat(refusal.getMessage()).startsWith("file");

@@ -51,8 +51,10 @@ class FormatsTest {
                     .containsExactly(
                             "event_record|cudaEventRecord|false|7|-",
                             "event_wait|cudaEventSynchronize|true|-|cudaEventRecord");
-            assertThat(trace.one("SELECT bytes, end_ns - start_ns FROM allocations")).isEqualTo("512|179000");
-            assertThat(trace.one("SELECT pid, rank, end_ns - start_ns FROM processes")).isEqualTo("50|3|500000");
+            assertThat(trace.one("SELECT bytes, end_ns - start_ns FROM allocations"))
+                    .isEqualTo("512|179000");
+            assertThat(trace.one("SELECT pid, rank, end_ns - start_ns FROM processes"))
+                    .isEqualTo("50|3|500000");
         }
     }
 
@@ -67,14 +69,16 @@ class FormatsTest {
     @Test
     void jaxRestatesWorkOnOtherLanes() throws Exception {
         try (Imported trace = open("jax.json")) {
-            assertThat(trace.rows(WORK)).containsExactly("fusion|2|14|4125|-|4|[launch]", "[memcpy DtoH]|2|14|1000|8|-|-");
+            assertThat(trace.rows(WORK))
+                    .containsExactly("fusion|2|14|4125|-|4|[launch]", "[memcpy DtoH]|2|14|1000|8|-|-");
         }
     }
 
     @Test
     void rocprofHasItsExactTimesInArguments() throws Exception {
         try (Imported trace = open("rocprof.json")) {
-            assertThat(trace.rows(WORK)).containsExactly("blur()|1|1|2998|-|-|hipLaunchKernel", "[memset]|1|0|700|-|-|-");
+            assertThat(trace.rows(WORK))
+                    .containsExactly("blur()|1|1|2998|-|-|hipLaunchKernel", "[memset]|1|0|700|-|-|-");
         }
     }
 
@@ -87,7 +91,8 @@ class FormatsTest {
                             "clEnqueueReadBuffer|0|1|1000|4096|-|-",
                             "sharpen|0|-|2000|-|-|-",
                             "edge|0|2|3000|-|-|-");
-            assertThat(trace.one("SELECT stream FROM streams WHERE out_of_order")).isEqualTo("1");
+            assertThat(trace.one("SELECT stream FROM streams WHERE out_of_order"))
+                    .isEqualTo("1");
         }
     }
 
@@ -113,7 +118,8 @@ class FormatsTest {
     @Test
     void legacyLogWithTimestamps() throws Exception {
         try (Imported trace = open("legacy-csv.log")) {
-            assertThat(trace.rows(WORK)).containsExactly("[memcpy HtoD]|0|12|11776|4096|-|-", "nbody|0|12|1322304|-|-|-");
+            assertThat(trace.rows(WORK))
+                    .containsExactly("[memcpy HtoD]|0|12|11776|4096|-|-", "nbody|0|12|1322304|-|-|-");
             assertThat(trace.one("SELECT min(start_ns) FROM gpu_ops")).isEqualTo(Long.toString(0x13e224f5a60f82e1L));
             assertThat(trace.rows("SELECT code FROM notices")).isEmpty();
         }
@@ -149,8 +155,10 @@ class FormatsTest {
                             "[migration DtoH]|0|7|5|4096|-|-");
             assertThat(trace.one("SELECT start_ns, function FROM calls JOIN stacks USING (stack_id)"))
                     .isEqualTo("1700000000000000111|main");
-            assertThat(trace.one("SELECT src_memory FROM gpu_ops WHERE kind = 'memcpy'")).isEqualTo("pageable");
-            assertThat(trace.one("SELECT bytes, end_ns - start_ns FROM allocations")).isEqualTo("256|600");
+            assertThat(trace.one("SELECT src_memory FROM gpu_ops WHERE kind = 'memcpy'"))
+                    .isEqualTo("pageable");
+            assertThat(trace.one("SELECT bytes, end_ns - start_ns FROM allocations"))
+                    .isEqualTo("256|600");
             for (Table table : Table.values()) {
                 assertThat(trace.one("SELECT * FROM " + table.sqlName())).doesNotContain("private");
             }

@@ -94,7 +94,8 @@ class ImportsTest {
     @Test
     void pipe() throws Exception {
         Path pipe = folder.resolve("pipe");
-        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
         Process writer = new ProcessBuilder("cp", KINETO.toString(), pipe.toString()).start();
         assertThat(operations(open(pipe))).isEqualTo(3);
         assertThat(writer.waitFor()).isZero();
@@ -141,7 +142,9 @@ class ImportsTest {
 
     @Test
     void aGzipThatUnpacksTooFarIsRefused() throws IOException {
-        Path file = Files.write(folder.resolve("packed"), Read.gzip(Read.text("clintercept.json").getBytes(UTF_8)));
+        Path file = Files.write(
+                folder.resolve("packed"),
+                Read.gzip(Read.text("clintercept.json").getBytes(UTF_8)));
         byte[] spaces = Read.gzip(" ".repeat(1 << 22).getBytes(UTF_8));
         try (OutputStream out = Files.newOutputStream(file, APPEND)) {
             for (int i = 0; i < 100; i++) {

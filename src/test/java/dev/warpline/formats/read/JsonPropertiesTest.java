@@ -23,7 +23,9 @@ import tools.jackson.core.json.JsonFactory;
 class JsonPropertiesTest {
     @Property(tries = 300, seed = "1")
     void validJsonIsReadExactlyAndNeedsNoRepair(
-            @ForAll @StringLength(min = 1, max = 30) @Chars({'"', '\\', ',', ':', '}', ']', ' ', '\n', 'u', '\u00e9', '/'})
+            @ForAll
+                    @StringLength(min = 1, max = 30)
+                    @Chars({'"', '\\', ',', ':', '}', ']', ' ', '\n', 'u', '\u00e9', '/'})
                     String text,
             @ForAll @LongRange(min = -4_000_000_000_000_000_000L, max = 4_000_000_000_000_000_000L) long startNs,
             @ForAll @LongRange(max = 1_000_000_000_000L) long durationNs) {

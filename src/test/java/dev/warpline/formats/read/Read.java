@@ -34,7 +34,8 @@ record Read(List<Row> rows) {
         try {
             Path scratch = Files.createTempDirectory("read");
             try {
-                Formats.read(new Source("file", Files.write(scratch.resolve("f"), content), scratch, Progress.NONE), trace);
+                Formats.read(
+                        new Source("file", Files.write(scratch.resolve("f"), content), scratch, Progress.NONE), trace);
             } finally {
                 Folders.delete(scratch);
             }

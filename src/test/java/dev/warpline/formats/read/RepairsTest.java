@@ -23,8 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Files as they really are: one right reading, or a refusal that names the cause and the place. */
 class RepairsTest {
     private static String kernels(String firstName, String firstTimes) {
-        return "{\"traceEvents\": [\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"" + firstName + "\", " + firstTimes
-                + "},\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"~\", \"ts\": 9, \"dur\": 1}]}";
+        return "{\"traceEvents\": [\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"" + firstName + "\", "
+                + firstTimes + "},\n{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"~\", \"ts\": 9, \"dur\": 1}]}";
     }
 
     @ParameterizedTest
@@ -49,7 +49,10 @@ class RepairsTest {
         return Stream.of(
                 arguments("\"ts\": 5200,125, \"dur\": 4,500", 4500, "number_comma"),
                 arguments("\"ts\": 1,712,000, \"dur\": 4,500", 4_500_000, "number_comma"),
-                arguments("\"ts\": 1, \"dur\": 2, \"args\": {\"a\": -nan(ind), \"b\": [inf], \"c\": }", 2000, "bare_word"),
+                arguments(
+                        "\"ts\": 1, \"dur\": 2, \"args\": {\"a\": -nan(ind), \"b\": [inf], \"c\": }",
+                        2000,
+                        "bare_word"),
                 arguments("\"ts\": 1 \"dur\": 2,", 2000, "punctuation"));
     }
 
@@ -112,7 +115,10 @@ class RepairsTest {
                         .replace("~", ", ")
                         .replaceAll("(\\d)\\.(\\d+?)0*;", "$1,$2;")
                         .replace("1088,", "1.088,"),
-                csv -> csv.replace(", ", "~").replace(',', '\t').replace("~", ", ").replace("\"", ""),
+                csv -> csv.replace(", ", "~")
+                        .replace(',', '\t')
+                        .replace("~", ", ")
+                        .replace("\"", ""),
                 csv -> csv.replace("1088.320000", "\"1,088.32\"").replace("\n", ",,\n"),
                 csv -> csv.replace("\"", "\"\"").replaceAll("(?m)^.+$", "\"$0\""),
                 csv -> csv.replaceAll("(\\d)\\.(\\d{6})", "$1,$2"));
@@ -145,7 +151,8 @@ class RepairsTest {
                 arguments(nvprof + "x".repeat(Limits.TEXT_BYTES + 1), "file:8: the line is longer"),
                 arguments(nvprof.replace("ms,us,,,,,,,KB,,,\n", ""), "file:4: no row of units"),
                 arguments(nvprof.replace("4.125000", "4.125.000"), "file:5: the marks in 4.125.000"),
-                arguments(Read.text("rocprofv3.csv").replace("342331487558371", "3.42331E+14"), "file:2: the timestamp"));
+                arguments(
+                        Read.text("rocprofv3.csv").replace("342331487558371", "3.42331E+14"), "file:2: the timestamp"));
     }
 
     @ParameterizedTest(name = "{1}")

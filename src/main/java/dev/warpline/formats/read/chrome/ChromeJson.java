@@ -87,8 +87,10 @@ public final class ChromeJson implements Format {
             }
             if (played == 0 && (cut || !anyList || !firstDamage.isEmpty() || trace.hasLost(Damage.BAD_RECORD))) {
                 throw new Problem(
-                        source.name() + (cut ? " is cut short at " + json.place() + ", before its first event."
-                                : " holds no trace event that can be read" + firstDamage + "."),
+                        source.name()
+                                + (cut
+                                        ? " is cut short at " + json.place() + ", before its first event."
+                                        : " holds no trace event that can be read" + firstDamage + "."),
                         "Check that the profiler finished writing it, and copy or record it again.");
             }
             if (played == 0) {
@@ -178,7 +180,8 @@ public final class ChromeJson implements Format {
                     record(document, depth);
                 } else {
                     String place = json.place();
-                    trace.lose(json.skipToRecord(EventParser.KEYS, depth) ? Damage.BAD_RECORD : Damage.STRAY_TEXT, place);
+                    trace.lose(
+                            json.skipToRecord(EventParser.KEYS, depth) ? Damage.BAD_RECORD : Damage.STRAY_TEXT, place);
                 }
             }
             sawList |= !mayStayOpen || document.size() > before || json.peek() < 0;

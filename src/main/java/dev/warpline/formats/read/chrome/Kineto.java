@@ -23,8 +23,16 @@ final class Kineto extends Dialect {
 
     private static final String MODULE = "nn.Module: ";
     private static final Set<String> NOT_HOST = Set.of(
-            "kernel", "memcpy", "memset", "gpu_memcpy", "gpu_memset", "gpu_migration", "gpu_user_annotation",
-            "cuda_sync", "trace", "overhead");
+            "kernel",
+            "memcpy",
+            "memset",
+            "gpu_memcpy",
+            "gpu_memset",
+            "gpu_migration",
+            "gpu_user_annotation",
+            "cuda_sync",
+            "trace",
+            "overhead");
 
     private final boolean fromKineto;
     private final PythonStacks stacks;
@@ -148,17 +156,17 @@ final class Kineto extends Dialect {
         call.api = event.text(Arg.API, String.valueOf(call.api));
         call.error = event.number(Arg.ERROR);
         call.stackId = stacks.idOf(stackAt(event));
-        Operator operator = context(event).operators.around(event.startNs, event.startNs);
+        Operator operator = context(event).operators.around(event.startNs, justAfterStart(event));
         launches.add(call, operator != null && operator.node != null, event.number(Arg.SIZE));
     }
 
     private @Nullable Stack stackAt(Event event) {
         Context context = context(event);
-        Operator operator = context.operators.around(event.startNs, event.startNs);
+        Operator operator = context.operators.around(event.startNs, justAfterStart(event));
         if (operator != null && operator.node != null && operator.node.forward != null) {
             return operator.node.forward;
         }
-        Stack frames = context.frames.around(event.startNs, event.startNs);
+        Stack frames = context.frames.around(event.startNs, justAfterStart(event));
         if (frames != null || operator == null || operator.withCallStack == null) {
             return frames;
         }
@@ -211,7 +219,7 @@ final class Kineto extends Dialect {
             }
             return;
         }
-        Operator operator = context(event).operators.around(event.startNs, event.startNs);
+        Operator operator = context(event).operators.around(event.startNs, justAfterStart(event));
         if (operator != null) {
             if (operator.node == null) {
                 operator.node = new BackwardNode();
@@ -222,6 +230,11 @@ final class Kineto extends Dialect {
 
     private Context context(Event event) {
         return contexts.computeIfAbsent(event.lane, _ -> new Context());
+    }
+
+    /** In whole microseconds a call may seem to outlast its caller, or to start as an earlier span ends. */
+    private static long justAfterStart(Event event) {
+        return event.phase != Event.FLOW_START && event.endNs == event.startNs ? event.startNs : event.startNs + 1;
     }
 
     private static boolean isStep(Event event) {

@@ -44,12 +44,13 @@ final class Rocprof extends Dialect {
         }
         switch (event.phase) {
             case Event.SPAN -> span(event);
-            case Event.FLOW_START -> 
-                    flows.put(event.number(Arg.LINK), Objects.requireNonNullElse(lastLaunch.remove(event.lane), NULL));
-            case Event.FLOW_END -> together.stream()
-                    .filter(work -> work.event.lane.group == event.lane.group && work.op.callId == NULL)
-                    .findFirst()
-                    .ifPresent(work -> work.op.callId = flows.getOrDefault(event.number(Arg.LINK), NULL));
+            case Event.FLOW_START ->
+                flows.put(event.number(Arg.LINK), Objects.requireNonNullElse(lastLaunch.remove(event.lane), NULL));
+            case Event.FLOW_END ->
+                together.stream()
+                        .filter(work -> work.event.lane.group == event.lane.group && work.op.callId == NULL)
+                        .findFirst()
+                        .ifPresent(work -> work.op.callId = flows.getOrDefault(event.number(Arg.LINK), NULL));
             default -> hostEvent(event, "nvtx");
         }
     }
@@ -79,7 +80,8 @@ final class Rocprof extends Dialect {
                     ? Ops.kernel(event.name)
                     : fill ? Ops.memset() : Ops.copy(Ops.directionIn(event.name));
             op.process = main().process;
-            op.device = group.startsWith("GPU") ? Decimals.whole(group.substring(3).strip()) : event.number(Arg.DEVICE);
+            op.device =
+                    group.startsWith("GPU") ? Decimals.whole(group.substring(3).strip()) : event.number(Arg.DEVICE);
             op.stream = event.lane.number;
             op.startNs = start;
             op.endNs = end;

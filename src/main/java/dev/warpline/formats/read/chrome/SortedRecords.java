@@ -19,8 +19,9 @@ final class SortedRecords implements AutoCloseable {
 
     private static final int BUFFER_BYTES = 1 << 15;
     private static final int MAX_VARINT = 10;
-    private static final Comparator<long[]> ORDER = (a, b) ->
-            a[0] != b[0] ? Long.compare(a[0], b[0]) : a[1] != b[1] ? Long.compare(a[1], b[1]) : Long.compare(a[2], b[2]);
+    private static final Comparator<long[]> ORDER = (a, b) -> a[0] != b[0]
+            ? Long.compare(a[0], b[0])
+            : a[1] != b[1] ? Long.compare(a[1], b[1]) : Long.compare(a[2], b[2]);
 
     private final Path scratch;
     private final int runValues;

@@ -74,7 +74,8 @@ final class Xla extends Dialect {
     private void launch(Event event) {
         boolean named = Ops.apiOf(event.name) != null || event.name.startsWith("Mem");
         Call call = call(event, named ? event.name : "[launch]", "cuda_driver");
-        call.waits = event.name.startsWith("Memcpy") && event.text(Arg.DETAILS, "").contains("async:0");
+        call.waits =
+                event.name.startsWith("Memcpy") && event.text(Arg.DETAILS, "").contains("async:0");
         launches.add(call, false, NULL);
     }
 
@@ -99,8 +100,9 @@ final class Xla extends Dialect {
         }
         op.device = queue.device;
         op.stream = queue.stream;
-        launches.add(timed(op, event), linked -> trace.stream(linked.process, queue.device, queue.stream).name =
-                event.lane.name);
+        launches.add(
+                timed(op, event),
+                linked -> trace.stream(linked.process, queue.device, queue.stream).name = event.lane.name);
     }
 
     private static long[] sizes(String text) {

@@ -369,7 +369,8 @@ public final class LenientJson {
 
     private static boolean isCommaNumber(String word) {
         return word.length() < 64
-                && (GROUPED.matcher(word).matches() || COMMA_DECIMAL.matcher(word).matches());
+                && (GROUPED.matcher(word).matches()
+                        || COMMA_DECIMAL.matcher(word).matches());
     }
 
     /** Whether the number can be read only one way. */

@@ -64,7 +64,8 @@ final class NsysHost {
         if (global == NULL && processes.size() == 1) {
             return processes.values().iterator().next().process;
         }
-        return processes.computeIfAbsent(global >> ID_BITS, id -> trace.newProcess(global == NULL ? NULL : id & ID_MASK))
+        return processes.computeIfAbsent(
+                        global >> ID_BITS, id -> trace.newProcess(global == NULL ? NULL : id & ID_MASK))
                 .process;
     }
 
@@ -81,8 +82,7 @@ final class NsysHost {
             }
         });
         file.each("ThreadNames", row -> {
-            if (threads.contains(row.number("globalTid"))
-                    && trace.thread(process(row), thread(row)).name == null) {
+            if (threads.contains(row.number("globalTid")) && trace.thread(process(row), thread(row)).name == null) {
                 trace.thread(process(row), thread(row)).name = strings.get(row.number("nameId"));
             }
         });

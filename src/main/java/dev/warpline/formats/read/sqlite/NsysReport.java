@@ -49,7 +49,8 @@ public final class NsysReport implements Format {
                     .start();
         } catch (IOException e) {
             throw new Problem(
-                    source.name() + " is a report of Nsight Systems, which only nsys can read, and nsys is not on PATH.",
+                    source.name()
+                            + " is a report of Nsight Systems, which only nsys can read, and nsys is not on PATH.",
                     fix(source),
                     e);
         }

@@ -100,8 +100,9 @@ public final class NsysSqlite implements Format {
 
         private void copy(Cells row) throws SQLException {
             String migration = MIGRATIONS.get(row.number("copyKind"));
-            GpuOp op =
-                    migration != null ? Ops.migration(migration) : Ops.copy(CuptiKinds.direction(row.number("copyKind")));
+            GpuOp op = migration != null
+                    ? Ops.migration(migration)
+                    : Ops.copy(CuptiKinds.direction(row.number("copyKind")));
             op.srcMemory = memory(row, "srcKind");
             op.dstMemory = memory(row, "dstKind");
             op.address = positive(row.number("virtualAddress"));
@@ -131,8 +132,10 @@ public final class NsysSqlite implements Format {
         /** In order of address and time, so that a release follows its allocation. */
         private void memoryEvent(Cells row) throws SQLException {
             boolean allocates = row.number("memoryOperationType") == 0;
-            boolean frees =
-                    !allocates && live != null && live.process == host.process(row) && live.address == row.number("address");
+            boolean frees = !allocates
+                    && live != null
+                    && live.process == host.process(row)
+                    && live.address == row.number("address");
             endAllocation(frees ? host.time(row, "start") : NULL);
             if (allocates) {
                 Allocation block = new Allocation();

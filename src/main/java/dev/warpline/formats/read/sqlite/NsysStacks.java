@@ -50,7 +50,8 @@ final class NsysStacks {
             frame.language = "native";
             frame.function = strings.get(Long.parseLong(numbers[i]));
             frame.module = strings.get(Long.parseLong(numbers[i + 1]));
-            frame.library = frame.module == null || SYSTEM_MODULE.matcher(frame.module).find();
+            frame.library =
+                    frame.module == null || SYSTEM_MODULE.matcher(frame.module).find();
             trace.add(frame);
         }
         return id;

@@ -49,9 +49,23 @@ public final class NvprofSqlite implements Format {
         private static final int START = 2;
         private static final int END = 4;
         private static final List<String> OPENACC_EVENTS = List.of(
-                "event", "device_init", "device_shutdown", "runtime_shutdown", "enqueue_launch", "enqueue_upload",
-                "enqueue_download", "wait", "implicit_wait", "compute_construct", "update", "enter_data", "exit_data",
-                "create", "delete", "alloc", "free");
+                "event",
+                "device_init",
+                "device_shutdown",
+                "runtime_shutdown",
+                "enqueue_launch",
+                "enqueue_upload",
+                "enqueue_download",
+                "wait",
+                "implicit_wait",
+                "compute_construct",
+                "update",
+                "enter_data",
+                "exit_data",
+                "create",
+                "delete",
+                "alloc",
+                "free");
 
         private final SqliteFile file;
         private final TraceBuilder trace;
@@ -298,8 +312,8 @@ public final class NvprofSqlite implements Format {
                     });
             file.each(
                     TABLE + "MARKER",
-                    "WHERE flags & " + END + " AND id NOT IN (SELECT id FROM " + TABLE + "MARKER WHERE flags & "
-                            + START + ")",
+                    "WHERE flags & " + END + " AND id NOT IN (SELECT id FROM " + TABLE + "MARKER WHERE flags & " + START
+                            + ")",
                     _ -> trace.lose(Damage.UNMATCHED_END, ""));
         }
 

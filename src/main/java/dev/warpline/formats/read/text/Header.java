@@ -95,7 +95,8 @@ final class Header {
     }
 
     private Csv split(String line) {
-        String text = wrapped ? Csv.split(line, separator == ',' ? ';' : ',').cells().getFirst() : line;
+        String text =
+                wrapped ? Csv.split(line, separator == ',' ? ';' : ',').cells().getFirst() : line;
         return Csv.split(text, separator);
     }
 
@@ -175,7 +176,8 @@ final class Header {
 
         /** The columns whose names are this with x, y and z after it, as far as there are any. */
         long[] axes(String prefix) {
-            return "xyz".chars()
+            return "xyz"
+                    .chars()
                     .mapToObj(axis -> prefix + (char) axis)
                     .filter(Header.this::has)
                     .mapToLong(this::whole)

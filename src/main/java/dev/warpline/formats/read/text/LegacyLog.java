@@ -131,9 +131,11 @@ public final class LegacyLog implements Format {
             }
             // A row may stop short, but not before its cputime.
             boolean stopsEarly = row.isLast("gputime")
-                    && (columns.has("cputime") || (!row.line.ended() && !row.text("gputime").matches(".*\\.\\d{3}")));
+                    && (columns.has("cputime")
+                            || (!row.line.ended() && !row.text("gputime").matches(".*\\.\\d{3}")));
             // With decimal commas the cells shift, and a fraction such as 832 lands under cputime.
-            boolean shifted = row.line.text().indexOf('.') < 0 && row.line.text().matches("[^\"]*,\\d+,\\d{3},\\d+,\\d{3}(,.*)?");
+            boolean shifted =
+                    row.line.text().indexOf('.') < 0 && row.line.text().matches("[^\"]*,\\d+,\\d{3},\\d+,\\d{3}(,.*)?");
             return !namedFields
                     && row.fits()
                     && !stopsEarly
@@ -145,7 +147,9 @@ public final class LegacyLog implements Format {
                 Function<String, String> text, Function<String, Long> number, Function<String, long[]> axes, long ns) {
             String method = text.apply("method");
             String stamp = text.apply("gpustarttimestamp");
-            if (method.isEmpty() || ns < 0 || (!stamp.isEmpty() && !HEX.matcher(stamp).matches())) {
+            if (method.isEmpty()
+                    || ns < 0
+                    || (!stamp.isEmpty() && !HEX.matcher(stamp).matches())) {
                 return false;
             }
             GpuOp op;

@@ -122,7 +122,10 @@ public final class NvprofCsv implements Format {
             if (!row.fits() && row.mendDecimalCommas(DECIMALS)) {
                 trace.lose(Damage.NUMBER_COMMA, row.line.place());
             }
-            if (row.isWhole() && row.decimal("start") != null && !row.text("name").isEmpty() && add(row)) {
+            if (row.isWhole()
+                    && row.decimal("start") != null
+                    && !row.text("name").isEmpty()
+                    && add(row)) {
                 rows++;
             } else if (row.resemblesRow() || looksBroken(row)) {
                 firstBadLine = firstBadLine == 0 ? row.line.number() : firstBadLine;
@@ -148,7 +151,8 @@ public final class NvprofCsv implements Format {
                 name = name.substring(0, launch.start());
             }
             Matcher nvtx = NVTX.matcher(name);
-            boolean onDevice = !row.text("device").isEmpty() || !row.text("gridx").isEmpty();
+            boolean onDevice =
+                    !row.text("device").isEmpty() || !row.text("gridx").isEmpty();
             if (nvtx.matches()) {
                 nvtx(process.process, nvtx.group(1), nvtx.group(2), start);
             } else if (name.startsWith("[Unified Memory") && !name.contains("Memcpy")) {
@@ -210,7 +214,8 @@ public final class NvprofCsv implements Format {
             if (name.contains("CPU page faults")) {
                 trace.counter(process, NULL, Ops.CPU_FAULTS, start, 1);
             } else if (name.contains("GPU page faults") && row.whole("unifiedmemory") != NULL) {
-                trace.counter(process, device(row, process), Ops.GPU_FAULTS, start, (double) row.whole("unifiedmemory"));
+                trace.counter(
+                        process, device(row, process), Ops.GPU_FAULTS, start, (double) row.whole("unifiedmemory"));
             }
         }
 
@@ -257,7 +262,8 @@ public final class NvprofCsv implements Format {
         }
 
         private long time(Cells row, String column) {
-            Integer power = units == null ? null : POWERS_OF_TEN.get(units.text(column).toLowerCase(Locale.ROOT));
+            Integer power =
+                    units == null ? null : POWERS_OF_TEN.get(units.text(column).toLowerCase(Locale.ROOT));
             if (power == null) {
                 throw row.refusal(
                         "no row of units comes between the header and this row, so its times could be in any unit",
@@ -267,7 +273,8 @@ public final class NvprofCsv implements Format {
         }
 
         private long size(Cells row, String column) {
-            int power = units == null ? -1 : SIZE_UNITS.indexOf(units.text(column).toUpperCase(Locale.ROOT));
+            int power =
+                    units == null ? -1 : SIZE_UNITS.indexOf(units.text(column).toUpperCase(Locale.ROOT));
             BigDecimal value = row.decimal(column);
             if (value != null && power < 0) {
                 throw row.refusal(

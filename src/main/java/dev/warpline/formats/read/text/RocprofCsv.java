@@ -68,7 +68,9 @@ public final class RocprofCsv implements Format {
             }
             if (rows == 0) {
                 throw lines.refusal(
-                        last, "the table ends with no row that can be read", "Record again with `rocprofv3 --kernel-trace`.");
+                        last,
+                        "the table ends with no row that can be read",
+                        "Record again with `rocprofv3 --kernel-trace`.");
             }
         }
         if (rows >= ROWS_TO_SHOW_ROUNDING && roundRows == rows) {
