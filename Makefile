@@ -9,7 +9,7 @@ AGENT_FLAGS := -Iagent -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/inclu
 AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard agent/*.c agent/*/*.c))
 AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def)
 JAVA_SOURCES := pom.xml $(shell find src/main)
-DATA := $(shell find hooks workloads/demo -type f -not -name '*.pyc')
+DATA := $(shell find hooks -type f -not -name '*.pyc')
 
 .PHONY: all native flags
 all: $(OUT)/lib/warpline.aot
@@ -33,9 +33,11 @@ $(NATIVE)/lib/libwarpline.so: $(AGENT_SOURCES) $(AGENT_HEADERS)
 $(NATIVE)/lib/libwarpline-opencl.so: agent/opencl/driver_stub.c $(NATIVE)/lib/libwarpline.so
 	$(CC) $(CFLAGS) $(AGENT_FLAGS) -shared $^ -Wl,-rpath,'$$ORIGIN' -o $@
 
+# The demo's glue is a library with no debug information, so that its costs fall on the lines of demo.c.
 $(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(filter %.c,$^) -ldl -o $@
+	$(CC) $(CFLAGS) -g0 -fPIC -shared workloads/demo/cuda.c workloads/demo/opencl.c -ldl -o $(@D)/libdemo-devices.so
+	$(CC) $(CFLAGS) workloads/demo/demo.c -L$(@D) -ldemo-devices -Wl,-rpath,'$$ORIGIN' -o $@
 
 $(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) packaging/lay-out
 	mvn -q -B -Dmaven.test.skip package

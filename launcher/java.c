@@ -8,13 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // These are meant for the user's program.
 static const char *const NOT_FOR_JAVA[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "LD_PRELOAD"};
 
 static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC", "-Xms64m",     "-Xmn48m",         "-XX:-UsePerfData",
-                                          "-Xshare:auto",     "-Xlog:disable", "-Djava.awt.headless=true",
+                                          "-Xlog:disable", "-Djava.awt.headless=true",
                                           "--enable-native-access=ALL-UNNAMED"};
 
 __attribute__((format(printf, 1, 2))) static char *format(const char *pattern, ...) {
@@ -63,7 +64,9 @@ static void exec_java_with(char *property, char *const *arguments) {
         *next++ = (char *)JVM_OPTIONS[i];
     }
     char *cache = format("%s/lib/warpline.aot", home);
-    if (access(cache, R_OK) == 0) {
+    // An empty one stands for a warm-up that failed.
+    struct stat cache_file;
+    if (stat(cache, &cache_file) == 0 && cache_file.st_size > 0) {
         *next++ = format("-XX:AOTCache=%s", cache);
     }
     const char *extra = getenv("WARPLINE_JAVA_OPTIONS");

@@ -63,4 +63,9 @@ public final class GpuOp implements Row {
     public boolean backward;
     /** Where the pages of a migration start. */
     public long address = NULL;
+    /** OpenCL's global size, in work-items. It is all that is known of the shape where the driver chose the groups. */
+    public long globalX = NULL;
+
+    public long globalY = NULL;
+    public long globalZ = NULL;
 }

@@ -4,6 +4,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A named span of one thread: a row of {@code ranges}. A mark is a range of no length. */
 public final class Range implements Row {
+    /** Start-up and compiling. The domain tells which kind. */
+    public static final String COMPILE = "compile";
+    /** The stretches that were recorded, in a run that was not recorded whole. */
+    public static final String RECORDING = "recording";
+
     public long rangeId = NULL;
     public long parentId = NULL;
     public long process = NULL;

@@ -1,0 +1,22 @@
+"""Loads Warpline's hooks, then steps aside for the sitecustomize that Python would have found.
+
+Every Python on the machine may run this file, Python 2 too, so it has no annotations.
+"""
+
+import os
+import sys
+
+_here = os.path.dirname(os.path.abspath(__file__))
+if sys.hexversion >= 0x03080000 and "WARPLINE_AGENT_CAPTURE" in os.environ:
+    import warpline_caches
+
+    warpline_caches.install()
+
+sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _here]
+_self = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize  # noqa: F401
+except ImportError as _error:
+    sys.modules["sitecustomize"] = _self
+    if getattr(_error, "name", "sitecustomize") != "sitecustomize":
+        raise

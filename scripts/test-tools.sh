@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Installs the real programs that the tests profile and compare with, and the linters. Sourced after tools.sh.
+
+need_test_tools() {
+    need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck \
+        pocl-opencl-icd ocl-icd-opencl-dev python3-pyopencl clpeak clblast-tests \
+        luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev
+    need_environment python-3.8 python=3.8
+    need_environment python-3.15 python=3.15
+    need_environment theano python=3.8 theano=1.0.5 pygpu 'numpy<1.20' 'libblas=*=*openblas' 'setuptools<60'
+    need_environment cuda-opencl cuda-opencl=13.0
+    need_environment nvprof cuda-nvprof=12.9
+    need_environment linters python=3.12 ruff mypy
+    export WARPLINE_TOOLS=$TOOLS
+}

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Finds or installs the tools that building and testing need. Sourced from the project's root; talks on stderr only.
+
+TOOLS=${WARPLINE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpline-tools}
+export MAVEN_OPTS="${MAVEN_OPTS:-} --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED"
+
+give_up() {
+    printf 'warpline: %s\n  %s\n' "$1" "$2" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Debian and Ubuntu package names.
+need_packages() {
+    local package missing=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "warpline: this is not Debian or Ubuntu; going on as if you have its equivalents of: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "warpline: installing with apt: ${missing[*]}" >&2
+    { as_root apt-get update -qq &&
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } \
+        >&2 </dev/null || give_up "apt could not install ${missing[*]}." "Install them as root, and run this again."
+}
+
+# need_environment NAME PACKAGE...: conda-forge packages, in $TOOLS/NAME.
+need_environment() {
+    local folder=$TOOLS/$1 installer
+    shift
+    [[ $(cat "$folder/.packages" 2>/dev/null) == "$*" ]] && return
+    installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+        give_up "$* must come from conda-forge, and there is no micromamba, mamba or conda." "Install micromamba."
+    echo "warpline: installing from conda-forge into $folder: $*" >&2
+    rm -rf "$folder"
+    "$installer" create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 </dev/null ||
+        give_up "$* could not be installed." "Check the network, and run this again."
+    echo "$*" >"$folder/.packages"
+}
+
+find_jdk() {
+    local home
+    for home in "${JAVA_HOME:-}" /usr/lib/jvm/* "$TOOLS/jdk/lib/jvm"; do
+        if [[ -x $home/bin/javac ]] && grep -qs '^JAVA_VERSION="25' "$home/release"; then
+            export JAVA_HOME=$home
+            return
+        fi
+    done
+    return 1
+}
+
+need_build_tools() {
+    need_packages gcc libc6-dev make zip unzip opencl-c-headers
+    command -v mvn >/dev/null || need_packages maven
+    if ! find_jdk; then
+        if apt-cache show openjdk-25-jdk-headless >/dev/null 2>&1; then
+            need_packages openjdk-25-jdk-headless
+        else
+            need_environment jdk openjdk=25
+        fi
+        find_jdk || give_up "There is no JDK 25." "Install one, and set JAVA_HOME to it."
+    fi
+}
+
+# Under a lock, since the ranks of a job may all start at once.
+build() {
+    mkdir -p target
+    flock target/.lock make -s "$@" >&2 </dev/null || give_up "The build failed." "The messages above say why."
+}

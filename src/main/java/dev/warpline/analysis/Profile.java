@@ -1,0 +1,160 @@
+package dev.warpline.analysis;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import java.util.Comparator;
+import dev.warpline.store.Database;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.warpline.trace.Row;
+
+/** The costs of every stack, ready to be charged to lines, functions or a call tree. */
+public final class Profile {
+    /** Stands in for work whose stack is not known. */
+    public static final Place UNKNOWN = new Place("[no stack]", null, Row.NULL, true);
+
+    /** A frame. */
+    public record Place(String function, @Nullable String file, long line, boolean library) {
+        Place wholeFunction() {
+            return new Place(function, file, Row.NULL, library);
+        }
+    }
+
+    /** A function in a call tree. */
+    public static final class Node {
+        public final Place place;
+        public final Costs total = new Costs();
+        public final Costs self = new Costs();
+        private final Map<Place, Node> children = new HashMap<>();
+
+        Node(Place place) {
+            this.place = place;
+        }
+
+        Node child(Place key) {
+            return children.computeIfAbsent(key, Node::new);
+        }
+
+        /** Heaviest first. */
+        public List<Node> children() {
+            return children.values().stream()
+                    .sorted(Comparator.<Node>comparingLong(node -> -node.total.weight())
+                            .thenComparing(node -> node.place.toString()))
+                    .toList();
+        }
+    }
+
+    /** Waits for the GPU are timed by their calls, which is exact; only the rest comes from samples. */
+    private static final String COSTS = """
+            SELECT stack_id, sum(gpu), sum(backward), sum(cpu), sum(gpu_wait), sum(other_wait), sum(launches), sum(bytes)
+            FROM (
+              SELECT stack_id, end_ns - start_ns AS gpu, CASE WHEN backward THEN end_ns - start_ns END AS backward,
+                     (kind = 'kernel')::INT AS launches, CASE WHEN kind = 'memcpy' THEN bytes END AS bytes
+              FROM gpu_ops WHERE end_ns IS NOT NULL
+              UNION ALL BY NAME
+              SELECT stack_id, end_ns - start_ns AS gpu_wait FROM calls WHERE waits AND stack_id IS NOT NULL
+              UNION ALL BY NAME
+              SELECT stack_id, CASE WHEN state = 'running' THEN weight_ns END AS cpu,
+                     CASE WHEN state NOT IN ('running', 'gpu') THEN weight_ns END AS other_wait,
+                     CASE WHEN state = 'gpu' AND NOT EXISTS (FROM calls c WHERE c.waits AND c.end_ns IS NOT NULL
+                          AND c.stack_id = samples.stack_id) THEN weight_ns END AS gpu_wait
+              FROM samples
+            ) GROUP BY stack_id""";
+
+    private final Map<Long, Costs> costs = new HashMap<>();
+    private final Map<Long, List<Place>> stacks = new HashMap<>();
+    private final boolean allFrames;
+
+    /** @param allFrames whether library frames stand by themselves, and are not folded into the user's nearest */
+    public Profile(Database database, boolean allFrames) {
+        this.allFrames = allFrames;
+        database.forEach(COSTS, row -> {
+            Costs one = new Costs();
+            one.gpuNs = row.getLong(2);
+            one.backwardNs = row.getLong(3);
+            one.cpuNs = row.getLong(4);
+            one.gpuWaitNs = row.getLong(5);
+            one.otherWaitNs = row.getLong(6);
+            one.launches = row.getLong(7);
+            one.bytes = row.getLong(8);
+            costs.put(Database.longOrNull(row, 1), one);
+        });
+        Map<Place, Place> shared = new HashMap<>();
+        database.forEach("SELECT stack_id, function, file, line, library FROM stacks ORDER BY stack_id, depth", row -> {
+            long id = row.getLong(1);
+            if (costs.containsKey(id)) {
+                Place place = new Place(
+                        Objects.requireNonNullElse(row.getString(2), "?"),
+                        row.getString(3),
+                        Database.longOrNull(row, 4),
+                        row.getBoolean(5));
+                stacks.computeIfAbsent(id, _ -> new ArrayList<>()).add(shared.computeIfAbsent(place, _ -> place));
+            }
+        });
+    }
+
+    /** Frames come innermost first. */
+    private void forEachStack(BiConsumer<List<Place>, Costs> visitor) {
+        costs.forEach((id, cost) -> {
+            List<Place> frames = stacks.getOrDefault(id, List.of(UNKNOWN));
+            List<Place> own = frames.stream().filter(frame -> !frame.library).toList();
+            Costs charged = cost;
+            if (own.isEmpty() && !allFrames) {
+                // A library's thread that sleeps until it is needed is nobody's waiting.
+                charged = new Costs();
+                charged.add(cost);
+                charged.otherWaitNs = 0;
+            }
+            if (charged.weight() > 0 || charged.launches > 0) {
+                visitor.accept(allFrames || own.isEmpty() ? frames : own, charged);
+            }
+        });
+    }
+
+    /** A flat tree: one child of the root for each line. */
+    public Node lines() {
+        Node root = new Node(UNKNOWN);
+        // One line can lie in several functions: a lambda, a comprehension, an inlined copy.
+        Map<String, Place> byLine = new HashMap<>();
+        forEachStack((frames, cost) -> {
+            Place place = frames.getFirst();
+            if (place.line != Row.NULL) {
+                place = byLine.computeIfAbsent(place.file + ":" + place.line, _ -> frames.getFirst());
+            }
+            root.total.add(cost);
+            root.child(place).total.add(cost);
+        });
+        return root;
+    }
+
+    /** A flat tree: one child of the root for each function. A recursive one counts once in a stack. */
+    public Node functions() {
+        Node root = new Node(UNKNOWN);
+        forEachStack((frames, cost) -> {
+            root.total.add(cost);
+            root.child(frames.getFirst().wholeFunction()).self.add(cost);
+            frames.stream()
+                    .map(Place::wholeFunction)
+                    .distinct()
+                    .forEach(function -> root.child(function).total.add(cost));
+        });
+        return root;
+    }
+
+    public Node tree(boolean bottomUp) {
+        Node root = new Node(UNKNOWN);
+        forEachStack((frames, cost) -> {
+            root.total.add(cost);
+            Node node = root;
+            for (Place frame : bottomUp ? frames : frames.reversed()) {
+                node = node.child(frame.wholeFunction());
+                node.total.add(cost);
+            }
+            (bottomUp ? root.child(frames.getFirst().wholeFunction()) : node).self.add(cost);
+        });
+        return root;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.warpline.capture;
+
+import org.jspecify.annotations.Nullable;
+
+/** Puts into words what the agent could only note by a code. */
+final class AgentNotices {
+    private static final int CUPTI_OF_CUDA_12 = 19;
+    private static final int ANOTHER_SUBSCRIBER = 39;
+
+    private AgentNotices() {}
+
+    /** Null where there is nothing to tell the user. */
+    static @Nullable String message(String code, String detail, long number) {
+        return switch (code) {
+            case "cupti_missing" ->
+                detail.isEmpty()
+                        ? "CUDA work was not recorded: CUPTI (libcupti.so." + number + " or older) was not found. It is"
+                                + " part of the CUDA toolkit and of the packages cuda-cupti (conda) and"
+                                + " nvidia-cuda-cupti (pip). Install one, or name the file with --cupti."
+                        : "CUDA work was not recorded: " + detail + " could not be loaded. Give --cupti the path of a"
+                                + " libcupti.so, or leave the option out.";
+            case "cupti_too_old" ->
+                "CUDA work was not recorded: " + detail + " is older than CUDA 10, and its records differ. Install a"
+                        + " CUPTI of CUDA 10 or later that your driver supports, and name it with --cupti.";
+            case "cupti_loaded" ->
+                number >= CUPTI_OF_CUDA_12
+                        ? null
+                        : "CUDA 10 and 11 are recorded on a best-effort basis (" + detail + "). If something looks"
+                                + " wrong, name a CUPTI of CUDA 12 or later with --cupti.";
+            case "cupti_refused" ->
+                number == ANOTHER_SUBSCRIBER
+                        ? "CUDA work was not recorded: another profiler holds CUPTI, which serves one at a time. Turn"
+                                + " off torch.profiler, Nsight or the like for this run."
+                        : "CUDA work was not recorded: CUPTI did not start (error " + number + "). Usually it is newer"
+                                + " than the driver or older than the GPU. Name one that fits with --cupti.";
+            case "unified_memory_refused" ->
+                "Unified-memory migrations were not recorded: CUPTI does not offer them on this system (error " + number
+                        + "), as under MPS, WSL or MIG. All else was.";
+            case "second_opencl_loader" ->
+                "The program loaded a second OpenCL loader, and work sent through it was not recorded. Have all its"
+                        + " libraries use the same libOpenCL.";
+            case "too_many_queues" ->
+                "The program has more than " + number + " OpenCL queues, and the work of the rest was not timed.";
+            case "python_unknown" ->
+                "There are no Python frames: this build of Python " + detail + " is not one that Warpline can read"
+                        + " (3.8 to 3.15, with the GIL). All else was recorded.";
+            case "lua_unknown" ->
+                "There are no Lua frames: this is not a Lua 5.1 or LuaJIT 2.1 that Warpline can read. All else was"
+                        + " recorded.";
+            default -> null;
+        };
+    }
+}

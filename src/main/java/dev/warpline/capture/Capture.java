@@ -1,0 +1,194 @@
+package dev.warpline.capture;
+
+import java.util.function.Consumer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import dev.warpline.store.Folders;
+import java.util.HexFormat;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.nio.file.Path;
+import dev.warpline.trace.Progress;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.ThreadLocalRandom;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.TraceSink;
+import java.io.UncheckedIOException;
+
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** A recording in progress: the folder that the agents write into, and its way into the trace. */
+public final class Capture implements AutoCloseable {
+    private static final String LOCK = "recorder.lock";
+    private static final long COMMIT_BYTES = 48 << 20;
+    private static final long FIRST_COMMIT_NS = 2_000_000_000L;
+    private static final long LONGEST_COMMIT_NS = 300_000_000_000L;
+    private static final long RETRY_NS = 5_000_000_000L;
+
+    private final TraceFolder trace;
+    private final Path folder;
+    private final RecorderFile recorder;
+    private final FileChannel lock;
+    private final long started = System.nanoTime();
+    private long nextCommit = started + FIRST_COMMIT_NS;
+    private long retryAt = started;
+    private long commitBytes = COMMIT_BYTES;
+    private @Nullable CaptureReader reader;
+
+    private Capture(TraceFolder trace, Path folder, RecorderFile recorder, FileChannel lock) {
+        this.trace = trace;
+        this.folder = folder;
+        this.recorder = recorder;
+        this.lock = lock;
+    }
+
+    /**
+     * @param parent a folder on a local disk
+     * @param partial whether recording will be off for some of the run
+     * @param limitBytes how large a process's capture may grow
+     */
+    public static Capture create(TraceFolder trace, Path parent, List<String> command, boolean partial, long limitBytes)
+            throws IOException {
+        String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        Path folder = Files.createDirectory(
+                parent.toAbsolutePath().resolve(RecorderFile.captureFolderName(id)),
+                PosixFilePermissions.asFileAttribute(
+                        PosixFilePermissions.fromString("rwx------")));
+        try {
+            FileChannel lock = Objects.requireNonNull(takeLock(folder));
+            String shown = CommandLines.quote(command);
+            Map<String, String> facts =
+                    Map.of("command", shown.substring(0, Math.min(shown.length(), 32_000)), "partial", partial ? "yes" : "");
+            Capture capture = new Capture(trace, folder, RecorderFile.create(trace, id, folder, facts), lock);
+            capture.commitBytes = Math.min(COMMIT_BYTES, limitBytes / 4);
+            return capture;
+        } catch (IOException e) {
+            Folders.delete(folder);
+            throw e;
+        }
+    }
+
+    /** Takes over from a recorder that has died. Null while that one, or another heir, still lives. */
+    static @Nullable Capture inherit(TraceFolder trace, Path folder, RecorderFile recorder) throws IOException {
+        FileChannel lock = takeLock(folder);
+        return lock == null ? null : new Capture(trace, folder, recorder, lock);
+    }
+
+    private static @Nullable FileChannel takeLock(Path folder) throws IOException {
+        FileChannel channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            return null;
+        }
+        return channel;
+    }
+
+    public Path folder() {
+        return folder;
+    }
+
+    public void programStarted(long pid, long timeNs) {
+        note(Map.of("pid", pid, "start", timeNs));
+    }
+
+    public void programEnded(int status, long timeNs) {
+        note(Map.of("status", status, "end", timeNs));
+    }
+
+    private void note(Map<String, ?> facts) {
+        try {
+            recorder.update(facts);
+        } catch (IOException e) {
+            // They are on disk only for an heir; the trace's own writes will report a full disk.
+            recorder.set(facts);
+        }
+    }
+
+    /**
+     * Stores what is new. Commits grow rarer as the run goes on, so that days of recording make few parts. When the
+     * trace can't be written, nothing is freed, and a later call starts again from the last checkpoint.
+     */
+    public void poll() {
+        long now = System.nanoTime();
+        if (now < retryAt) {
+            return;
+        }
+        try {
+            CaptureReader open = reader();
+            open.poll(now);
+            if (now >= nextCommit || open.uncommittedBytes() >= commitBytes) {
+                open.commit();
+                nextCommit = now + Math.clamp((now - started) / 4, FIRST_COMMIT_NS, LONGEST_COMMIT_NS);
+            }
+        } catch (IOException e) {
+            dropReader();
+            retryAt = now + RETRY_NS;
+        }
+    }
+
+    /** Stores what has been written, and tells whether any process is still writing. */
+    boolean catchUp() throws IOException {
+        CaptureReader open = reader();
+        open.poll(System.nanoTime());
+        boolean live = open.liveProcesses() > 0;
+        if (live) {
+            open.commit();
+        }
+        return live;
+    }
+
+    /** Whether a descendant of the program has outlived it. */
+    public boolean hasLiveProcesses() {
+        try {
+            return reader().liveProcesses() > 0;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Completes the trace and removes the capture. On failure both stay, for the next command to finish. */
+    public void finish(Progress progress, Consumer<TraceSink> extraRows) throws IOException {
+        finish(RecorderFile.COMPLETE, progress, extraRows);
+    }
+
+    void finish(String state, Progress progress, Consumer<TraceSink> extraRows) throws IOException {
+        extraRows.accept(reader().sink());
+        reader().finishAll(progress);
+        recorder.markEnded(state);
+        discard();
+    }
+
+    public void discard() {
+        dropReader();
+        try {
+            Folders.delete(folder);
+        } catch (IOException e) {
+            // A process that outlives the program may add a file meanwhile. It is in a folder for temporary files.
+            folder.toFile().deleteOnExit();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        dropReader();
+        lock.close();
+    }
+
+    private CaptureReader reader() throws IOException {
+        if (reader == null) {
+            reader = new CaptureReader(trace, folder, recorder);
+        }
+        return reader;
+    }
+
+    private void dropReader() {
+        try (CaptureReader _ = reader) {
+            reader = null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

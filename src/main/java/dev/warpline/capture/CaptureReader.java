@@ -1,0 +1,206 @@
+package dev.warpline.capture;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.nio.file.Files;
+import dev.warpline.store.Folders;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.nio.file.Path;
+import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Progress;
+import dev.warpline.trace.Row;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.TraceSink;
+import dev.warpline.store.TraceWriter;
+import java.io.UncheckedIOException;
+
+import dev.warpline.capture.CaptureFile.Header;
+
+/**
+ * Moves a recorder's capture files into its trace.
+ *
+ * <p>A commit writes parts, then the checkpoint, and only then frees chunks. So whenever the recorder dies, the
+ * checkpoint and the chunks that remain give exactly the rows that the parts before it lack.
+ */
+final class CaptureReader implements AutoCloseable {
+    private static final String SUFFIX = ".capture";
+    private static final long EXITED = 1;
+    private static final long CALLED_EXEC = 2;
+
+    private final Path folder;
+    private final RecorderFile recorder;
+    private final Checkpoint state;
+    private final TraceWriter writer;
+    private final Map<String, CaptureFile> files = new LinkedHashMap<>();
+    private long uncommittedBytes;
+
+    CaptureReader(TraceFolder trace, Path folder, RecorderFile recorder) throws IOException {
+        this.folder = folder;
+        this.recorder = recorder;
+        state = Checkpoint.read(folder);
+        writer = TraceWriter.resume(trace, recorder.id(), state.nextPart);
+        state.destination.connect(writer);
+    }
+
+    TraceSink sink() {
+        return writer;
+    }
+
+    long uncommittedBytes() {
+        return uncommittedBytes;
+    }
+
+    /** Decodes what has been written up to {@code cutoff}, and finishes the processes that have ended. */
+    void poll(long cutoff) throws IOException {
+        openNewFiles();
+        for (String name : List.copyOf(files.keySet())) {
+            CaptureFile file = Objects.requireNonNull(files.get(name));
+            long pid = file.get(Header.PID);
+            // The program's last image waits for its exit status, which comes from the launcher.
+            boolean ended = !file.isLocked() && (isSuperseded(file) || (!isProgram(pid) && !isAlive(pid)));
+            read(name, file, ended ? Long.MAX_VALUE : cutoff);
+            if (ended) {
+                finish(name, file);
+            }
+        }
+    }
+
+    int liveProcesses() throws IOException {
+        int live = 0;
+        for (CaptureFile file : files.values()) {
+            live += file.isLocked() ? 1 : 0;
+        }
+        return live;
+    }
+
+    void commit() throws IOException {
+        writer.flush();
+        state.nextPart = writer.nextPart();
+        state.write(folder);
+        files.forEach((name, file) -> file.recycle(decoderOf(name, file).position));
+        for (String name : state.finished) {
+            Files.deleteIfExists(folder.resolve(name));
+        }
+        state.finished.clear();
+        uncommittedBytes = 0;
+    }
+
+    /** Stores everything. Processes that still run are recorded no further. */
+    void finishAll(Progress progress) throws IOException {
+        openNewFiles();
+        int live = liveProcesses();
+        for (String name : List.copyOf(files.keySet())) {
+            CaptureFile file = Objects.requireNonNull(files.get(name));
+            file.abandon();
+            // In slices of time, to show how far it has got.
+            long from = Math.max(file.get(Header.START_TIME), decoderOf(name, file).lastTime());
+            long span = file.get(Header.LAST_ALIVE_TIME) - from;
+            for (int slice = 1; slice < 20 && span > 0; slice++) {
+                progress.update("Storing the trace", slice / 20.0);
+                read(name, file, from + span / 20 * slice);
+            }
+            read(name, file, Long.MAX_VALUE);
+            finish(name, file);
+        }
+        long unreadable = Folders.list(folder, SUFFIX).stream()
+                .filter(path -> !state.finished.contains(path.getFileName().toString()))
+                .count();
+        new RunRemarks(writer, recorder).add(state.storedProgram, state.usedGpu, live, unreadable);
+        writer.flush();
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (CaptureFile file : files.values()) {
+            file.close();
+        }
+        files.clear();
+    }
+
+    private void openNewFiles() throws IOException {
+        List<Map.Entry<String, CaptureFile>> opened = new ArrayList<>();
+        for (Path path : Folders.list(folder, SUFFIX)) {
+            String name = path.getFileName().toString();
+            CaptureFile file = files.containsKey(name) || state.finished.contains(name) ? null : CaptureFile.open(path);
+            if (file != null) {
+                opened.add(Map.entry(name, file));
+            }
+        }
+        opened.sort(Comparator.comparingLong(entry -> entry.getValue().get(Header.START_TIME)));
+        opened.forEach(entry -> files.put(entry.getKey(), entry.getValue()));
+    }
+
+    private ProcessDecoder decoderOf(String name, CaptureFile file) {
+        ProcessDecoder decoder = state.decoders.get(name);
+        if (decoder == null) {
+            long start = file.get(Header.START_TIME);
+            decoder = new ProcessDecoder(
+                    state.destination,
+                    RunRemarks.processId(recorder, file.get(Header.PID), start),
+                    recorder.text("partial").isEmpty());
+            decoder.info.pid = file.get(Header.PID);
+            decoder.info.host = recorder.text("host");
+            decoder.info.startNs = start;
+            state.decoders.put(name, decoder);
+        }
+        return decoder;
+    }
+
+    private void read(String name, CaptureFile file, long cutoff) throws IOException {
+        ProcessDecoder decoder = decoderOf(name, file);
+        try {
+            uncommittedBytes += file.read(decoder.position, cutoff, decoder::accept);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private boolean isProgram(long pid) {
+        return pid == recorder.number("pid");
+    }
+
+    private boolean isSuperseded(CaptureFile file) {
+        return files.values().stream()
+                .anyMatch(other -> other.get(Header.PID) == file.get(Header.PID)
+                        && other.get(Header.START_TIME) > file.get(Header.START_TIME));
+    }
+
+    /** Asked as well as the lock, which some sandboxes release early. */
+    private static boolean isAlive(long pid) {
+        return Files.exists(Path.of("/proc/" + pid));
+    }
+
+    private void finish(String name, CaptureFile file) throws IOException {
+        ProcessDecoder decoder = decoderOf(name, file);
+        ProcessInfo info = decoder.info;
+        long ending = file.get(Header.ENDING);
+        boolean isProgram = isProgram(info.pid);
+        info.endNs = Math.max(file.get(Header.LAST_ALIVE_TIME), decoder.lastTime());
+        info.exitStatus = ending == EXITED ? file.get(Header.EXIT_STATUS) : Row.NULL;
+        if (isProgram && !state.storedProgram && recorder.number("start") != Row.NULL) {
+            info.startNs = recorder.number("start");
+        }
+        if (isProgram && !isSuperseded(file) && recorder.number("end") != Row.NULL) {
+            info.endNs = recorder.number("end");
+            info.exitStatus = recorder.number("status");
+        }
+        new RunRemarks(decoder.context, recorder).addCaptureLosses(info.process, file, decoder.position);
+        try {
+            decoder.finish(ending == EXITED || ending == CALLED_EXEC, isProgram);
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        state.storedProgram |= isProgram && decoder.context.wroteRows;
+        state.usedGpu |= decoder.usedGpu();
+        state.decoders.remove(name);
+        state.finished.add(name);
+        // A file takes its space on disk however little it holds.
+        uncommittedBytes += 1 << 20;
+        files.remove(name);
+        file.close();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.warpline.capture;
+
+import dev.warpline.trace.Call;
+import dev.warpline.trace.GpuOp;
+import org.jspecify.annotations.Nullable;
+import dev.warpline.trace.Row;
+import java.io.Serializable;
+
+/** A call to a GPU API, from its start until the last result of the work that it launched. */
+final class Launch implements Serializable {
+    final Call call = new Call();
+    int role;
+    boolean isOpenCl;
+    boolean backward;
+    long kernelText;
+    long stream = Row.NULL;
+    long event;
+    /** What is known of the operation before its times are. Only OpenCL tells this at the call. */
+    @Nullable
+    GpuOp described;
+
+    boolean launchesWork() {
+        return role >= Records.ROLE_KERNEL && role <= Records.ROLE_GRAPH;
+    }
+
+    /** CUDA's and OpenCL's correlation ids are counted apart. */
+    static long key(long correlation, boolean isOpenCl) {
+        return isOpenCl ? ~correlation : correlation;
+    }
+
+    GpuOp operation(ProcessContext context) {
+        if (described == null) {
+            described = new GpuOp();
+            described.kind = switch (role) {
+                case Records.ROLE_COPY -> GpuOp.MEMCPY;
+                case Records.ROLE_MEMSET -> GpuOp.MEMSET;
+                case Records.ROLE_MIGRATE -> GpuOp.MIGRATION;
+                default -> GpuOp.KERNEL;
+            };
+            described.name = kernelText != 0 ? context.kernelName(kernelText) : "[" + call.name + "]";
+            described.symbol = context.text(kernelText);
+            described.stream = stream;
+            describeOrigin(described);
+        }
+        return described;
+    }
+
+    void describeOrigin(GpuOp op) {
+        op.process = call.process;
+        op.callId = call.callId;
+        op.correlation = call.correlation;
+        op.stackId = call.stackId;
+        op.backward = backward;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.warpline.capture;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+
+/** Tells the user's own code from that of libraries, by where it lies and what it is called. */
+final class LibraryCode {
+    private static final Pattern PYTHON = Pattern.compile(
+            "/(site|dist)-packages/|/lib(64)?/python3[.\\d]*t?/|/torchinductor_[^/]*/|/\\.(triton|theano|pytensor)/"
+                    + "|/hooks/python/(sitecustomize|warpline_)");
+    private static final Pattern LUA = Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/");
+    private static final Pattern JAVA =
+            Pattern.compile("^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
+    private static final Pattern SYSTEM_LIBRARY = Pattern.compile("^(/usr)?/lib(64)?/|/(site|dist)-packages/");
+    private static final Pattern SYSTEM_SOURCE =
+            Pattern.compile("^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/cuda[-.\\d]*/|\\.cudafe1\\.");
+    private static final Pattern RUNTIME_FUNCTION =
+            Pattern.compile("^(_start$|libcudart_static|_*cuda[A-Z]|cudaError |__cudart)|__device_stub_");
+
+    private LibraryCode() {}
+
+    static boolean isPython(String file, List<String> command) {
+        if (file.startsWith("<")) {
+            // Libraries generate code under these names too.
+            return !(file.equals("<stdin>") || (file.equals("<string>") && command.contains("-c")));
+        }
+        return PYTHON.matcher(file).find();
+    }
+
+    static boolean isLua(String file) {
+        return LUA.matcher(file).find();
+    }
+
+    static boolean isJava(String className) {
+        return JAVA.matcher(className).find();
+    }
+
+    /** Without debug information, only the executable counts as the user's. */
+    static boolean isNative(String module, @Nullable String function, @Nullable String file) {
+        if (SYSTEM_LIBRARY.matcher(module).find()
+                || function == null
+                || RUNTIME_FUNCTION.matcher(function).find()) {
+            return true;
+        }
+        return file == null
+                ? module.contains(".so")
+                : SYSTEM_SOURCE.matcher(file).find() || (module.contains(".so") && !SourceFiles.exists(file));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.warpline.capture;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.warpline.trace.Sample;
+import dev.warpline.capture.Records.SampleRecord;
+import java.io.Serializable;
+
+/** Stores samples, and joins runs of them that were spent starting up or compiling into ranges. */
+final class SampleDecoder implements Serializable {
+    private static final List<String> STATES = List.of("running", "gpu", "lock", "gil", "io", "sleep", "child");
+
+    private final ProcessContext context;
+    private final CallDecoder calls;
+    private final StackDecoder stacks;
+    private final Map<Long, Stretch> openByThread = new HashMap<>();
+
+    private record Stretch(StartupRules.Phase phase, long start, long end, long stack) implements Serializable {}
+
+    SampleDecoder(ProcessContext context, CallDecoder calls, StackDecoder stacks) {
+        this.context = context;
+        this.calls = calls;
+        this.stacks = stacks;
+    }
+
+    void add(RawRecord record) {
+        Sample sample = new Sample();
+        sample.process = context.process;
+        sample.thread = record.get(SampleRecord.THREAD);
+        sample.timeNs = record.get(SampleRecord.SAMPLED_TIME);
+        sample.weightNs = record.get(SampleRecord.WEIGHT);
+        sample.stackId = context.stackId(record.get(SampleRecord.STACK));
+        sample.state = STATES.get(Math.clamp(record.get(SampleRecord.STATE), 0, STATES.size() - 1));
+        Launch inside = calls.openCall(sample.thread);
+        if (inside != null && calls.isWaiting(inside, sample.timeNs) && inside.call.startNs <= sample.timeNs) {
+            sample.state = STATES.get(Records.STATE_GPU);
+        }
+        context.add(sample);
+        long stack = record.get(SampleRecord.STACK);
+        follow(sample, stack, stacks.phaseOf(stack, record.get(SampleRecord.INSIDE)));
+    }
+
+    private void follow(Sample sample, long stack, StartupRules.@Nullable Phase phase) {
+        Stretch open = openByThread.remove(sample.thread);
+        if (open != null && continues(open, stack, phase)) {
+            StartupRules.Phase named = open.phase.name() == null && phase != null ? phase : open.phase;
+            openByThread.put(sample.thread, new Stretch(named, open.start, sample.timeNs, stack));
+            return;
+        }
+        if (open != null) {
+            store(sample.thread, open);
+        }
+        if (phase != null) {
+            openByThread.put(sample.thread, new Stretch(phase, sample.timeNs - sample.weightNs, sample.timeNs, stack));
+        }
+    }
+
+    /** A native compiler is often met in malloc; it is still at work while the script that called it stands still. */
+    private boolean continues(Stretch open, long stack, StartupRules.@Nullable Phase phase) {
+        if (stack == open.stack && Objects.equals(phase, stacks.phaseOf(stack, 0))) {
+            return true;
+        }
+        return phase != null
+                && phase.kind().equals(open.phase.kind())
+                && (phase.name() == null || open.phase.name() == null || phase.equals(open.phase));
+    }
+
+    void finish() {
+        openByThread.forEach(this::store);
+        openByThread.clear();
+    }
+
+    private void store(long thread, Stretch stretch) {
+        String name = Objects.requireNonNullElse(stretch.phase.name(), "other modules");
+        context.addCompileRange(stretch.phase.kind(), name, thread, stretch.start, stretch.end, null);
+    }
+}

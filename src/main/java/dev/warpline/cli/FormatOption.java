@@ -1,0 +1,10 @@
+package dev.warpline.cli;
+
+import picocli.CommandLine.Option;
+import dev.warpline.report.Output;
+
+/** {@code --format}, for every command that prints rows. */
+final class FormatOption {
+    @Option(names = "--format", paramLabel = "table|csv|json", description = "How to print it (default table).")
+    Output.Format format = Output.Format.TABLE;
+}

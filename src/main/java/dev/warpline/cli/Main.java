@@ -1,0 +1,152 @@
+package dev.warpline.cli;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.nio.file.FileSystemException;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import dev.warpline.record.Launcher;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Option;
+import java.io.OutputStream;
+import dev.warpline.trace.Problem;
+import dev.warpline.record.Recording;
+import java.util.function.Supplier;
+import java.io.UncheckedIOException;
+
+/** The command line. */
+@Command(
+        name = "warpline",
+        description = "Shows where a CUDA or OpenCL program's time goes, with no change to the program.",
+        customSynopsis = {"warpline [OPTIONS] PROGRAM [ARGS...]", "       warpline COMMAND ..."},
+        footer = "%n`warpline record --help` lists the options, and `warpline COMMAND --help` a command's.")
+public final class Main {
+    private static final int FAILURE = 1;
+    private static final int WRONG_USAGE = 2;
+    private static final int BROKEN_PIPE = 141;
+
+    @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private Main() {}
+
+    /** The launcher has its own list of those that start no program. */
+    private static Map<String, Supplier<Callable<Integer>>> commands(Session session) {
+        Map<String, Supplier<Callable<Integer>>> commands = new LinkedHashMap<>();
+        commands.put("record", () -> new RecordCommand(session));
+        commands.put("report", () -> new ReportCommand(session));
+        commands.put("sql", () -> new SqlCommand(session));
+        commands.put("demo", () -> new DemoCommand(session));
+        return commands;
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        String channel = System.getProperty("warpline.channel");
+        Launcher launcher = channel == null ? null : new Launcher(channel);
+        Session session =
+                new Session(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), launcher);
+        System.exit(run(launcher == null ? List.of(arguments) : launcher.arguments(), session));
+    }
+
+    /** Runs a command that starts no program, inside this JVM. Internal: it is here for tests. */
+    public static int run(List<String> arguments, OutputStream out, OutputStream err) {
+        return run(arguments, new Session(out, err, null));
+    }
+
+    private static int run(List<String> arguments, Session session) {
+        try {
+            int status = execute(arguments, session);
+            session.out.out().flush();
+            return status;
+        } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
+            return explain(failure, session);
+        } finally {
+            session.progress.clear();
+            session.err.out().flush();
+        }
+    }
+
+    private static int execute(List<String> arguments, Session session) throws Exception {
+        Map<String, Supplier<Callable<Integer>>> commands = commands(session);
+        String first = arguments.isEmpty() ? "--help" : arguments.getFirst();
+        List<String> words = new ArrayList<>(arguments.isEmpty() ? List.of(first) : arguments);
+        boolean isGeneral = List.of("-h", "--help", "--version").contains(first);
+        if (!isGeneral && !commands.containsKey(first)) {
+            words.addFirst("record");
+        }
+        CommandLine parser = new CommandLine(new Main());
+        // Describing a command to picocli takes time, so only the one in use is.
+        commands.forEach((name, command) -> {
+            if (isGeneral || name.equals(words.getFirst())) {
+                parser.addSubcommand(command.get());
+            }
+        });
+        parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).setOverwrittenOptionsAllowed(true);
+        parser.setStopAtPositional(words.getFirst().equals("record"));
+        CommandLine command = parser.parseArgs(words.toArray(String[]::new)).asCommandLineList().getLast();
+        if (command.isVersionHelpRequested()) {
+            session.out.out().println("warpline " + Main.class.getPackage().getImplementationVersion());
+            return 0;
+        }
+        if (command.isUsageHelpRequested()) {
+            command.usage(session.out.out(), CommandLine.Help.Ansi.OFF);
+            return arguments.isEmpty() ? WRONG_USAGE : 0;
+        }
+        return command.<Callable<Integer>>getCommand().call();
+    }
+
+    private static int explain(Throwable failure, Session session) {
+        if (System.getenv("WARPLINE_DEBUG") != null) {
+            failure.printStackTrace(session.err.out());
+        }
+        if (failure instanceof Session.OutputFailed && "Broken pipe".equals(failure.getMessage())) {
+            return BROKEN_PIPE;
+        }
+        Problem problem = asProblem(failure);
+        String prefix = "warpline: ";
+        for (String line : String.valueOf(problem.getMessage()).lines().toList()) {
+            session.err.say(prefix, line);
+            prefix = "  ";
+        }
+        session.err.say("  ", problem.fix());
+        return switch (problem) {
+            case Recording.NotStarted notStarted -> notStarted.status;
+            case Problem.Usage _ -> WRONG_USAGE;
+            default -> FAILURE;
+        };
+    }
+
+    private static Problem asProblem(Throwable failure) {
+        return switch (failure) {
+            case Problem problem -> problem;
+            case CommandLine.ParameterException wrong ->
+                new Problem.Usage(
+                        wrong.getMessage() + ".",
+                        "See `" + wrong.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+            case Session.OutputFailed output ->
+                new Problem("The output can't be written: " + output.getMessage() + ".", "Send it somewhere else.");
+            case UncheckedIOException unchecked when unchecked.getCause() != null -> asProblem(unchecked.getCause());
+            case IOException io ->
+                new Problem(
+                        "A file could not be read or written: " + Problem.reason(io)
+                                + (io instanceof FileSystemException file ? " (" + file.getFile() + ")." : "."),
+                        "Check its permissions and the room on its disk.");
+            case InvalidPathException path -> new Problem.Usage(path.getMessage() + ".", "Name another file.");
+            case OutOfMemoryError _ ->
+                new Problem("Warpline ran out of memory.", "Give it more, as with WARPLINE_JAVA_OPTIONS=-Xmx8g.");
+            default ->
+                new Problem(
+                        "Warpline has met a fault of its own: " + failure,
+                        "Please report it, with the output of the same command under WARPLINE_DEBUG=1.");
+        };
+    }
+}

@@ -1,0 +1,99 @@
+package dev.warpline.cli;
+
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import dev.warpline.store.Database;
+import java.nio.file.Files;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import dev.warpline.report.Output;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import dev.warpline.trace.Problem;
+import dev.warpline.report.Remarks;
+import dev.warpline.report.Report;
+import dev.warpline.report.Reports;
+import dev.warpline.analysis.Scope;
+
+@Command(
+        name = "report",
+        description = "Print a report on a trace: the summary, or one of those that --list names.",
+        customSynopsis = "warpline report [OPTIONS] [NAME] TRACE",
+        sortOptions = false)
+final class ReportCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Option(names = "--list", description = "Name the reports.")
+    private boolean list;
+
+    @Mixin
+    private final FormatOption output = new FormatOption();
+
+    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
+    private @Nullable String range;
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            converter = Amounts.Time.class,
+            description = "Only from this time on, counted from the start of the trace, such as 2.5s.")
+    private @Nullable Long fromNs;
+
+    @Option(names = "--to", paramLabel = "TIME", converter = Amounts.Time.class, description = "Only up to this time.")
+    private @Nullable Long toNs;
+
+    @Option(names = "--process", paramLabel = "ID", description = "Only this process, by its pid or its id in the trace.")
+    private @Nullable Long process;
+
+    @Option(names = "--device", paramLabel = "N", description = "Only this device.")
+    private @Nullable Long device;
+
+    @Option(names = "--all-frames", description = "Show library frames, and do not fold them into your lines.")
+    private boolean allFrames;
+
+    @Option(names = "--bottom-up", description = "Turn `tree` over: callers under what they call.")
+    private boolean bottomUp;
+
+    @Parameters(arity = "0..2", paramLabel = "[NAME] TRACE", hidden = true)
+    private List<String> words = List.of();
+
+    ReportCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() {
+        if (list) {
+            Reports.printList(output.format, session.out);
+            return 0;
+        }
+        if (words.isEmpty()
+                || (words.size() == 1
+                        && Reports.named(words.getFirst()).isPresent()
+                        && !Files.exists(Path.of(words.getFirst())))) {
+            throw new Problem.Usage("No trace was named.", "Write `warpline report [NAME] TRACE`.");
+        }
+        if (fromNs != null && toNs != null && fromNs >= toNs) {
+            throw new Problem.Usage("--from is not before --to.", "Both count from the start of the trace.");
+        }
+        String name = words.size() == 2 ? words.getFirst() : "summary";
+        Report report = Reports.named(name)
+                .orElseThrow(() -> new Problem.Usage(
+                        "There is no report named " + name + ".",
+                        "Choose from " + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", ")) + "."));
+        boolean isTable = output.format == Output.Format.TABLE;
+        try (Database database = Traces.query(Path.of(words.getLast()), session)) {
+            // The summary has the losses in it, but they must reach a user who sends it elsewhere too.
+            if (!(isTable && name.equals("summary") && session.out.columns() > 0)) {
+                Remarks.of(database).printLosses(session.err);
+            }
+            session.progress.countSeconds("Working out the report");
+            Scope scope = Scope.of(database, new Scope.Filter(range, fromNs, toNs, process, device));
+            Reports.print(report, scope, new Report.Options(allFrames, bottomUp, isTable), output.format, session.out);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.warpline.cli;
+
+import java.io.BufferedWriter;
+import java.io.IOException;
+import dev.warpline.record.Launcher;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import dev.warpline.trace.Problem;
+import java.nio.charset.StandardCharsets;
+import dev.warpline.report.Terminal;
+import java.io.UncheckedIOException;
+
+/** What every command has at hand: the two outputs, a line of progress, and the launcher. */
+final class Session {
+    final Terminal out;
+    final Terminal err;
+    final ProgressLine progress;
+    private final @Nullable Launcher launcher;
+    private final OutputStream rawOut;
+
+    /** The result can't be written: its reader has gone, as after {@code | head}, or its disk is full. */
+    static final class OutputFailed extends RuntimeException {
+        OutputFailed(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
+    Session(OutputStream out, OutputStream err, @Nullable Launcher launcher) {
+        String[] columns = System.getProperty("warpline.columns", "0,0").split(",");
+        rawOut = out;
+        progress = new ProgressLine(err, Integer.parseInt(columns[1]));
+        this.out = terminal(new Guarded(out, true), Integer.parseInt(columns[0]));
+        this.err = terminal(new Guarded(err, false), Integer.parseInt(columns[1]));
+        this.launcher = launcher;
+    }
+
+    private static Terminal terminal(OutputStream stream, int columns) {
+        boolean colour = columns > 0
+                && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
+                && !"dumb".equals(System.getenv("TERM"));
+        return new Terminal(
+                new PrintWriter(new BufferedWriter(new OutputStreamWriter(stream, StandardCharsets.UTF_8), 1 << 16)),
+                columns,
+                colour);
+    }
+
+    Launcher launcher() {
+        if (launcher == null) {
+            throw new Problem(
+                    "Programs are started by Warpline's launcher, and this is its jar alone.",
+                    "Run bin/warpline from the same installation.");
+        }
+        return launcher;
+    }
+
+    /** Lets go of standard output, so that whoever reads the program's sees its end when the program closes it. */
+    void releaseOutput() {
+        try {
+            rawOut.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Takes the progress line away before anything else is written, and does not hide failures as PrintWriter does. */
+    private final class Guarded extends OutputStream {
+        private final OutputStream target;
+        private final boolean isResult;
+
+        Guarded(OutputStream target, boolean isResult) {
+            this.target = target;
+            this.isResult = isResult;
+        }
+
+        @Override
+        public void write(int value) {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            progress.clear();
+            try {
+                target.write(bytes, offset, length);
+            } catch (IOException e) {
+                if (isResult) {
+                    throw new OutputFailed(e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.warpline.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.warpline.store.Database;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import dev.warpline.report.Queries;
+import dev.warpline.report.Remarks;
+
+@Command(name = "sql", description = "Run SQL over a trace's tables. 'SHOW TABLES' lists them.")
+final class SqlCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Mixin
+    private final FormatOption output = new FormatOption();
+
+    @Parameters(index = "0", paramLabel = "TRACE", description = "A trace, or another profiler's file.")
+    private Path trace = Path.of("");
+
+    @Parameters(index = "1", paramLabel = "QUERY", description = "In DuckDB's SQL.")
+    private String query = "";
+
+    SqlCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() {
+        try (Database database = Traces.query(trace, session)) {
+            Remarks.of(database).printLosses(session.err);
+            session.progress.countSeconds("Running the query");
+            Queries.print(database, query, output.format, session.out);
+        }
+        return 0;
+    }
+}

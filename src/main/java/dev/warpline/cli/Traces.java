@@ -1,0 +1,49 @@
+package dev.warpline.cli;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import dev.warpline.store.Database;
+import java.nio.file.Files;
+import dev.warpline.formats.read.Imports;
+import java.nio.file.Path;
+import dev.warpline.trace.Problem;
+import dev.warpline.capture.Recovery;
+import dev.warpline.store.TraceFolder;
+
+/** The one place where commands open a TRACE. */
+final class Traces {
+    private Traces() {}
+
+    /** Opens a trace, finishing it if its recorder died, or imports another profiler's file. */
+    static TraceFolder open(Path path, Session session) {
+        if (!Files.exists(path)) {
+            throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
+        }
+        if (!Files.isDirectory(path)) {
+            return Imports.open(path, session.progress);
+        }
+        TraceFolder trace = TraceFolder.open(path);
+        Recovery.finish(trace, session.progress).forEach(warning -> session.err.say("warning: ", warning));
+        return trace;
+    }
+
+    /** The query engine starts meanwhile. */
+    static Database query(Path path, Session session) {
+        CompletableFuture<Database> engine = startEngine();
+        TraceFolder trace = open(path, session);
+        return await(engine).attach(trace);
+    }
+
+    static CompletableFuture<Database> startEngine() {
+        return CompletableFuture.supplyAsync(
+                Database::new, task -> Thread.ofPlatform().daemon().start(task));
+    }
+
+    static Database await(CompletableFuture<Database> engine) {
+        try {
+            return engine.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof Problem problem ? problem : e;
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.warpline.record;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.warpline.trace.Row;
+import java.util.stream.Stream;
+import dev.warpline.trace.TraceSink;
+
+/** The variables that bring the agent into a program and tell it what to do. agent/agent.c reads them. */
+final class AgentEnvironment {
+    /** The only variables that reach a trace: those that change how fast GPU code runs. */
+    private static final String RECORDED_VARIABLES = String.join(
+            " ",
+            "CUDA_LAUNCH_BLOCKING CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_DEVICE_MAX_CONNECTIONS",
+            "CUDA_MODULE_LOADING CUDA_CACHE_DISABLE CUDA_CACHE_MAXSIZE CUDA_FORCE_PTX_JIT",
+            "CUDA_MANAGED_FORCE_DEVICE_ALLOC CUBLAS_WORKSPACE_CONFIG NVIDIA_TF32_OVERRIDE",
+            "PYTORCH_CUDA_ALLOC_CONF PYTORCH_ALLOC_CONF PYTORCH_NO_CUDA_MEMORY_CACHING TORCHDYNAMO_DISABLE",
+            "XLA_FLAGS XLA_PYTHON_CLIENT_PREALLOCATE XLA_PYTHON_CLIENT_MEM_FRACTION THEANO_FLAGS PYTENSOR_FLAGS",
+            "NCCL_ALGO NCCL_PROTO NCCL_P2P_DISABLE NCCL_IB_DISABLE OMP_NUM_THREADS MKL_NUM_THREADS",
+            "OPENBLAS_NUM_THREADS POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT PYOPENCL_CTX PYOPENCL_NO_CACHE");
+
+    private static final List<String> TOOLKIT_VARIABLES = List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
+
+    private final Map<String, String> user;
+    private final Map<String, String> changes = new LinkedHashMap<>();
+    private boolean cudaIsTaken;
+
+    AgentEnvironment(Map<String, String> user, RecordOptions options, Path capture, long launcherPid)
+            throws IOException {
+        this.user = user;
+        String libraries = Launcher.asBytes(Installation.plainLibraryFolder());
+        String agent = libraries + "/libwarpline.so";
+        changes.put("WARPLINE_AGENT_CAPTURE", Launcher.asBytes(capture));
+        changes.put("WARPLINE_AGENT_OPTIONS", agentOptions(options, launcherPid));
+        changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES);
+        append("LD_PRELOAD", agent);
+        // A program built with AddressSanitizer refuses to run behind a preloaded library.
+        append("ASAN_OPTIONS", "verify_asan_link_order=0");
+        addCuda(agent, options);
+        append("OPENCL_LAYERS", agent);
+        append("OCL_ICD_FILENAMES", libraries + "/libwarpline-opencl.so");
+        if (options.stacks || options.sampleRate > 0) {
+            addScriptHooks(libraries, agent);
+        }
+    }
+
+    Map<String, String> changes() {
+        return changes;
+    }
+
+    void addNotices(TraceSink sink) {
+        if (cudaIsTaken) {
+            sink.notice(
+                    Row.NULL,
+                    "cuda_injection_taken",
+                    "CUDA work was not recorded: CUDA_INJECTION64_PATH already names another profiler, and CUDA takes"
+                            + " only one. Run Warpline outside that profiler, or unset the variable.");
+        }
+    }
+
+    private static String agentOptions(RecordOptions options, long launcherPid) {
+        long start = System.nanoTime() + options.delayNs;
+        return " capture_limit=" + options.captureLimitBytes
+                + " start_time=" + (options.delayNs > 0 ? start : 0)
+                + " stop_time=" + (options.durationNs > 0 ? start + options.durationNs : 0)
+                + " wait_for_profiler_start=" + bit(!options.profileFromStart)
+                + " sample_period=" + (options.sampleRate > 0 ? 1_000_000_000 / options.sampleRate : 0)
+                + " stacks=" + bit(options.stacks)
+                + " native_stacks=" + bit(options.nativeStacks)
+                + " all_calls=" + bit(options.allCalls)
+                + " serial_kernels=" + bit(options.serialKernels)
+                + " unified_memory=" + bit(options.unifiedMemory)
+                + " only_child_of=" + (options.children ? 0 : launcherPid);
+    }
+
+    private static int bit(boolean on) {
+        return on ? 1 : 0;
+    }
+
+    private void append(String name, String value) {
+        String before = user.getOrDefault(name, "");
+        if (!List.of(before.split("[: ]")).contains(value)) {
+            changes.put(name, before.isEmpty() ? value : before + ":" + value);
+        }
+    }
+
+    private void addCuda(String agent, RecordOptions options) {
+        String taken = user.getOrDefault("CUDA_INJECTION64_PATH", "");
+        cudaIsTaken = !taken.isEmpty() && !taken.endsWith("/libwarpline.so");
+        if (cudaIsTaken) {
+            return;
+        }
+        changes.put("CUDA_INJECTION64_PATH", agent);
+        changes.put("NVTX_INJECTION64_PATH", agent);
+        if (options.cupti != null) {
+            changes.put("WARPLINE_AGENT_CUPTI", Launcher.asBytes(options.cupti.toAbsolutePath()));
+        }
+        // Searched after the program's own copy, and before the system's library path.
+        List<String> toolkits = new ArrayList<>();
+        TOOLKIT_VARIABLES.stream().filter(user::containsKey).forEach(name -> toolkits.add(user.get(name)));
+        toolkits.add("/usr/local/cuda");
+        changes.put(
+                "WARPLINE_AGENT_CUPTI_FOLDERS",
+                toolkits.stream()
+                        .flatMap(root -> Stream.of(root + "/lib64", root + "/lib", root + "/extras/CUPTI/lib64"))
+                        .collect(Collectors.joining(":")));
+    }
+
+    /** Both run whatever the user had there afterwards. */
+    private void addScriptHooks(String libraries, String agent) {
+        String pythonPath = user.getOrDefault("PYTHONPATH", "");
+        String hooks = libraries + "/hooks/python";
+        if (!pythonPath.startsWith(hooks)) {
+            changes.put("PYTHONPATH", pythonPath.isEmpty() ? hooks : hooks + ":" + pythonPath);
+        }
+        String own = user.getOrDefault("LUA_INIT", "");
+        changes.put(
+                "LUA_INIT",
+                "do local attach = _VERSION == 'Lua 5.1' and package.loadlib(" + luaText(agent)
+                        + ", 'warpline_lua_attach') if attach then attach() end end "
+                        + (own.startsWith("@") ? "dofile(" + luaText(own.substring(1)) + ")" : own));
+    }
+
+    private static String luaText(String bytes) {
+        return bytes.chars()
+                .mapToObj(c -> c < ' ' || c == '\\' || c == '"' ? String.format(Locale.ROOT, "\\%03d", c) : "" + (char) c)
+                .collect(Collectors.joining("", "\"", "\""));
+    }
+}

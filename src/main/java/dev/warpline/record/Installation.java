@@ -1,0 +1,43 @@
+package dev.warpline.record;
+
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+
+/** Where Warpline's own files are. */
+public final class Installation {
+    private Installation() {}
+
+    public static Path library(String name) {
+        return Path.of(System.getProperty("warpline.home", "."), "lib", name);
+    }
+
+    /**
+     * The folder {@code lib} under a name that LD_PRELOAD and its like can hold: they split at spaces and colons. The
+     * link stays, since a process that outlives the recording still has it in its environment.
+     */
+    static Path plainLibraryFolder() throws IOException {
+        Path folder = library("");
+        if (!folder.toString().matches(".*[\\s:$].*")) {
+            return folder;
+        }
+        Path links = Path.of("/tmp", "warpline-links-" + Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
+        if (!Files.isDirectory(links, LinkOption.NOFOLLOW_LINKS)) {
+            Files.createDirectory(links, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        }
+        if (!Files.getOwner(links, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(Path.of("/proc/self")))) {
+            throw new IOException(links + " belongs to another user");
+        }
+        Path link = links.resolve(UUID.nameUUIDFromBytes(folder.toString().getBytes(StandardCharsets.UTF_8)).toString());
+        try {
+            return Files.createSymbolicLink(link, folder);
+        } catch (FileAlreadyExistsException e) {
+            return link;
+        }
+    }
+}

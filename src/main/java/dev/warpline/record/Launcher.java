@@ -1,0 +1,124 @@
+package dev.warpline.record;
+
+import java.util.ArrayList;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.io.EOFException;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The native launcher, at the other end of two pipes. It starts the user's program, which a JVM can't do faithfully.
+ *
+ * <p>Numbers are 64 bits, low byte first; a list is its length, then each item's length and bytes. The launcher sends
+ * its arguments and its environment. Java may answer once, with a command and the changes to the environment. It is
+ * then sent the pid (or minus errno) with the time, and later the exit status with the time.
+ */
+public final class Launcher {
+    private final InputStream in;
+    private final OutputStream out;
+    private final long pid;
+    private final List<byte[]> rawArguments;
+    private final Map<String, String> environment = new HashMap<>();
+
+    /** A number from the launcher, and when it became true. */
+    record Event(long value, long timeNs) {}
+
+    /** @param channel the descriptors to read and write, and the launcher's pid */
+    public Launcher(String channel) throws IOException {
+        String[] parts = channel.split(",");
+        in = new BufferedInputStream(new FileInputStream("/proc/self/fd/" + parts[0]));
+        out = new BufferedOutputStream(new FileOutputStream("/proc/self/fd/" + parts[1]));
+        pid = Long.parseLong(parts[2]);
+        rawArguments = readList();
+        for (byte[] entry : readList()) {
+            String text = new String(entry, StandardCharsets.ISO_8859_1);
+            int equals = text.indexOf('=');
+            if (equals > 0) {
+                environment.putIfAbsent(text.substring(0, equals), text.substring(equals + 1));
+            }
+        }
+    }
+
+    public List<String> arguments() {
+        return rawArguments.stream()
+                .map(bytes -> new String(bytes, StandardCharsets.UTF_8))
+                .toList();
+    }
+
+    /** The user's own, with one character for each byte, so that any bytes come through. */
+    Map<String, String> environment() {
+        return environment;
+    }
+
+    /** Text in the form of {@link #environment()}'s values. */
+    static String asBytes(Object text) {
+        return new String(text.toString().getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+    }
+
+    long pid() {
+        return pid;
+    }
+
+    /** A command that is the end of Warpline's own arguments is passed on byte for byte. */
+    Event start(List<String> command, Map<String, String> changes) throws IOException {
+        int first = rawArguments.size() - command.size();
+        boolean isUsers = first >= 0 && arguments().subList(first, rawArguments.size()).equals(command);
+        writeList(
+                isUsers
+                        ? rawArguments.subList(first, rawArguments.size())
+                        : command.stream()
+                                .map(word -> word.getBytes(StandardCharsets.UTF_8))
+                                .toList());
+        writeList(changes.entrySet().stream()
+                .map(change -> (change.getKey() + "=" + change.getValue()).getBytes(StandardCharsets.ISO_8859_1))
+                .toList());
+        out.flush();
+        return awaitEvent();
+    }
+
+    Event awaitEvent() throws IOException {
+        return new Event(readNumber(), readNumber());
+    }
+
+    private long readNumber() throws IOException {
+        return ByteBuffer.wrap(read(Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+    }
+
+    private byte[] read(int length) throws IOException {
+        byte[] bytes = in.readNBytes(length);
+        if (bytes.length < length) {
+            throw new EOFException("the launcher has ended");
+        }
+        return bytes;
+    }
+
+    private List<byte[]> readList() throws IOException {
+        List<byte[]> items = new ArrayList<>();
+        for (long left = readNumber(); left > 0; left--) {
+            items.add(read((int) readNumber()));
+        }
+        return items;
+    }
+
+    private void writeNumber(long number) throws IOException {
+        out.write(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(number).array());
+    }
+
+    private void writeList(List<byte[]> items) throws IOException {
+        writeNumber(items.size());
+        for (byte[] item : items) {
+            writeNumber(item.length);
+            out.write(item);
+        }
+    }
+}

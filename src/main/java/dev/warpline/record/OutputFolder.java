@@ -1,0 +1,100 @@
+package dev.warpline.record;
+
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import dev.warpline.store.Folders;
+import java.io.IOException;
+import java.nio.file.LinkOption;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.warpline.trace.Problem;
+import dev.warpline.capture.Recovery;
+import dev.warpline.store.TraceFolder;
+
+/** Makes the folder of a new trace. One that it replaces is kept aside until the program has really started. */
+final class OutputFolder {
+    private static final Pattern SCRIPT = Pattern.compile(".*\\.(py|lua|jar|java|sh)");
+
+    final TraceFolder trace;
+    private final @Nullable Path replaced;
+
+    private OutputFolder(TraceFolder trace, @Nullable Path replaced) {
+        this.trace = trace;
+        this.replaced = replaced;
+    }
+
+    static OutputFolder create(RecordOptions options, List<String> command) {
+        Path path = options.output;
+        try {
+            return path == null ? numbered(command) : named(path, options.overwrite);
+        } catch (IOException e) {
+            throw new Problem(
+                    "A trace can't be made " + (path == null ? "in this folder" : "at " + path) + ": "
+                            + Problem.reason(e) + ".",
+                    "Name a place that you can write to with -o PATH.",
+                    e);
+        }
+    }
+
+    /** Named after the script, or else the program: {@code train-1.warpline}. */
+    private static OutputFolder numbered(List<String> command) throws IOException {
+        String program = command.stream()
+                .filter(word -> word.length() < 4096 && !word.contains("\n") && SCRIPT.matcher(word).matches())
+                .map(word -> word.substring(0, word.lastIndexOf('.')))
+                .findFirst()
+                .orElse(command.getFirst());
+        String name = program.substring(program.lastIndexOf('/') + 1)
+                .replaceAll("[^\\p{L}\\p{N}._-]", "_")
+                .replaceFirst("^[-.]*(.{0,60}).*", "$1");
+        for (int number = 1; ; number++) {
+            Path path = Path.of((name.isEmpty() ? "trace" : name) + "-" + number + ".warpline");
+            try {
+                return new OutputFolder(TraceFolder.create(Files.createDirectory(path)), null);
+            } catch (FileAlreadyExistsException e) {
+                continue;
+            }
+        }
+    }
+
+    private static OutputFolder named(Path path, boolean overwrite) throws IOException {
+        boolean isFolder = Files.isDirectory(path);
+        if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS) || (isFolder && Folders.list(path, "").isEmpty())) {
+            return new OutputFolder(TraceFolder.create(path), null);
+        }
+        if (isFolder ? !TraceFolder.isTrace(path) : !Files.isRegularFile(path)) {
+            throw new Problem(
+                    path + " exists and is not a trace, so Warpline will not replace it.",
+                    "Name a new folder, such as -o " + path.resolve("run.warpline") + ".");
+        }
+        if (!overwrite) {
+            throw new Problem(path + " exists already.", "Add -f to replace it, or choose another name with -o.");
+        }
+        if (isFolder && Recovery.isInUseElseDiscard(new TraceFolder(path))) {
+            throw new Problem(path + " is being recorded right now.", "Wait for that run, or choose another name with -o.");
+        }
+        Path real = path.toRealPath();
+        Path aside = real.resolveSibling("." + real.getFileName() + ".replaced-" + ProcessHandle.current().pid());
+        Files.move(real, aside);
+        return new OutputFolder(TraceFolder.create(Files.isSymbolicLink(path) ? real : path), aside);
+    }
+
+    void keep() {
+        try {
+            if (replaced != null) {
+                Folders.delete(replaced);
+            }
+        } catch (IOException e) {
+            // The program is running, and must not be left unrecorded for this.
+            replaced.toFile().deleteOnExit();
+        }
+    }
+
+    void undo() throws IOException {
+        Folders.delete(trace.path());
+        if (replaced != null) {
+            Files.move(replaced, trace.path());
+        }
+    }
+}

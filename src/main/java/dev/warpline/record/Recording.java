@@ -1,0 +1,167 @@
+package dev.warpline.record;
+
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import dev.warpline.capture.Capture;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Progress;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.TimeUnit;
+import dev.warpline.store.TraceFolder;
+import java.io.UncheckedIOException;
+
+/** One run of a program under the agent, from its start to a finished trace. */
+public final class Recording {
+    private static final long POLL_MILLISECONDS = 40;
+    private static final long STRAGGLER_MILLISECONDS = 200;
+    private static final int NOT_FOUND = 2;
+    private static final Pattern REMOTE_DISK = Pattern.compile("nfs.*|cifs|smb.*|lustre|gpfs|beegfs|ceph|fuse\\..*");
+
+    /**
+     * @param status the program's, or 128 + N after signal N
+     * @param warning set where the trace could not be finished
+     */
+    public record Result(TraceFolder trace, long pid, int status, @Nullable String warning) {}
+
+    /** The program could not be started. A shell's statuses apply: 127 if it was not found, else 126. */
+    public static final class NotStarted extends Problem {
+        public final int status;
+
+        NotStarted(String program, long errno) {
+            super(
+                    errno == NOT_FOUND
+                            ? program + " is neither a program that was found nor one of Warpline's commands."
+                            : program + " can't be run: " + (errno == 13 ? "permission denied." : "error " + errno + "."),
+                    errno == NOT_FOUND
+                            ? "Check its name and its #! line; write ./NAME for one in this folder. `warpline --help`"
+                                    + " lists the commands."
+                            : "Make it executable, or name its interpreter first, as in `warpline python train.py`.");
+            status = errno == NOT_FOUND ? 127 : 126;
+        }
+    }
+
+    private Recording() {}
+
+    /** @param started is told the program's pid as soon as it runs */
+    public static Result run(
+            Launcher launcher, RecordOptions options, List<String> command, Progress progress, LongConsumer started)
+            throws IOException {
+        OutputFolder output = OutputFolder.create(options, command);
+        try (Capture capture = createCapture(options, command, output)) {
+            AgentEnvironment environment;
+            Launcher.Event start;
+            try {
+                environment = new AgentEnvironment(launcher.environment(), options, capture.folder(), launcher.pid());
+                start = launcher.start(command, environment.changes());
+                if (start.value() < 0) {
+                    throw new NotStarted(command.getFirst(), -start.value());
+                }
+            } catch (IOException | Problem e) {
+                capture.discard();
+                output.undo();
+                throw e;
+            }
+            capture.programStarted(start.value(), start.timeNs());
+            started.accept(start.value());
+            output.keep();
+            int status = follow(launcher, capture, start.value());
+            try {
+                capture.finish(progress, environment::addNotices);
+                return new Result(output.trace, start.value(), status, null);
+            } catch (IOException | UncheckedIOException e) {
+                String reason = Problem.reason(e instanceof IOException plain ? plain : (IOException) e.getCause());
+                return new Result(
+                        output.trace,
+                        start.value(),
+                        status,
+                        "The trace " + output.trace.path() + " could not be finished: " + reason + ". What is missing"
+                                + " from it is kept in " + capture.folder() + ". Free some space, and the next command"
+                                + " that opens the trace will finish it.");
+            }
+        }
+    }
+
+    private static Capture createCapture(
+            RecordOptions options, List<String> command, OutputFolder output) throws IOException {
+        Path parent = options.captureFolder != null ? options.captureFolder : localTemporaryFolder();
+        try {
+            return Capture.create(output.trace, parent, command, options.isPartial(), options.captureLimitBytes);
+        } catch (IOException e) {
+            output.undo();
+            throw new Problem(
+                    "The capture can't be made in " + parent + ": " + Problem.reason(e) + ".",
+                    "Name a writable folder on a local disk with --capture-dir.",
+                    e);
+        }
+    }
+
+    /** A mapped file on a network disk would stall the program's launches. */
+    private static Path localTemporaryFolder() {
+        String chosen = System.getenv("TMPDIR");
+        try {
+            if (chosen != null
+                    && !chosen.isEmpty()
+                    && Files.isWritable(Path.of(chosen))
+                    && !REMOTE_DISK.matcher(Files.getFileStore(Path.of(chosen)).type()).matches()) {
+                return Path.of(chosen);
+            }
+        } catch (IOException | InvalidPathException e) {
+            return Path.of("/tmp");
+        }
+        return Path.of("/tmp");
+    }
+
+    /** Stores the capture until the program ends, and returns its status. */
+    private static int follow(Launcher launcher, Capture capture, long pid) {
+        BlockingQueue<Launcher.Event> ended = new ArrayBlockingQueue<>(1);
+        Thread.ofPlatform().daemon().start(() -> ended.add(awaitEnd(launcher, pid)));
+        try {
+            Launcher.Event end;
+            while ((end = ended.poll(POLL_MILLISECONDS, TimeUnit.MILLISECONDS)) == null) {
+                capture.poll();
+            }
+            if (end.value() >= 0) {
+                capture.programEnded((int) end.value(), end.timeNs());
+            }
+            // Ctrl-C ends a program's workers a moment after it.
+            capture.poll();
+            for (long waited = 0; waited < STRAGGLER_MILLISECONDS && capture.hasLiveProcesses(); waited += 10) {
+                Thread.sleep(10);
+            }
+            return (int) end.value();
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Launcher.Event awaitEnd(Launcher launcher, long pid) {
+        try {
+            return launcher.awaitEvent();
+        } catch (IOException e) {
+            // The launcher was killed. The program runs on, and so does its recording.
+            while (isRunning(pid)) {
+                LockSupport.parkNanos(POLL_MILLISECONDS * 1_000_000);
+            }
+            return new Launcher.Event(-1, 0);
+        }
+    }
+
+    /** An orphan can stay a zombie for good, where nothing reaps it. */
+    private static boolean isRunning(long pid) {
+        try {
+            return !Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1)
+                    .matches("(?s).*\\) Z [^)]*");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

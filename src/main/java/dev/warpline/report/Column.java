@@ -1,0 +1,22 @@
+package dev.warpline.report;
+
+/**
+ * A column of a report.
+ *
+ * @param name its field in CSV and JSON, or empty if only tables show it
+ * @param title its heading in a table, or empty if only CSV and JSON have it
+ * @param optional whether a table leaves it out when it is empty or the terminal is narrow
+ */
+public record Column(String name, String title, Unit unit, boolean optional) {
+    static Column of(String name, String title, Unit unit) {
+        return new Column(name, title, unit, false);
+    }
+
+    static Column optional(String name, String title, Unit unit) {
+        return new Column(name, title, unit, true);
+    }
+
+    static Column data(String name, Unit unit) {
+        return new Column(name, "", unit, true);
+    }
+}

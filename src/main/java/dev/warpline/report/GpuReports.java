@@ -1,0 +1,142 @@
+package dev.warpline.report;
+
+import static dev.warpline.report.Column.data;
+import static dev.warpline.report.Column.optional;
+
+/** Reports on what the devices did. Work that never finished counts in no total. */
+final class GpuReports {
+    static final Report KERNELS = Report.query(
+            "kernels",
+            "Which kernels take the GPU's time?",
+            """
+            SELECT sum(d), 100.0 * sum(d) / nullif(sum(sum(d)) OVER (), 0), count(*), avg(d), min(d), max(d), name
+            FROM (SELECT name, end_ns - start_ns AS d FROM gpu_ops WHERE kind = 'kernel' AND end_ns IS NOT NULL)
+            GROUP BY name ORDER BY 1 DESC, name""",
+            Column.of("total_ns", "Time", Unit.DURATION),
+            Column.of("percent", "Share", Unit.PERCENT),
+            Column.of("count", "Launches", Unit.COUNT),
+            optional("mean_ns", "Mean", Unit.DURATION),
+            optional("min_ns", "Min", Unit.DURATION),
+            optional("max_ns", "Max", Unit.DURATION),
+            Column.of("name", "Kernel", Unit.KERNEL));
+
+    static final Report COPIES = Report.query(
+            "copies",
+            "How much is copied, which way, and how fast?",
+            """
+            SELECT CASE WHEN kind = 'migration' AND name IN ('[map]', '[unmap]') THEN trim(name, '[]')
+                        ELSE concat_ws(' ', kind, direction) END AS operation,
+                   nullif(concat_ws(' → ', src_memory, dst_memory), ''), kind, direction, src_memory, dst_memory,
+                   count(*), sum(bytes), sum(end_ns - start_ns) AS total,
+                   sum(bytes) * 1e9 / nullif(sum(end_ns - start_ns) FILTER (bytes IS NOT NULL), 0)
+            FROM gpu_ops WHERE kind <> 'kernel' AND end_ns IS NOT NULL GROUP BY ALL ORDER BY total DESC, 1, 2""",
+            Column.of("operation", "Operation", Unit.TEXT),
+            optional("", "Memory", Unit.TEXT),
+            data("kind", Unit.TEXT),
+            data("direction", Unit.TEXT),
+            data("src_memory", Unit.TEXT),
+            data("dst_memory", Unit.TEXT),
+            Column.of("count", "Count", Unit.COUNT),
+            Column.of("bytes", "Size", Unit.BYTES),
+            Column.of("total_ns", "Time", Unit.DURATION),
+            Column.of("bytes_per_second", "Bandwidth", Unit.BYTES_PER_SECOND));
+
+    static final Report STREAMS = Report.query(
+            "streams",
+            "How busy is each stream or queue?",
+            """
+            WITH ops AS (
+              SELECT process, device, stream, kind, start_ns, end_ns,
+                     max(end_ns) OVER (PARTITION BY process, device, stream ORDER BY start_ns, end_ns
+                                       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered
+              FROM gpu_ops WHERE end_ns IS NOT NULL AND stream IS NOT NULL),
+            totals AS (
+              SELECT process, device, stream, count(*) FILTER (kind = 'kernel') AS kernels,
+                     count(*) FILTER (kind <> 'kernel') AS others,
+                     sum(greatest(0, end_ns - greatest(start_ns, covered))) AS busy,
+                     min(start_ns) - $origin AS first, max(end_ns) - $origin AS last
+              FROM ops GROUP BY ALL)
+            SELECT process, pid, device, stream, coalesce(kernels, 0), coalesce(others, 0), coalesce(busy, 0), first, last,
+                   coalesce(out_of_order, false), CASE WHEN out_of_order THEN 'out of order' END, s.name, d.name
+            FROM totals FULL JOIN streams s USING (process, device, stream)
+                 LEFT JOIN devices d USING (process, device) LEFT JOIN processes USING (process)
+            ORDER BY pid, process, device, stream""",
+            data("process", Unit.ID),
+            Column.of("pid", "Pid", Unit.ID),
+            Column.of("device", "Device", Unit.ID),
+            Column.of("stream", "Stream", Unit.ID),
+            Column.of("kernels", "Kernels", Unit.COUNT),
+            Column.of("transfers", "Transfers", Unit.COUNT),
+            Column.of("busy_ns", "Busy", Unit.DURATION),
+            optional("first_ns", "First", Unit.TIME),
+            optional("last_ns", "Last", Unit.TIME),
+            data("out_of_order", Unit.TEXT),
+            optional("", "Order", Unit.TEXT),
+            data("name", Unit.TEXT),
+            optional("device_name", "On", Unit.TEXT));
+
+    static final Report MEMORY = Report.query(
+            "memory",
+            "How much memory is allocated, at its peak, and never freed?",
+            """
+            WITH changes AS (
+              SELECT process, device, memory_kind, start_ns AS time_ns, bytes AS change FROM allocations
+              UNION ALL SELECT process, device, memory_kind, end_ns, -bytes FROM allocations WHERE end_ns IS NOT NULL),
+            peaks AS (
+              SELECT process, device, memory_kind, max(held) AS peak FROM (
+                SELECT *, sum(change) OVER (PARTITION BY process, device, memory_kind ORDER BY time_ns, change
+                                            ROWS UNBOUNDED PRECEDING) AS held FROM changes) GROUP BY ALL)
+            SELECT a.process, any_value(pid), a.device, a.memory_kind, count(*), sum(bytes), any_value(peak) AS peak,
+                   max(bytes), count(*) FILTER (a.end_ns IS NULL), coalesce(sum(bytes) FILTER (a.end_ns IS NULL), 0)
+            FROM allocations a
+                 JOIN peaks k ON (a.process, a.device, a.memory_kind) IS NOT DISTINCT FROM (k.process, k.device, k.memory_kind)
+                 LEFT JOIN processes p ON p.process = a.process
+            GROUP BY a.process, a.device, a.memory_kind ORDER BY peak DESC, 2, 3, 4""",
+            data("process", Unit.ID),
+            Column.of("pid", "Pid", Unit.ID),
+            Column.of("device", "Device", Unit.ID),
+            Column.of("memory_kind", "Memory", Unit.TEXT),
+            Column.of("count", "Allocations", Unit.COUNT),
+            optional("bytes", "Total", Unit.BYTES),
+            Column.of("peak_bytes", "Peak", Unit.BYTES),
+            optional("largest_bytes", "Largest", Unit.BYTES),
+            data("unfreed_count", Unit.COUNT),
+            Column.of("unfreed_bytes", "Never freed", Unit.BYTES));
+
+    static final Report GPU_TRACE = Report.query(
+            "gpu-trace",
+            "What did the devices do, in order?",
+            """
+            SELECT o.start_ns - $origin, o.end_ns - o.start_ns, process, pid, device, stream, kind,
+                   grid_x || '×' || grid_y || '×' || grid_z, block_x || '×' || block_y || '×' || block_z,
+                   grid_x, grid_y, grid_z, block_x, block_y, block_z, registers,
+                   static_shared_bytes + coalesce(dynamic_shared_bytes, 0), bytes, direction, src_memory, dst_memory,
+                   op_id, call_id, name
+            FROM gpu_ops o LEFT JOIN processes USING (process) ORDER BY o.start_ns NULLS LAST, op_id""",
+            Column.of("start_ns", "Start", Unit.TIME),
+            Column.of("duration_ns", "Duration", Unit.DURATION),
+            data("process", Unit.ID),
+            data("pid", Unit.ID),
+            optional("device", "Device", Unit.ID),
+            Column.of("stream", "Stream", Unit.ID),
+            data("kind", Unit.TEXT),
+            optional("", "Grid", Unit.ID),
+            optional("", "Block", Unit.ID),
+            data("grid_x", Unit.COUNT),
+            data("grid_y", Unit.COUNT),
+            data("grid_z", Unit.COUNT),
+            data("block_x", Unit.COUNT),
+            data("block_y", Unit.COUNT),
+            data("block_z", Unit.COUNT),
+            optional("registers", "Registers", Unit.COUNT),
+            optional("shared_bytes", "Shared", Unit.BYTES),
+            optional("bytes", "Size", Unit.BYTES),
+            data("direction", Unit.TEXT),
+            data("src_memory", Unit.TEXT),
+            data("dst_memory", Unit.TEXT),
+            data("op_id", Unit.ID),
+            data("call_id", Unit.ID),
+            Column.of("name", "Name", Unit.KERNEL));
+
+    private GpuReports() {}
+}

@@ -1,0 +1,26 @@
+package dev.warpline.report;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the rows of one result and writes them in one format. */
+public interface Output {
+    void row(List<? extends @Nullable Object> values);
+
+    void end();
+
+    /** The formats of {@code --format}. */
+    enum Format {
+        TABLE,
+        CSV,
+        JSON;
+
+        public Output open(List<Column> columns, Terminal terminal) {
+            return switch (this) {
+                case TABLE -> new TableOutput(columns, terminal, terminal.columns(), "");
+                case CSV -> new CsvOutput(columns, terminal);
+                case JSON -> new JsonOutput(columns, terminal);
+            };
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.warpline.report;
+
+import java.util.ArrayList;
+import dev.warpline.store.Database;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.Set;
+import java.sql.Types;
+
+/** Shows the result of any SQL. */
+public final class Queries {
+    private static final Set<Integer> NUMBERS = Set.of(
+            Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.DECIMAL, Types.FLOAT, Types.DOUBLE);
+
+    private Queries() {}
+
+    public static void print(Database database, String sql, Output.Format format, Terminal terminal) {
+        database.defineAll();
+        database.query(sql, result -> {
+            ResultSetMetaData shape = result.getMetaData();
+            List<Column> columns = new ArrayList<>();
+            for (int i = 1; i <= shape.getColumnCount(); i++) {
+                boolean isNumber = NUMBERS.contains(shape.getColumnType(i))
+                        || shape.getColumnTypeName(i).endsWith("INT");
+                columns.add(Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
+            }
+            Output output = format.open(columns, terminal);
+            while (result.next()) {
+                output.row(values(result, columns.size()));
+            }
+            output.end();
+            return true;
+        });
+    }
+
+    static List<@Nullable Object> values(ResultSet row, int count) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(count);
+        for (int i = 1; i <= count; i++) {
+            Object value = row.getObject(i);
+            values.add(value == null || value instanceof Number || value instanceof Boolean ? value : row.getString(i));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,39 @@
+package dev.warpline.report;
+
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.warpline.analysis.Scope;
+
+/** A question about a trace, and the rows that answer it. The same definition serves every output format. */
+public record Report(String name, String question, List<Column> columns, Rows rows) {
+    /** Works out the rows, each with one value per column. */
+    @FunctionalInterface
+    public interface Rows {
+        void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> rows);
+    }
+
+    /** @param brief whether people will read it, so that entries of no weight may be left out */
+    public record Options(boolean allFrames, boolean bottomUp, boolean brief) {
+        public static final Options DEFAULT = new Options(false, false, false);
+    }
+
+    /** A report that is one query. In it, {@code $origin} stands for the start of the trace. */
+    static Report query(String name, String question, String sql, Column... columns) {
+        return new Report(
+                name,
+                question,
+                List.of(columns),
+                (scope, _, rows) -> scope.database()
+                        .forEach(
+                                sql.replace("$origin", "(" + scope.origin() + ")"),
+                                row -> rows.accept(Queries.values(row, columns.length))));
+    }
+
+    List<List<? extends @Nullable Object>> list(Scope scope) {
+        List<List<? extends @Nullable Object>> all = new ArrayList<>();
+        rows.produce(scope, Options.DEFAULT, all::add);
+        return all;
+    }
+}

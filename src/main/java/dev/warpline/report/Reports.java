@@ -1,0 +1,46 @@
+package dev.warpline.report;
+
+import java.util.List;
+import java.util.Optional;
+import dev.warpline.analysis.Scope;
+
+/** Every report there is. */
+public final class Reports {
+    public static final List<Report> ALL = List.of(
+            Summary.REPORT,
+            CodeReports.LINES,
+            CodeReports.FUNCTIONS,
+            CodeReports.TREE,
+            GpuReports.KERNELS,
+            GpuReports.COPIES,
+            HostReports.CALLS,
+            GpuReports.STREAMS,
+            HostReports.RANGES,
+            GpuReports.MEMORY,
+            CompileReport.REPORT,
+            GpuReports.GPU_TRACE,
+            HostReports.API_TRACE);
+
+    private Reports() {}
+
+    public static Optional<Report> named(String name) {
+        return ALL.stream().filter(report -> report.name().equals(name)).findFirst();
+    }
+
+    public static void print(Report report, Scope scope, Report.Options options, Output.Format format, Terminal terminal) {
+        if (report.name().equals(Summary.REPORT.name()) && format == Output.Format.TABLE) {
+            new SummaryScreen(Summary.of(scope), terminal).print();
+            return;
+        }
+        Output output = format.open(report.columns(), terminal);
+        report.rows().produce(scope, options, output::row);
+        output.end();
+    }
+
+    public static void printList(Output.Format format, Terminal terminal) {
+        Output output = format.open(
+                List.of(Column.of("name", "Report", Unit.TEXT), Column.of("question", "Answers", Unit.TEXT)), terminal);
+        ALL.forEach(report -> output.row(List.of(report.name(), report.question())));
+        output.end();
+    }
+}

@@ -1,0 +1,128 @@
+package dev.warpline.report;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+import dev.warpline.store.Database;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.warpline.trace.Row;
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.Span;
+import dev.warpline.analysis.WallTime;
+
+/** The facts of the first screen. As CSV or JSON they are rows of a section, a name, a value and its unit. */
+record Summary(
+        String command,
+        List<String> devices,
+        Span span,
+        WallTime wall,
+        List<List<? extends @Nullable Object>> lines,
+        List<List<? extends @Nullable Object>> kernels,
+        List<List<? extends @Nullable Object>> copies,
+        List<List<? extends @Nullable Object>> startUp,
+        Remarks remarks) {
+
+    static final Report REPORT = new Report(
+            "summary",
+            "Where did the time go?",
+            List.of(
+                    Column.of("section", "Section", Unit.TEXT),
+                    Column.of("name", "Name", Unit.TEXT),
+                    Column.of("value", "Value", Unit.ID),
+                    Column.of("unit", "Unit", Unit.TEXT)),
+            (scope, _, rows) -> of(scope).facts(rows));
+
+    private static final int TOP = 5;
+
+    static Summary of(Scope scope) {
+        Database database = scope.database();
+        return new Summary(
+                String.join(
+                        "",
+                        database.list(
+                                // The first program, or what it finally became by exec.
+                                "SELECT command FROM processes WHERE command IS NOT NULL AND pid IS NOT DISTINCT FROM"
+                                        + " (SELECT arg_min(pid, coalesce(start_ns, 0)) FROM processes)"
+                                        + " ORDER BY start_ns DESC LIMIT 1",
+                                row -> row.getString(1))),
+                database.list(
+                        "SELECT name, count(DISTINCT coalesce(uuid, device::VARCHAR)) FROM devices SEMI JOIN gpu_ops"
+                                + " USING (process, device) WHERE name <> '' GROUP BY name ORDER BY name",
+                        row -> (row.getLong(2) > 1 ? row.getLong(2) + " × " : "") + row.getString(1)),
+                scope.span(),
+                WallTime.of(scope),
+                CodeReports.LINES.list(scope),
+                GpuReports.KERNELS.list(scope),
+                GpuReports.COPIES.list(scope),
+                CompileReport.REPORT.list(scope),
+                Remarks.of(database));
+    }
+
+    static @Nullable Object value(Report report, List<? extends @Nullable Object> row, String column) {
+        return row.get(report.columns().stream().map(Column::name).toList().indexOf(column));
+    }
+
+    static long total(Report report, List<List<? extends @Nullable Object>> rows, String column) {
+        return rows.stream()
+                .mapToLong(row -> value(report, row, column) instanceof Number number ? number.longValue() : 0)
+                .sum();
+    }
+
+    long kernelCount() {
+        return total(GpuReports.KERNELS, kernels, "count");
+    }
+
+    /** The user's own lines. Failing those, any that are known, as when a library is run as the program. */
+    List<List<? extends @Nullable Object>> ownLines() {
+        List<List<? extends @Nullable Object>> own = lines.stream()
+                .filter(row -> Objects.equals(value(CodeReports.LINES, row, "library"), false))
+                .toList();
+        return own.isEmpty()
+                ? lines.stream()
+                        .filter(row -> value(CodeReports.LINES, row, "line") != null)
+                        .toList()
+                : own;
+    }
+
+    private void facts(Consumer<List<? extends @Nullable Object>> rows) {
+        rows.accept(List.of("run", "wall", span.length(), "ns"));
+        rows.accept(List.of("run", "gpu_busy", wall.busyNs(), "ns"));
+        rows.accept(List.of("run", "stream_overlap", wall.overlapNs(), "ns"));
+        rows.accept(List.of("run", "streams", wall.streams(), "count"));
+        rows.accept(List.of("run", "kernels", kernelCount(), "count"));
+        rows.accept(List.of("run", "kernel_time", total(GpuReports.KERNELS, kernels, "total_ns"), "ns"));
+        rows.accept(List.of("run", "lost", remarks.losses().stream().mapToLong(Remarks.Loss::count).sum(), "count"));
+        if (wall.steadyFrom() != Row.NULL) {
+            rows.accept(List.of("run", "warm_up", wall.steadyFrom() - span.start(), "ns"));
+            rows.accept(List.of("run", "steady_gpu_busy", wall.steadyBusyNs(), "ns"));
+        }
+        wall.split()
+                .forEach((cause, time) -> rows.accept(List.of("wall", cause.name().toLowerCase(Locale.ROOT), time, "ns")));
+        top("line_gpu", CodeReports.LINES, ownLines(), "location", "gpu_ns", rows);
+        top("line_cpu", CodeReports.LINES, ownLines(), "location", "cpu_ns", rows);
+        top("kernel", GpuReports.KERNELS, kernels, "name", "total_ns", rows);
+        top("start_up", CompileReport.REPORT, startUp, "name", "total_ns", rows);
+        for (List<? extends @Nullable Object> copy : copies) {
+            String name = copy.get(0) + (copy.get(1) == null ? "" : " " + copy.get(1));
+            rows.accept(Arrays.<@Nullable Object>asList(
+                    "bandwidth", name, value(GpuReports.COPIES, copy, "bytes_per_second"), "bytes_per_second"));
+        }
+        remarks.losses().forEach(loss -> rows.accept(List.of("loss", loss.cause(), loss.count(), "count")));
+        remarks.notices().forEach(notice -> rows.accept(List.of("notice", notice.message(), 1, "count")));
+    }
+
+    private static void top(
+            String section,
+            Report report,
+            List<List<? extends @Nullable Object>> all,
+            String name,
+            String time,
+            Consumer<List<? extends @Nullable Object>> rows) {
+        all.stream()
+                .limit(TOP)
+                .forEach(row -> rows.accept(Arrays.<@Nullable Object>asList(
+                        section, value(report, row, name), value(report, row, time), "ns")));
+    }
+}

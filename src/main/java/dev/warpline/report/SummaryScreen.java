@@ -1,0 +1,160 @@
+package dev.warpline.report;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.io.PrintWriter;
+import dev.warpline.trace.Row;
+import java.util.Set;
+import dev.warpline.analysis.WallTime;
+
+/** Lays the summary out on one screen. */
+final class SummaryScreen {
+    private static final int TOP_LINES = 5;
+    private static final int TOP_KERNELS = 5;
+    private static final int TOP_COPIES = 3;
+    private static final int TOP_START_UP = 3;
+    private static final int BAR = 20;
+    private static final int LABEL = 24;
+    /** A part of the wall time smaller than this is not worth a line. */
+    private static final double SMALLEST_PART = 0.005;
+
+    private final Summary summary;
+    private final Terminal terminal;
+    private final PrintWriter out;
+    private final int width;
+    private final long wallNs;
+
+    SummaryScreen(Summary summary, Terminal terminal) {
+        this.summary = summary;
+        this.terminal = terminal;
+        out = terminal.out();
+        width = terminal.proseColumns();
+        wallNs = summary.span().length();
+    }
+
+    void print() {
+        headline();
+        wallTime();
+        table("Your lines", CodeReports.LINES, summary.ownLines(), TOP_LINES, Set.of("bytes", "backward_ns"));
+        table("Kernels", GpuReports.KERNELS, summary.kernels(), TOP_KERNELS, Set.of("min_ns", "max_ns"));
+        table("Copies", GpuReports.COPIES, summary.copies(), TOP_COPIES, Set.of());
+        if (!summary.remarks().losses().isEmpty() || !summary.remarks().notices().isEmpty()) {
+            out.println();
+            summary.remarks().print(terminal);
+        }
+    }
+
+    private static String time(long nanoseconds) {
+        return Unit.DURATION.show(nanoseconds);
+    }
+
+    private static String share(long part, long whole) {
+        return Unit.PERCENT.show(whole == 0 ? 0 : 100.0 * part / whole);
+    }
+
+    private static String count(long number, String noun) {
+        return Unit.COUNT.show(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    private void headline() {
+        String on = summary.devices().isEmpty() ? "" : "on " + Text.safe(String.join(", ", summary.devices()));
+        on = Text.fit(on, width / 2, false);
+        String command = Text.fit(Text.safe(summary.command()), width - Text.width(on) - 2, false);
+        if (!(command + on).isEmpty()) {
+            out.println(terminal.bold(command) + (command.isEmpty() || on.isEmpty() ? "" : "  ") + terminal.dim(on));
+        }
+        WallTime wall = summary.wall();
+        List<String> figures = new ArrayList<>(List.of(time(wallNs)));
+        if (wall.streams() > 0 || wall.busyNs() > 0) {
+            figures.add("GPU busy " + time(wall.busyNs()) + " (" + share(wall.busyNs(), wallNs) + ")");
+            figures.add(count(summary.kernelCount(), "kernel"));
+        }
+        long lost = summary.remarks().losses().stream().mapToLong(Remarks.Loss::count).sum();
+        figures.add(lost == 0 ? "nothing lost" : Unit.COUNT.show(lost) + " lost or repaired");
+        prose(String.join(", ", figures));
+        long steadyNs = summary.span().end() - wall.steadyFrom();
+        if (wall.steadyFrom() != Row.NULL && steadyNs > 0) {
+            prose("Warm-up " + time(wallNs - steadyNs) + ", then " + time(steadyNs) + " with the GPU "
+                    + share(wall.steadyBusyNs(), steadyNs) + " busy");
+        }
+        if (wall.streams() > 1) {
+            prose(count(wall.streams(), "stream")
+                    + (wall.overlapNs() == 0
+                            ? " that never overlap"
+                            : " overlap for " + time(wall.overlapNs()) + ", " + share(wall.overlapNs(), wall.busyNs())
+                                    + " of the busy time"));
+        }
+    }
+
+    private void prose(String text) {
+        out.println(Text.wrap(text, width));
+    }
+
+    private void wallTime() {
+        Map<String, Long> parts = new LinkedHashMap<>();
+        long rest = 0;
+        for (Map.Entry<WallTime.Cause, Long> part : summary.wall().split().entrySet()) {
+            if (part.getKey() != WallTime.Cause.OTHER && part.getValue() > wallNs * SMALLEST_PART) {
+                parts.put(part.getKey().label, part.getValue());
+            } else {
+                rest += part.getValue();
+            }
+        }
+        if (parts.isEmpty()) {
+            return;
+        }
+        if (rest > 0) {
+            parts.put("other", rest);
+        }
+        out.println();
+        out.println(terminal.bold("Wall time"));
+        parts.forEach(this::wallPart);
+    }
+
+    private void wallPart(String label, long nanoseconds) {
+        String line = "  " + Text.pad(label, LABEL, false) + Text.pad(time(nanoseconds), 8, true)
+                + Text.pad(share(nanoseconds, wallNs), 8, true);
+        String bar = "█".repeat(Math.clamp(Math.round((double) BAR * nanoseconds / wallNs), 0, BAR));
+        String detail = label.equals(WallTime.Cause.START_UP.label) ? startUpDetail() : "";
+        int room = width - line.length() - 2;
+        if (room < BAR) {
+            out.println(Text.fit(line, width, false));
+        } else if (detail.isEmpty() || room - bar.length() < 12) {
+            out.println(bar.isEmpty() ? line : line + "  " + terminal.accent(bar));
+        } else {
+            out.println(line + "  " + terminal.accent(bar) + " "
+                    + terminal.dim(Text.fit(detail, room - bar.length() - 1, false)));
+        }
+    }
+
+    private String startUpDetail() {
+        return summary.startUp().stream()
+                .limit(TOP_START_UP)
+                .map(row -> {
+                    Object kind = Summary.value(CompileReport.REPORT, row, "kind");
+                    String name = Unit.TEXT.show(Summary.value(CompileReport.REPORT, row, "name"));
+                    boolean needsKind = "import".equals(kind) || "CUDA".equals(name);
+                    return (needsKind ? kind + " " : "") + name + " " + Unit.DURATION.show(row.getFirst());
+                })
+                .collect(Collectors.joining(", "));
+    }
+
+    private void table(
+            String title, Report report, List<List<? extends @Nullable Object>> rows, int most, Set<String> hidden) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        out.println();
+        out.println(terminal.bold(title) + (rows.size() > most ? terminal.dim(" (top " + most + " of " + rows.size() + ")") : ""));
+        List<Column> columns = report.columns().stream()
+                .map(column -> hidden.contains(column.name()) ? Column.data(column.name(), column.unit()) : column)
+                .toList();
+        Output table = new TableOutput(columns, terminal, width, "  ");
+        rows.stream().limit(most).forEach(table::row);
+        table.end();
+    }
+}
