@@ -1,0 +1,57 @@
+package dev.warpline.nvprof;
+
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Where {@code --log-file} and {@code --quiet} send the text about each process. */
+final class Logs implements AutoCloseable {
+    private final Options options;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Map<String, PrintWriter> files = new LinkedHashMap<>();
+
+    Logs(Options options, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.out = out;
+        this.err = err;
+    }
+
+    Printer printer(Macros macros) {
+        String name = options.value(Flag.LOG_FILE, "%2");
+        PrintWriter log = switch (name) {
+            case String _ when options.has(Flag.QUIET) -> new PrintWriter(Writer.nullWriter());
+            // Opening these anew would overwrite what the program wrote, where they lead to a file.
+            case "%1", "/dev/stdout" -> out;
+            case "%2", "/dev/stderr" -> err;
+            default -> files.computeIfAbsent(macros.expand(name), Logs::open);
+        };
+        return new Printer(log, Printer.NO_PROCESS);
+    }
+
+    @Override
+    public void close() {
+        files.values().forEach(PrintWriter::close);
+        files.forEach((name, file) -> {
+            if (file.checkError()) {
+                throw new Problem("The log " + name + " could not be written to its end.", "Check that its disk has room.");
+            }
+        });
+    }
+
+    private static PrintWriter open(String name) {
+        try {
+            return new PrintWriter(Files.newBufferedWriter(Path.of(name)));
+        } catch (IOException e) {
+            throw new Problem(
+                    "The log " + name + " can't be written: " + Problem.reason(e) + ".",
+                    "Give --log-file a name in a folder that exists and that you may write to.",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.warpline.nvprof;
+
+import dev.warpline.formats.read.Imports;
+import dev.warpline.nvprof.Results.Profiled;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Progress;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Stands in for NVIDIA's nvprof: its command line, its text and its exit statuses. */
+public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> environment, Progress progress) {
+    /** @return the status to exit with */
+    public int run(List<String> words) {
+        try {
+            return run(Options.parse(words));
+        } catch (Problem problem) {
+            Printer printer = new Printer(err, Printer.NO_PROCESS);
+            printer.banner("Error: " + problem.getMessage());
+            printer.banner(problem.fix());
+            return problem instanceof Stop stop ? stop.status() : 1;
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private int run(Options options) {
+        if (options.has(Flag.HELP)) {
+            Help.printUsage(out);
+            return 0;
+        }
+        if (options.has(Flag.VERSION)) {
+            Help.printVersion(out);
+            return 0;
+        }
+        Macros macros = new Macros(environment, "HOST", ProcessHandle.current().pid());
+        checkNames(options, macros);
+        try (Logs logs = new Logs(options, out, err)) {
+            report(options, macros, logs.printer(macros));
+            return 0;
+        }
+    }
+
+    /** Finds a wrong macro before any work is done. */
+    private static void checkNames(Options options, Macros macros) {
+        for (Flag flag : List.of(Flag.LOG_FILE, Flag.EXPORT_PROFILE, Flag.PROCESS_NAME, Flag.CONTEXT_NAME, Flag.STREAM_NAME)) {
+            String name = options.value(flag, "");
+            if (flag != Flag.LOG_FILE || !Macros.isStream(name)) {
+                boolean takesId = flag == Flag.CONTEXT_NAME || flag == Flag.STREAM_NAME;
+                macros.expand(name, takesId ? OptionalLong.of(0) : OptionalLong.empty());
+            }
+        }
+    }
+
+    private void report(Options options, Macros macros, Printer printer) {
+        options.notes().forEach(printer::warning);
+        try (Database database = open(options.value(Flag.IMPORT_PROFILE, ""))) {
+            Results results = new Results(database, options, macros);
+            List<Profiled> processes = results.processes();
+            if (processes.size() <= 1) {
+                results.select(processes.stream().mapToLong(Profiled::process).findFirst());
+                results.printWarnings(printer);
+                results.printTables(printer);
+                return;
+            }
+            for (Profiled process : processes) {
+                Printer own = printer.forProcess(process.pid());
+                results.select(OptionalLong.of(process.process()));
+                own.banner("Profiling application: " + process.command());
+                results.printWarnings(own);
+                results.printTables(own);
+            }
+        }
+    }
+
+    private Database open(String file) {
+        try {
+            return Database.open(Imports.open(Path.of(file), progress));
+        } catch (Problem problem) {
+            throw new Stop(Stop.IMPORT_FAILED, String.valueOf(problem.getMessage()), problem.fix());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.warpline.nvprof;
+
+import dev.warpline.formats.read.Ops;
+import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
+
+/** A trace as the flags ask to see it, one process at a time. */
+record Results(Database database, Options options, Macros macros) {
+    /** A process of the trace that has something to show. */
+    record Profiled(long process, long pid, String command) {}
+
+    List<Profiled> processes() {
+        String samples = options.is(Flag.CPU_PROFILING, "on") ? " UNION SELECT process FROM samples" : "";
+        return database.list("""
+                SELECT process, coalesce(min(pid), 0), coalesce(min(command), '')
+                FROM (SELECT process FROM gpu_ops UNION SELECT process FROM calls
+                      UNION SELECT process FROM ranges WHERE source IN ('nvtx', 'openacc')%s)
+                LEFT JOIN processes USING (process) GROUP BY process ORDER BY min(start_ns), process""".formatted(samples),
+                row -> new Profiled(Database.longOrNull(row, 1), row.getLong(2), row.getString(3)));
+    }
+
+    /** Narrows the views to what the flags keep, of one process or of all. */
+    void select(OptionalLong process) {
+        for (Table table : Table.values()) {
+            boolean owned = table.columns().stream().anyMatch(column -> column.name().equals("process"));
+            String owner = !owned || process.isEmpty()
+                    ? "true"
+                    : process.getAsLong() == Row.NULL ? "process IS NULL" : "process = " + process.getAsLong();
+            // What was lost by no process in particular concerns each.
+            String shared = table == Table.LOSSES || table == Table.NOTICES ? " OR process IS NULL" : "";
+            String condition = "(" + owner + shared + ") AND " + kept(table);
+            database.narrow(table, "SELECT " + columns(table) + " FROM " + database.whole(table) + " WHERE " + condition);
+        }
+    }
+
+    void printWarnings(Printer printer) {
+        database.forEach(
+                "SELECT sum(count)::BIGINT, coalesce(detail, cause) FROM losses GROUP BY 2 ORDER BY 2",
+                row -> printer.warning(String.format(Locale.ROOT, "%,d %s", row.getLong(1), row.getString(2))));
+        database.forEach("SELECT DISTINCT message FROM notices ORDER BY 1", row -> printer.warning(row.getString(1)));
+    }
+
+    void printTables(Printer printer) {
+        printer.banner("Profiling result:");
+        Names names = new Names(database, options, macros);
+        if (options.printsTrace()) {
+            new TraceTable(database, options, names).print(printer);
+        } else {
+            new Summary(database, options, names, printer).print();
+        }
+        if (options.is(Flag.CPU_PROFILING, "on")) {
+            new CpuProfile(options).print(database, printer);
+        }
+    }
+
+    private String columns(Table table) {
+        return table == Table.PROCESSES && options.has(Flag.PROCESS_NAME)
+                ? "* REPLACE (" + Sql.text(macros.expand(options.value(Flag.PROCESS_NAME, ""))) + " AS command)"
+                : "*";
+    }
+
+    private String kept(Table table) {
+        String traced = options.value(Flag.TRACE, "gpu,api");
+        boolean migrations = !options.is(Flag.UNIFIED_MEMORY_PROFILING, "off");
+        return switch (table) {
+            case GPU_OPS -> !traced.contains("gpu") ? "false" : migrations ? "true" : "kind <> 'migration'";
+            case COUNTERS -> migrations && traced.contains("gpu") ? "true" : "name NOT IN ('" + Ops.CPU_FAULTS + "', '" + Ops.GPU_FAULTS + "')";
+            case ALLOCATIONS -> Boolean.toString(options.is(Flag.TRACK_MEMORY_ALLOCATIONS, "on"));
+            case SAMPLES -> Boolean.toString(options.is(Flag.CPU_PROFILING, "on"));
+            case CALLS -> switch (traced.contains("api") ? options.value(Flag.PROFILE_API_TRACE, "all") : "none") {
+                case "none" -> "false";
+                case "runtime" -> "api IS DISTINCT FROM 'cuda_driver'";
+                case "driver" -> "api IS DISTINCT FROM 'cuda'";
+                default -> "true";
+            };
+            default -> "true";
+        };
+    }
+}
