@@ -172,7 +172,7 @@ final class NvprofWriter {
         long name = tables.string(Objects.toString(row.getString("name"), ""));
         tables.add(Kind.MARKER, end == start ? MARK : RANGE_START, start, ++markers, THREAD, thread, name, tables.string(domain));
         if (end > start) {
-            tables.add(Kind.MARKER, RANGE_END, end, markers, THREAD, thread, 0, 0);
+            tables.add(Kind.MARKER, RANGE_END, end, markers, THREAD, thread, 0, tables.string(domain));
         }
     }
 
