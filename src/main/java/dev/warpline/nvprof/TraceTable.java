@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The GPU trace, the API trace, or both in one table: a row for each event, streamed in order of start. */
 final class TraceTable {
     private static final int DEVICE_WIDTH = 15;
+    private static final int LAUNCH_WIDTH = 255;
     /** Never measured, so that its one unit is bytes. */
     private static final Column UNIFIED_MEMORY = new Column("Unified Memory", 20, Scale.SIZE);
 
@@ -158,7 +159,11 @@ final class TraceTable {
 
     private @Nullable String device(ResultSet row) throws SQLException {
         String name = names.device(Database.longOrNull(row, row.findColumn("device")));
-        return csv || name == null || name.length() <= DEVICE_WIDTH ? name : name.substring(0, DEVICE_WIDTH);
+        return csv || name == null ? name : cut(name, DEVICE_WIDTH);
+    }
+
+    private static String cut(String text, int width) {
+        return text.length() <= width ? text : text.substring(0, width);
     }
 
     private String name(ResultSet row) throws SQLException {
@@ -170,7 +175,7 @@ final class TraceTable {
         }
         Object correlation = row.getObject("correlation");
         String id = correlation == null ? "" : " [" + correlation + "]";
-        return launched == null ? names.work(label) + id : label + " (" + names.work(launched) + id + ")";
+        return launched == null ? names.work(label) + id : cut(label + " (" + names.work(launched) + id + ")", LAUNCH_WIDTH);
     }
 
     private static @Nullable Object unifiedMemory(ResultSet row) throws SQLException {

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** NVIDIA's nvprof 12.9, which reads saved runs without a GPU. */
@@ -26,16 +26,21 @@ final class RealNvprof {
 
     /** The same to the character, but that a last digit may be off by one: nvprof rounds ties either way. */
     static void assertSameText(String ours, String theirs) {
-        assertThat(DECIMAL.matcher(ours).replaceAll(RealNvprof::shape)).isEqualTo(DECIMAL.matcher(theirs).replaceAll(RealNvprof::shape));
-        List<MatchResult> expected = DECIMAL.matcher(theirs).results().toList();
-        for (MatchResult number : expected) {
-            String own = ours.substring(number.start(), number.end());
-            assertThat(Math.abs(digits(own) - digits(number.group()))).as("%s for %s", own, number.group()).isLessThanOrEqualTo(1);
+        List<String> own = ours.lines().toList();
+        List<String> real = theirs.lines().toList();
+        for (int i = 0; i < Math.min(own.size(), real.size()); i++) {
+            assertThat(roundedLike(real.get(i), own.get(i))).as("line %d", i + 1).isEqualTo(real.get(i));
         }
+        assertThat(own.size()).isEqualTo(real.size());
     }
 
-    private static String shape(MatchResult number) {
-        return number.group().replaceAll("\\d", "#");
+    private static String roundedLike(String model, String line) {
+        Matcher theirs = DECIMAL.matcher(model);
+        return DECIMAL.matcher(line).replaceAll(own -> theirs.find()
+                        && theirs.group().indexOf('.') == own.group().indexOf('.')
+                        && Math.abs(digits(theirs.group()) - digits(own.group())) <= 1
+                ? theirs.group()
+                : own.group());
     }
 
     private static long digits(String number) {

@@ -23,14 +23,14 @@ class SameAsNvprofTest {
     private static final Path PUBLIC_FILES = Path.of("../shared/traces/nvprof");
 
     /** nvprof gets the parameters of function templates wrong, so those are compared only in their mangled form. */
-    private static final Pattern TEMPLATE = Pattern.compile("(?m)(void [\\w:]+<).*?((?: \\[\\d+]\\)?|\"(?:,\\d+)?)?)$");
+    private static final Pattern TEMPLATE = Pattern.compile("(?m)(void [\\w:]+<).*?((?: \\[\\d+]|\"(?:,\\d+)?)?)$");
 
     @TempDir
     Path folder;
 
     @ParameterizedTest
     @ValueSource(strings = {"-s", "--print-gpu-trace", "--print-api-trace", "-s --csv", "--print-gpu-trace --csv",
-        "--print-api-trace --csv", "-s --demangling off"})
+        "--print-api-trace --csv", "-s --demangling off", "--print-api-trace --demangling off"})
     void onOtherPeoplesFiles(String flags) throws IOException, InterruptedException {
         assumeTrue(Files.isDirectory(PUBLIC_FILES), "The public traces are not in " + PUBLIC_FILES);
         for (Path file : Folders.list(PUBLIC_FILES, ".nvvp")) {
