@@ -1,6 +1,7 @@
 package dev.warpline.formats.write;
 
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.Problem;
 import dev.warpline.trace.Row;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -38,6 +39,9 @@ final class LegacyLogWriter {
     private LegacyLogWriter() {}
 
     static void write(Export export, Path file) throws IOException {
+        if (export.count("gpu_ops WHERE end_ns IS NOT NULL AND kind <> 'migration'") == 0) {
+            throw new Problem("The trace has no finished kernels or copies, and the legacy log holds nothing else.", "Use --to nvprof, which also holds calls and ranges.");
+        }
         Numbering.define(export.database());
         export.expect("gpu_ops");
         export.leaveOutUnfinishedWork();

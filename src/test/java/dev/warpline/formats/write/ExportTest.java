@@ -56,7 +56,7 @@ class ExportTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a.json", "a.pftrace", "a?mode=ro 'b'.nvvp", "a.log", "a.zip", "a.warpline"})
+    @ValueSource(strings = {"a.json", "a.pftrace", "a?mode=ro 'b'.nvvp",  "a.zip", "a.warpline"})
     void anEmptyTraceIsWrittenAndLeavesNoDraft(String name) throws IOException {
         Path place = Files.createDirectory(folder.resolve("odd [*] 'é' %41?"));
         Path file = place.resolve(name);

@@ -70,9 +70,10 @@ class RoundTripTest {
         MadeTrace trace = new MadeTrace();
         long origin = ORIGINS[random.nextInt(ORIGINS.length)];
         long firstStream = random.nextBoolean() ? random.nextInt(2) : 0x7f12_3456_7890L;
-        int events = 1 + random.nextInt(40);
+        boolean severalProcesses = random.nextInt(3) == 0;
+int events = 1 + random.nextInt(40);
         for (int i = 0; i < events; i++) {
-            if (random.nextInt(30) == 0) {
+            if (severalProcesses && random.nextInt(8) == 0) {
                 trace.process(1 + random.nextInt(2));
             }
             long start = origin + random.nextLong(5_000_000);
@@ -85,8 +86,9 @@ class RoundTripTest {
             };
             op.bytes = GpuOp.MEMSET.equals(op.kind) ? 4096 : op.bytes;
             op.stream = firstStream + random.nextInt(3);
-            if (random.nextBoolean()) {
-                Call call = trace.call("cudaLaunchKernel", Math.max(origin, start - 9000), start + random.nextInt(900));
+            // In Chrome JSON only its launch says which process a piece of work belongs to.
+if (severalProcesses || random.nextBoolean()) {
+Call call = trace.call("cudaLaunchKernel", Math.max(origin, start - 9000), start + random.nextInt(900));
                 call.thread += random.nextInt(2);
                 MadeTrace.link(call, op);
             }

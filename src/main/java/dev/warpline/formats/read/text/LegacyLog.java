@@ -156,6 +156,10 @@ public final class LegacyLog implements Format {
             if (method.startsWith("memcpy") || method.equals("memcopy")) {
                 op = Ops.copy(Ops.directionIn(method));
                 op.bytes = number.apply("memtransfersize");
+            } else if (method.equals("memset")) {
+                // Warpline's own export. The driver's fills have longer names, and are kernels.
+                op = Ops.memset();
+                op.bytes = number.apply("memtransfersize");
             } else {
                 op = Ops.kernel(method);
                 // OpenCL's columns are CUDA's under other names, so ndrangesize counts work-groups.
