@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** CPU samples as a list of functions, or as a tree of their callers or callees. */
 final class CpuProfile {
-    private static final List<Column> COLUMNS = List.of(new Column(Layout.PERCENT, 7), Column.time("Time"), new Column("Name", 0));
+    private static final List<Column> COLUMNS =
+            List.of(new Column(Layout.PERCENT, 7), Column.time("Time"), new Column("Name", 0));
     private static final int MAX_DEPTH = 1000;
 
     private final Options options;
@@ -51,7 +52,8 @@ final class CpuProfile {
             rows.forEach(layout::row);
             printer.line("");
         });
-        long hertz = database.number("SELECT coalesce(round(1e9 / median(weight_ns)), 0)::BIGINT FROM samples WHERE weight_ns > 0");
+        long hertz = database.number(
+                "SELECT coalesce(round(1e9 / median(weight_ns)), 0)::BIGINT FROM samples WHERE weight_ns > 0");
         printer.banner("Data collected at " + hertz + "Hz frequency");
         if (threshold > 0) {
             printer.banner("Percentage threshold: " + threshold + "%");
@@ -61,21 +63,23 @@ final class CpuProfile {
     private Map<Long, Node> trees(Database database, boolean separated) {
         int asked = mode.equals("flat") ? 1 : options.number(Flag.CPU_PROFILING_MAX_DEPTH, 0);
         int depth = asked == 0 ? MAX_DEPTH : Math.min(asked, MAX_DEPTH);
-        String library = options.is(Flag.CPU_PROFILING_SHOW_LIBRARY, "on") ? "' (' || coalesce(module, file) || ')'" : "''";
+        String library =
+                options.is(Flag.CPU_PROFILING_SHOW_LIBRARY, "on") ? "' (' || coalesce(module, file) || ')'" : "''";
         Map<Long, Node> threads = new TreeMap<>();
-        database.forEach("""
+        database.forEach(
+                """
                 SELECT thread, ns, coalesce(path, ['???'])
                 FROM (SELECT %s AS thread, stack_id, sum(coalesce(weight_ns, 1))::BIGINT AS ns FROM samples GROUP BY 1, 2)
                 LEFT JOIN (SELECT stack_id, list(concat(coalesce(function, '???'), %s) ORDER BY depth %s)[:%s] AS path
-                           FROM (SELECT DISTINCT ON (stack_id, depth) * FROM stacks) GROUP BY 1) USING (stack_id)"""
-                .formatted(separated ? "thread" : "0", library, mode.equals("top-down") ? "DESC" : "", depth), row -> {
-            Node node = threads.computeIfAbsent(row.getLong(1), _ -> new Node());
-            node.ns += row.getLong(2);
-            for (Object function : (Object[]) row.getArray(3).getArray()) {
-                node = node.children.computeIfAbsent(function.toString(), _ -> new Node());
-                node.ns += row.getLong(2);
-            }
-        });
+                           FROM (SELECT DISTINCT ON (stack_id, depth) * FROM stacks) GROUP BY 1) USING (stack_id)""".formatted(separated ? "thread" : "0", library, mode.equals("top-down") ? "DESC" : "", depth),
+                row -> {
+                    Node node = threads.computeIfAbsent(row.getLong(1), _ -> new Node());
+                    node.ns += row.getLong(2);
+                    for (Object function : (Object[]) row.getArray(3).getArray()) {
+                        node = node.children.computeIfAbsent(function.toString(), _ -> new Node());
+                        node.ns += row.getLong(2);
+                    }
+                });
         return threads;
     }
 
@@ -87,7 +91,10 @@ final class CpuProfile {
                 .toList();
         for (int i = 0; i < children.size(); i++) {
             Node node = children.get(i).getValue();
-            rows.add(Arrays.asList(100.0 * node.ns / Math.max(1, allNs), (double) node.ns, indent + children.get(i).getKey()));
+            rows.add(Arrays.asList(
+                    100.0 * node.ns / Math.max(1, allNs),
+                    (double) node.ns,
+                    indent + children.get(i).getKey()));
             addRows(node, allNs, indent + (i + 1 < children.size() ? "| " : "  "), rows);
         }
     }

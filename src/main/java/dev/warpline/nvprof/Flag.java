@@ -14,7 +14,8 @@ enum Flag {
     PRINT_GPU_TRACE("", "", works("A row for each kernel, copy and memset.")),
     PRINT_API_TRACE("", "", works("A row for each API call and NVTX marker.")),
     PRINT_OPENACC_SUMMARY("", "", works("Totals of OpenACC events, which only nvprof's own files hold.")),
-    OPENACC_SUMMARY_MODE("", "exclusive|inclusive", works("Whether an OpenACC event's time leaves out those inside it.")),
+    OPENACC_SUMMARY_MODE(
+            "", "exclusive|inclusive", works("Whether an OpenACC event's time leaves out those inside it.")),
     CSV("", "", works("Tables as CSV.")),
     NORMALIZED_TIME_UNIT("-u", "s|ms|us|ns|col|auto", works("The unit of time; col picks one for each column.")),
     DEMANGLING("", "on|off", works("Readable C++ names. On by default.")),
@@ -46,13 +47,19 @@ enum Flag {
 
     DEPENDENCY_ANALYSIS("", "", noted(Reason.CRITICAL_PATH)),
     PRINT_DEPENDENCY_ANALYSIS_TRACE("", "", noted(Reason.CRITICAL_PATH)),
-    SYSTEM_PROFILING("", "on|off", noted("Warpline does not sample clocks, power or temperature. Run `nvidia-smi dmon` beside it.")),
+    SYSTEM_PROFILING(
+            "",
+            "on|off",
+            noted("Warpline does not sample clocks, power or temperature. Run `nvidia-smi dmon` beside it.")),
     CPU_PROFILING_SCOPE("", "function|instruction", noted("CPU samples are counted by function.")),
-    CPU_PROFILING_UNWIND_STACK("", "on|off", noted("Stacks are always unwound. --cpu-profiling-mode flat hides the callers.")),
+    CPU_PROFILING_UNWIND_STACK(
+            "", "on|off", noted("Stacks are always unwound. --cpu-profiling-mode flat hides the callers.")),
     CPU_PROFILING_SHOW_CCFF("", "on|off", noted(Reason.COMPILER_REMARKS)),
     CPU_PROFILING_EXPLAIN_CCFF("", "FILE", noted(Reason.COMPILER_REMARKS)),
-    CPU_THREAD_TRACING("", "on|off", noted("Calls to pthreads are not traced. --cpu-profiling on shows where threads wait.")),
-    KERNEL_LATENCY_TIMESTAMPS("", "on|off", noted("Queue and submit times are kept where the driver gives them unasked.")),
+    CPU_THREAD_TRACING(
+            "", "on|off", noted("Calls to pthreads are not traced. --cpu-profiling on shows where threads wait.")),
+    KERNEL_LATENCY_TIMESTAMPS(
+            "", "on|off", noted("Queue and submit times are kept where the driver gives them unasked.")),
     ANNOTATE_MPI("", "off|openmpi|mpich", noted("MPI calls are not traced. Put NVTX ranges around them.")),
     DEVICE_BUFFER_SIZE("", "MB", noted(Reason.BUFFERS)),
     DEVICE_CDP_BUFFER_SIZE("", "MB", noted(Reason.BUFFERS)),
@@ -77,7 +84,8 @@ enum Flag {
     QUERY_EVENTS("", "", refused(Reason.COUNTERS)),
     ANALYSIS_METRICS("", "", refused(Reason.COUNTERS)),
     SOURCE_LEVEL_ANALYSIS("-a", "NAMES", refused(Reason.COUNTERS)),
-    PROFILE_ALL_PROCESSES("", "", refused("Warpline must start the program. Start it, or a shell, with --profile-child-processes.")),
+    PROFILE_ALL_PROCESSES(
+            "", "", refused("Warpline must start the program. Start it, or a shell, with --profile-child-processes.")),
     PRINT_NVLINK_TOPOLOGY("", "", refused(Reason.WIRING)),
     PRINT_PCI_TOPOLOGY("", "", refused(Reason.WIRING));
 
@@ -96,13 +104,17 @@ enum Flag {
     private record Treatment(Fate fate, String text) {}
 
     private static final class Reason {
-        static final String CRITICAL_PATH = "Warpline does not work out the critical path. `warpline PROGRAM` shows what the GPU waited for.";
+        static final String CRITICAL_PATH =
+                "Warpline does not work out the critical path. `warpline PROGRAM` shows what the GPU waited for.";
         static final String COMPILER_REMARKS = "Warpline does not read compilers' remarks.";
         static final String BUFFERS = "Warpline sizes its own buffers, and reports any records that it loses.";
-        static final String DIRECTIVES = "OpenACC and OpenMP events are not recorded or listed. Their kernels and copies are.";
-        static final String SHAPES_COUNTERS = "It shapes only the collection of hardware counters, which Warpline does not collect.";
-        static final String COUNTERS = "Warpline collects no hardware counters: they need privileges, and CUDA 13 removed the"
-                + " interface that nvprof used. Use Nsight Compute (`ncu`).";
+        static final String DIRECTIVES =
+                "OpenACC and OpenMP events are not recorded or listed. Their kernels and copies are.";
+        static final String SHAPES_COUNTERS =
+                "It shapes only the collection of hardware counters, which Warpline does not collect.";
+        static final String COUNTERS =
+                "Warpline collects no hardware counters: they need privileges, and CUDA 13 removed the"
+                        + " interface that nvprof used. Use Nsight Compute (`ncu`).";
         static final String WIRING = "Warpline does not record how devices are wired. Use `nvidia-smi topo -m`.";
 
         private Reason() {}

@@ -53,13 +53,16 @@ final class Layout {
     }
 
     void header() {
-        printer.line(join(i -> csv ? Printer.quoted(columns.get(i).title()) : columns.get(i).title()));
+        printer.line(join(i ->
+                csv ? Printer.quoted(columns.get(i).title()) : columns.get(i).title()));
         if (hasUnitsRow()) {
             String units = join(i -> {
- Scale scale = columns.get(i).scale();
-                return scale != null ? scale.unit(unit(i, scale)) : columns.get(i).title().equals(PERCENT) ? "%" : "";
-});
-printer.line(units.stripTrailing());
+                Scale scale = columns.get(i).scale();
+                return scale != null
+                        ? scale.unit(unit(i, scale))
+                        : columns.get(i).title().equals(PERCENT) ? "%" : "";
+            });
+            printer.line(units.stripTrailing());
         }
     }
 
@@ -69,7 +72,7 @@ printer.line(units.stripTrailing());
             case Double value -> quantity(i, value);
             case String text -> csv ? Printer.quoted(text) : text;
             case Object number -> number.toString();
-}));
+        }));
     }
 
     private String quantity(int column, double value) {

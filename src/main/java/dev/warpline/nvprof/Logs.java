@@ -39,7 +39,8 @@ final class Logs implements AutoCloseable {
         files.values().forEach(PrintWriter::close);
         files.forEach((name, file) -> {
             if (file.checkError()) {
-                throw new Problem("The log " + name + " could not be written to its end.", "Check that its disk has room.");
+                throw new Problem(
+                        "The log " + name + " could not be written to its end.", "Check that its disk has room.");
             }
         });
     }

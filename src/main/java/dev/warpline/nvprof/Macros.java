@@ -27,15 +27,21 @@ record Macros(Map<String, String> environment, String host, long pid) {
     }
 
     String expand(String name, OptionalLong id) {
-        return MACRO.matcher(name).replaceAll(macro -> Matcher.quoteReplacement(switch (macro.group()) {
-            case "%p" -> Long.toString(pid);
-            case "%h" -> host;
-            case "%%" -> "%";
-            case String other when other.equals("%i") && id.isPresent() -> Long.toString(id.getAsLong());
-            case String _ when macro.group(1) != null -> variable(macro.group(1), name);
-            default -> throw new Stop(
-                    Stop.USAGE, "Invalid macro " + macro.group() + " in " + name, "The macros are %p, %h, %q{VARIABLE} and %%.");
-        }));
+        return MACRO.matcher(name)
+                .replaceAll(macro -> Matcher.quoteReplacement(
+                        switch (macro.group()) {
+                            case "%p" -> Long.toString(pid);
+                            case "%h" -> host;
+                            case "%%" -> "%";
+                            case String other
+                            when other.equals("%i") && id.isPresent() -> Long.toString(id.getAsLong());
+                            case String _ when macro.group(1) != null -> variable(macro.group(1), name);
+                            default ->
+                                throw new Stop(
+                                        Stop.USAGE,
+                                        "Invalid macro " + macro.group() + " in " + name,
+                                        "The macros are %p, %h, %q{VARIABLE} and %%.");
+                        }));
     }
 
     private String variable(String variable, String name) {

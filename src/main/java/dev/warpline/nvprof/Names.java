@@ -29,15 +29,16 @@ final class Names {
         this.macros = macros;
         database.forEach("""
                 SELECT device, coalesce(min(name), 'GPU') FROM (SELECT device, name FROM devices
-                UNION SELECT device, NULL FROM gpu_ops) WHERE device IS NOT NULL GROUP BY 1""",
-                row -> devices.put(row.getLong(1), row.getString(2) + " (" + row.getLong(1) + ")"));
+                UNION SELECT device, NULL FROM gpu_ops) WHERE device IS NOT NULL GROUP BY 1""", row -> devices.put(row.getLong(1), row.getString(2) + " (" + row.getLong(1) + ")"));
         database.forEach(
                 "SELECT stream, name FROM streams WHERE " + Work.isGivenName("name"),
                 row -> streams.put(row.getLong(1), row.getString(2)));
     }
 
     String work(String symbol) {
-        return options.is(Flag.DEMANGLING, "off") ? symbol : demangled.computeIfAbsent(symbol, Demangler::demangleLikeNvprof);
+        return options.is(Flag.DEMANGLING, "off")
+                ? symbol
+                : demangled.computeIfAbsent(symbol, Demangler::demangleLikeNvprof);
     }
 
     /** In order of number. */

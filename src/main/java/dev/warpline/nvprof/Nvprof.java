@@ -47,7 +47,8 @@ public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> envir
 
     /** Finds a wrong macro before any work is done. */
     private static void checkNames(Options options, Macros macros) {
-        for (Flag flag : List.of(Flag.LOG_FILE, Flag.EXPORT_PROFILE, Flag.PROCESS_NAME, Flag.CONTEXT_NAME, Flag.STREAM_NAME)) {
+        for (Flag flag :
+                List.of(Flag.LOG_FILE, Flag.EXPORT_PROFILE, Flag.PROCESS_NAME, Flag.CONTEXT_NAME, Flag.STREAM_NAME)) {
             String name = options.value(flag, "");
             if (flag != Flag.LOG_FILE || !Macros.isStream(name)) {
                 boolean takesId = flag == Flag.CONTEXT_NAME || flag == Flag.STREAM_NAME;

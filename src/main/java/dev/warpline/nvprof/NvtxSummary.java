@@ -62,7 +62,8 @@ final class NvtxSummary {
         for (Map.Entry<Key, Contents> entry : ranges.entrySet()) {
             Key key = entry.getKey();
             if (last == null || last.thread() != key.thread()) {
-                printer.banner("  Thread \"" + threads.getOrDefault(key.thread(), UNNAMED) + "\" (id = " + key.thread() + ")");
+                printer.banner(
+                        "  Thread \"" + threads.getOrDefault(key.thread(), UNNAMED) + "\" (id = " + key.thread() + ")");
             }
             if (last == null || last.thread() != key.thread() || !last.domain().equals(key.domain())) {
                 printer.banner("    Domain \"" + key.domain() + '"');

@@ -10,12 +10,19 @@ import java.util.stream.Stream;
 /** A command line as nvprof reads it: values are separate words, and flags end at {@code --} or at the program. */
 record Options(Map<Flag, String> values, List<String> program) {
     private static final Flag[] SUMMARIES = {
-        Flag.PRINT_SUMMARY, Flag.PRINT_GPU_SUMMARY, Flag.PRINT_API_SUMMARY, Flag.PRINT_SUMMARY_PER_GPU,
+        Flag.PRINT_SUMMARY,
+        Flag.PRINT_GPU_SUMMARY,
+        Flag.PRINT_API_SUMMARY,
+        Flag.PRINT_SUMMARY_PER_GPU,
         Flag.PRINT_OPENACC_SUMMARY
     };
     private static final List<Flag> ONLY_LIVE = List.of(
-            Flag.PROFILE_FROM_START, Flag.PROFILE_CHILD_PROCESSES, Flag.CONCURRENT_KERNELS, Flag.TIMEOUT,
-            Flag.CPU_PROFILING_FREQUENCY, Flag.PROCESS_NAME);
+            Flag.PROFILE_FROM_START,
+            Flag.PROFILE_CHILD_PROCESSES,
+            Flag.CONCURRENT_KERNELS,
+            Flag.TIMEOUT,
+            Flag.CPU_PROFILING_FREQUENCY,
+            Flag.PROCESS_NAME);
 
     static Options parse(List<String> words) {
         Map<Flag, String> values = new EnumMap<>(Flag.class);
@@ -36,7 +43,10 @@ record Options(Map<Flag, String> values, List<String> program) {
             } else if (flag.accepts(words.get(next))) {
                 values.put(flag, words.get(next++));
             } else {
-                throw new Stop(Stop.USAGE, "Encountered invalid option : " + words.get(next), word + " takes " + flag.value() + ".");
+                throw new Stop(
+                        Stop.USAGE,
+                        "Encountered invalid option : " + words.get(next),
+                        word + " takes " + flag.value() + ".");
             }
         }
         Options options = new Options(values, List.copyOf(words.subList(next, words.size())));
@@ -98,19 +108,25 @@ record Options(Map<Flag, String> values, List<String> program) {
             throw Stop.usage("Use either the print summary options or the print trace options.");
         }
         if (has(Flag.IMPORT_PROFILE) && has(Flag.EXPORT_PROFILE)) {
-            throw new Stop(Stop.USAGE, "-i can't be used with -o.", "To convert a trace, use `warpline convert IN OUT --to nvprof`.");
+            throw new Stop(
+                    Stop.USAGE,
+                    "-i can't be used with -o.",
+                    "To convert a trace, use `warpline convert IN OUT --to nvprof`.");
         }
         if (has(Flag.IMPORT_PROFILE) && !program.isEmpty()) {
             throw Stop.usage("-i reports on a saved run, so it can't be used with a program: " + program.getFirst());
         }
         if (!has(Flag.IMPORT_PROFILE) && program.isEmpty()) {
-            throw new Stop(Stop.NO_PROGRAM, "no application specified.", "Name a program to run, or a saved run with -i.");
+            throw new Stop(
+                    Stop.NO_PROGRAM, "no application specified.", "Name a program to run, or a saved run with -i.");
         }
         if (has(Flag.PROFILE_CHILD_PROCESSES) && !has(Flag.IMPORT_PROFILE)) {
             Stream.of(Flag.EXPORT_PROFILE, Flag.LOG_FILE)
-                    .filter(flag -> has(flag) && !Macros.isStream(value(flag, "")) && !Macros.namesProcess(value(flag, "")))
+                    .filter(flag ->
+                            has(flag) && !Macros.isStream(value(flag, "")) && !Macros.namesProcess(value(flag, "")))
                     .forEach(flag -> {
-                        throw Stop.usage("With --profile-child-processes, the name of " + flag + " needs %p, for a file to each process.");
+                        throw Stop.usage("With --profile-child-processes, the name of " + flag
+                                + " needs %p, for a file to each process.");
                     });
         }
     }

@@ -16,7 +16,8 @@ record Results(Database database, Options options, Macros macros) {
 
     List<Profiled> processes() {
         String samples = options.is(Flag.CPU_PROFILING, "on") ? " UNION SELECT process FROM samples" : "";
-        return database.list("""
+        return database.list(
+                """
                 SELECT process, coalesce(min(pid), 0), coalesce(min(command), '')
                 FROM (SELECT process FROM gpu_ops UNION SELECT process FROM calls
                       UNION SELECT process FROM ranges WHERE source IN ('nvtx', 'openacc')%s)
@@ -27,14 +28,16 @@ record Results(Database database, Options options, Macros macros) {
     /** Narrows the views to what the flags keep, of one process or of all. */
     void select(OptionalLong process) {
         for (Table table : Table.values()) {
-            boolean owned = table.columns().stream().anyMatch(column -> column.name().equals("process"));
+            boolean owned =
+                    table.columns().stream().anyMatch(column -> column.name().equals("process"));
             String owner = !owned || process.isEmpty()
                     ? "true"
                     : process.getAsLong() == Row.NULL ? "process IS NULL" : "process = " + process.getAsLong();
             // What was lost by no process in particular concerns each.
             String shared = table == Table.LOSSES || table == Table.NOTICES ? " OR process IS NULL" : "";
             String condition = "(" + owner + shared + ") AND " + kept(table);
-            database.narrow(table, "SELECT " + columns(table) + " FROM " + database.whole(table) + " WHERE " + condition);
+            database.narrow(
+                    table, "SELECT " + columns(table) + " FROM " + database.whole(table) + " WHERE " + condition);
         }
     }
 
@@ -69,15 +72,19 @@ record Results(Database database, Options options, Macros macros) {
         boolean migrations = !options.is(Flag.UNIFIED_MEMORY_PROFILING, "off");
         return switch (table) {
             case GPU_OPS -> !traced.contains("gpu") ? "false" : migrations ? "true" : "kind <> 'migration'";
-            case COUNTERS -> migrations && traced.contains("gpu") ? "true" : "name NOT IN ('" + Ops.CPU_FAULTS + "', '" + Ops.GPU_FAULTS + "')";
+            case COUNTERS ->
+                migrations && traced.contains("gpu")
+                        ? "true"
+                        : "name NOT IN ('" + Ops.CPU_FAULTS + "', '" + Ops.GPU_FAULTS + "')";
             case ALLOCATIONS -> Boolean.toString(options.is(Flag.TRACK_MEMORY_ALLOCATIONS, "on"));
             case SAMPLES -> Boolean.toString(options.is(Flag.CPU_PROFILING, "on"));
-            case CALLS -> switch (traced.contains("api") ? options.value(Flag.PROFILE_API_TRACE, "all") : "none") {
-                case "none" -> "false";
-                case "runtime" -> "api IS DISTINCT FROM 'cuda_driver'";
-                case "driver" -> "api IS DISTINCT FROM 'cuda'";
-                default -> "true";
-            };
+            case CALLS ->
+                switch (traced.contains("api") ? options.value(Flag.PROFILE_API_TRACE, "all") : "none") {
+                    case "none" -> "false";
+                    case "runtime" -> "api IS DISTINCT FROM 'cuda_driver'";
+                    case "driver" -> "api IS DISTINCT FROM 'cuda'";
+                    default -> "true";
+                };
             default -> "true";
         };
     }

@@ -17,7 +17,7 @@ record Summary(Database database, Options options, Names names, Printer printer)
             names.devices().forEach((device, name) -> {
                 printer.section("Device \"" + name + '"');
                 Totals work = gpuWork("device = " + device);
-Totals.print(printer, options, work, List.of(work));
+                Totals.print(printer, options, work, List.of(work));
                 unifiedMemory.printDevice(device);
             });
             if (names.devices().isEmpty()) {
@@ -35,7 +35,11 @@ Totals.print(printer, options, work, List.of(work));
         if (options.summarises(Flag.PRINT_OPENACC_SUMMARY)) {
             groups.add(openAcc());
         }
-        Totals.print(printer, options, groups.stream().filter(group -> !group.isEmpty()).findFirst().orElse(calls), groups);
+        Totals.print(
+                printer,
+                options,
+                groups.stream().filter(group -> !group.isEmpty()).findFirst().orElse(calls),
+                groups);
         if (api && calls.isEmpty()) {
             printer.line(NO_CALLS);
         }
@@ -48,7 +52,8 @@ Totals.print(printer, options, work, List.of(work));
     }
 
     private Totals gpuWork(String condition) {
-        Totals work = totals(Totals.GPU, Names.OF_WORK, "gpu_ops WHERE kind <> 'migration' AND " + condition, names::work);
+        Totals work =
+                totals(Totals.GPU, Names.OF_WORK, "gpu_ops WHERE kind <> 'migration' AND " + condition, names::work);
         if (work.isEmpty()) {
             printer.line(NO_KERNELS);
         }
@@ -73,7 +78,8 @@ Totals.print(printer, options, work, List.of(work));
         });
         open.forEach(event -> event.addTo(events));
         if (events.isEmpty() && options.has(Flag.PRINT_OPENACC_SUMMARY)) {
-            printer.warning("There are no OpenACC events. Warpline records none, and reads them only from nvprof's files.");
+            printer.warning(
+                    "There are no OpenACC events. Warpline records none, and reads them only from nvprof's files.");
         }
         return events;
     }

@@ -16,15 +16,25 @@ final class Totals {
     static final String RANGE = "Range:";
 
     private static final List<Column> COLUMNS = List.of(
-            new Column("Type", 16), new Column(Layout.PERCENT, 7), Column.time("Time"), new Column("Calls", 8),
-            Column.time("Avg"), Column.time("Min"), Column.time("Max"), Column.NAME);
+            new Column("Type", 16),
+            new Column(Layout.PERCENT, 7),
+            Column.time("Time"),
+            new Column("Calls", 8),
+            Column.time("Avg"),
+            Column.time("Min"),
+            Column.time("Max"),
+            Column.NAME);
 
     private final String label;
     private final Map<String, Total> byName = new HashMap<>();
 
     record Total(long count, long sumNs, long minNs, long maxNs) {
         Total plus(Total other) {
-            return new Total(count + other.count, sumNs + other.sumNs, Math.min(minNs, other.minNs), Math.max(maxNs, other.maxNs));
+            return new Total(
+                    count + other.count,
+                    sumNs + other.sumNs,
+                    Math.min(minNs, other.minNs),
+                    Math.max(maxNs, other.maxNs));
         }
 
         /** Cut down, as nvprof does. */
@@ -69,15 +79,22 @@ final class Totals {
     private List<List<@Nullable Object>> rows(boolean csv) {
         long allNs = byName.values().stream().mapToLong(Total::sumNs).sum();
         List<Map.Entry<String, Total>> sorted = new ArrayList<>(byName.entrySet());
-        sorted.sort(Comparator.comparingLong((Map.Entry<String, Total> entry) -> -entry.getValue().sumNs())
+        sorted.sort(Comparator.comparingLong(
+                        (Map.Entry<String, Total> entry) -> -entry.getValue().sumNs())
                 .thenComparing(Map.Entry::getKey));
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Map.Entry<String, Total> entry : sorted) {
             Total total = entry.getValue();
             String type = csv ? label : rows.isEmpty() ? label.replace(":", "") + ":" : "";
             rows.add(Arrays.asList(
-                    type, 100.0 * total.sumNs() / Math.max(1, allNs), (double) total.sumNs(), total.count(),
-                    (double) total.averageNs(), (double) total.minNs(), (double) total.maxNs(), entry.getKey()));
+                    type,
+                    100.0 * total.sumNs() / Math.max(1, allNs),
+                    (double) total.sumNs(),
+                    total.count(),
+                    (double) total.averageNs(),
+                    (double) total.minNs(),
+                    (double) total.maxNs(),
+                    entry.getKey()));
         }
         return rows;
     }

@@ -23,7 +23,8 @@ final class TraceTable {
     private static final String COLUMNS = """
             SELECT *, '' AS label, '' AS launched, 0 AS part, 0::BIGINT AS faults, 0::BIGINT AS program_counter,
                    0::BIGINT AS sequence FROM gpu_ops WHERE false""";
-    private static final String WORK = "SELECT *, " + Names.OF_WORK + " AS label, 3 AS part FROM gpu_ops WHERE end_ns >= start_ns";
+    private static final String WORK =
+            "SELECT *, " + Names.OF_WORK + " AS label, 3 AS part FROM gpu_ops WHERE end_ns >= start_ns";
     private static final String FAULTS = """
             SELECT time_ns AS start_ns, time_ns + duration_ns AS end_ns, device, address, program_counter, 3 AS part,
                    value::BIGINT AS faults, '[Unified Memory ' || upper(name[:3]) || ' page faults]' AS label
@@ -33,13 +34,13 @@ final class TraceTable {
             LEFT JOIN (SELECT call_id, min(%s) AS launched FROM gpu_ops WHERE kind = 'kernel' GROUP BY 1
                        HAVING count(DISTINCT name) = 1) USING (call_id)
             WHERE end_ns >= start_ns""".formatted(Names.OF_WORK);
-    private static final String MARKERS = """
+    private static final String MARKERS =
+            """
             SELECT start_ns, 1 AS part, range_id AS sequence,
                    concat(if(end_ns = start_ns, '[Marker] ', '[Range start] '), %1$s) AS label
             FROM ranges WHERE source = 'nvtx' AND start_ns IS NOT NULL
             UNION ALL SELECT end_ns, 0, -range_id, concat('[Range end] ', %1$s)
-            FROM ranges WHERE source = 'nvtx' AND end_ns > start_ns"""
-            .formatted("name, ' (Domain: ', coalesce(domain, '" + NvtxSummary.UNNAMED + "'), ')'");
+            FROM ranges WHERE source = 'nvtx' AND end_ns > start_ns""".formatted("name, ' (Domain: ', coalesce(domain, '" + NvtxSummary.UNNAMED + "'), ')'");
 
     private static final String LEGEND = """
 
@@ -107,7 +108,9 @@ final class TraceTable {
                 addCopyColumns();
             }
             add(new Column("Device", DEVICE_WIDTH), this::device);
-            add(new Column("Context", 8), row -> isQueued(row) ? names.context(Math.max(1, row.getLong("context"))) : null);
+            add(
+                    new Column("Context", 8),
+                    row -> isQueued(row) ? names.context(Math.max(1, row.getLong("context"))) : null);
             add(new Column("Stream", 8), row -> isQueued(row) ? with(row, "stream", names::stream) : null);
         }
         if (any(events, "kind = 'migration' OR faults IS NOT NULL")) {
@@ -136,9 +139,12 @@ final class TraceTable {
                 add(new Column(title + " " + axis, 0), row -> row.getObject(column + axis));
             }
         } else {
-            add(new Column(title + " Size", width), row -> row.getObject(column + "x") == null
-                    ? null
-                    : "(" + row.getLong(column + "x") + " " + row.getLong(column + "y") + " " + row.getLong(column + "z") + ")");
+            add(
+                    new Column(title + " Size", width),
+                    row -> row.getObject(column + "x") == null
+                            ? null
+                            : "(" + row.getLong(column + "x") + " " + row.getLong(column + "y") + " "
+                                    + row.getLong(column + "z") + ")");
         }
     }
 
@@ -154,7 +160,9 @@ final class TraceTable {
             case GpuOp.MEMSET -> Work.memory(row.getString("dst_memory"));
             default -> null;
         });
-        add(new Column("DstMemType", 10), row -> GpuOp.MEMCPY.equals(row.getString("kind")) ? Work.memory(row.getString("dst_memory")) : null);
+        add(
+                new Column("DstMemType", 10),
+                row -> GpuOp.MEMCPY.equals(row.getString("kind")) ? Work.memory(row.getString("dst_memory")) : null);
     }
 
     private @Nullable String device(ResultSet row) throws SQLException {
@@ -175,7 +183,9 @@ final class TraceTable {
         }
         Object correlation = row.getObject("correlation");
         String id = correlation == null ? "" : " [" + correlation + "]";
-        return launched == null ? names.work(label) + id : cut(label + " (" + names.work(launched) + id + ")", LAUNCH_WIDTH);
+        return launched == null
+                ? names.work(label) + id
+                : cut(label + " (" + names.work(launched) + id + ")", LAUNCH_WIDTH);
     }
 
     private static @Nullable Object unifiedMemory(ResultSet row) throws SQLException {
@@ -210,7 +220,7 @@ final class TraceTable {
         List<@Nullable Object> values = new ArrayList<>(cells.size());
         for (int i = 0; i < cells.size(); i++) {
             boolean measured = columns.get(i).scale() != null && !columns.get(i).equals(UNIFIED_MEMORY);
-values.add(quantitiesOnly && !measured ? null : cells.get(i).of(row));
+            values.add(quantitiesOnly && !measured ? null : cells.get(i).of(row));
         }
         return values;
     }

@@ -27,7 +27,8 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
     }
 
     void printAll() {
-        long cpuFaults = database.number("SELECT coalesce(sum(value), 0)::BIGINT FROM counters WHERE name = '" + Ops.CPU_FAULTS + "'");
+        long cpuFaults = database.number(
+                "SELECT coalesce(sum(value), 0)::BIGINT FROM counters WHERE name = '" + Ops.CPU_FAULTS + "'");
         print("true", cpuFaults);
     }
 
@@ -38,14 +39,22 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
     private void print(String condition, long cpuFaults) {
         List<Line> lines = database.list(
                 "FROM (" + ROWS + ") WHERE " + condition + " ORDER BY device, part",
-                row -> new Line(row.getLong(1), row.getInt(2), row.getLong(3), row.getLong(4), row.getLong(5), row.getLong(6), row.getLong(7)));
+                row -> new Line(
+                        row.getLong(1),
+                        row.getInt(2),
+                        row.getLong(3),
+                        row.getLong(4),
+                        row.getLong(5),
+                        row.getLong(6),
+                        row.getLong(7)));
         if (lines.isEmpty() && cpuFaults == 0) {
             return;
         }
         printer.section("Unified Memory profiling result:");
         boolean csv = options.has(Flag.CSV);
         if (csv && !lines.isEmpty()) {
-            printer.line("\"Device\",\"Count\",\"Avg Size\",\"Min Size\",\"Max Size\",\"Total Size\",\"Total Time\",\"\"");
+            printer.line(
+                    "\"Device\",\"Count\",\"Avg Size\",\"Min Size\",\"Max Size\",\"Total Size\",\"Total Time\",\"\"");
         }
         String lastDevice = "";
         for (Line line : lines) {
@@ -71,16 +80,26 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
             return text(line.count(), "-", "-", "-", "-", time, PARTS.get(line.part()));
         }
         return text(
-                line.count(), size(line.bytes() / line.count(), 8), size(line.least(), 8), size(line.most(), 8),
-                size(line.bytes(), 10), time, PARTS.get(line.part()));
+                line.count(),
+                size(line.bytes() / line.count(), 8),
+                size(line.least(), 8),
+                size(line.most(), 8),
+                size(line.bytes(), 10),
+                time,
+                PARTS.get(line.part()));
     }
 
     private String csvLine(String device, Line line) {
         // nvprof puts the number of fault groups under Total Size, as bytes. Scripts look for it there.
         String sizes = line.isFaults()
                 ? ",,,," + line.count() + "B"
-                : String.join(",", Long.toString(line.count()), exactSize(line.bytes() / line.count()),
-                        exactSize(line.least()), exactSize(line.most()), exactSize(line.bytes()));
+                : String.join(
+                        ",",
+                        Long.toString(line.count()),
+                        exactSize(line.bytes() / line.count()),
+                        exactSize(line.least()),
+                        exactSize(line.most()),
+                        exactSize(line.bytes()));
         int unit = timeUnit() < 0 ? Scale.TIME.unitFor(line.ns()) : timeUnit();
         String time = Scale.TIME.exact(line.ns(), unit) + Scale.TIME.unit(unit);
         return String.join(",", Printer.quoted(device), sizes, time, Printer.quoted(PARTS.get(line.part())));

@@ -79,16 +79,23 @@ class FlagsTest {
     void theLogIsNamedByMacros() throws IOException {
         Path trace = oneLaunch().saveIn(folder).path();
 
-        assertThat(Ran.nvprof("-i", trace, "--log-file", folder + "/r%q{RANK}-%p-%%.log")).isEqualTo(new Ran(0, "", ""));
-        assertThat(Files.readString(folder.resolve("r3-" + ProcessHandle.current().pid() + "-%.log"))).contains("gemm");
+        assertThat(Ran.nvprof("-i", trace, "--log-file", folder + "/r%q{RANK}-%p-%%.log"))
+                .isEqualTo(new Ran(0, "", ""));
+        assertThat(Files.readString(
+                        folder.resolve("r3-" + ProcessHandle.current().pid() + "-%.log")))
+                .contains("gemm");
         assertThat(Ran.nvprof("--log-file %1 -i", trace).out()).contains("gemm");
         assertThat(Ran.nvprof("--quiet -i", trace)).isEqualTo(new Ran(0, "", ""));
     }
 
     @Test
     void whatIsNotTracedIsNotShown() throws IOException {
-        assertThat(report(oneLaunch(), "--profile-api-trace driver")).contains("gemm", "cuInit").doesNotContain("cudaLaunch");
-        assertThat(report(oneLaunch(), "--profile-api-trace runtime")).contains("cudaLaunch").doesNotContain("cuInit");
+        assertThat(report(oneLaunch(), "--profile-api-trace driver"))
+                .contains("gemm", "cuInit")
+                .doesNotContain("cudaLaunch");
+        assertThat(report(oneLaunch(), "--profile-api-trace runtime"))
+                .contains("cudaLaunch")
+                .doesNotContain("cuInit");
         assertThat(report(oneLaunch(), "--trace gpu")).contains("gemm").endsWith("No API activities were profiled.\n");
         assertThat(report(oneLaunch(), "--trace api")).contains("result:\nNo kernels were profiled.\n", "cuInit");
     }
@@ -106,8 +113,12 @@ class FlagsTest {
         trace.kernel("relu", 5, 6);
 
         assertThat(report(trace, "-s"))
-                .containsSubsequence("==4242== Profiling application: ./app 8\n==4242== Profiling result:", "gemm",
-                        "==77== Profiling application: ./child", "100.00%       1ns", "relu");
+                .containsSubsequence(
+                        "==4242== Profiling application: ./app 8\n==4242== Profiling result:",
+                        "gemm",
+                        "==77== Profiling application: ./child",
+                        "100.00%       1ns",
+                        "relu");
     }
 
     @Test
@@ -116,7 +127,10 @@ class FlagsTest {
         trace.kernel("=cmd(\"x\")", 1, 9);
         trace.kernel("a\033[2Jb\nc", 1, 2);
 
-        assertThat(report(trace, "--csv")).contains(",\"'=cmd(\"\"x\"\")\"\n").doesNotContain("\033").hasLineCount(6);
+        assertThat(report(trace, "--csv"))
+                .contains(",\"'=cmd(\"\"x\"\")\"\n")
+                .doesNotContain("\033")
+                .hasLineCount(6);
         assertThat(report(trace, "-s")).doesNotContain("\033").hasLineCount(5);
     }
 
@@ -141,8 +155,10 @@ class FlagsTest {
 
                 ======== Data collected at 100Hz frequency
                 """);
-        assertThat(report(trace, "--cpu-profiling on --cpu-profiling-mode top-down --cpu-profiling-max-depth 2"
-                        + " --cpu-profiling-percentage-threshold 30 --cpu-profiling-show-library on"))
+        assertThat(report(
+                        trace,
+                        "--cpu-profiling on --cpu-profiling-mode top-down --cpu-profiling-max-depth 2"
+                                + " --cpu-profiling-percentage-threshold 30 --cpu-profiling-show-library on"))
                 .contains("Name\n100.00%  40.000ms  main (app.c)\n 50.00%  20.000ms    solve (app.c)\n\n");
     }
 

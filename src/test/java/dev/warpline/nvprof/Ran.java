@@ -14,7 +14,8 @@ record Ran(int status, String out, String err) {
     static Ran nvprof(String flags, Object... more) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = new Nvprof(new PrintWriter(out), new PrintWriter(err), Map.of("RANK", "3"), Progress.NONE).run(words(flags, more));
+        int status = new Nvprof(new PrintWriter(out), new PrintWriter(err), Map.of("RANK", "3"), Progress.NONE)
+                .run(words(flags, more));
         return new Ran(status, out.toString(), err.toString());
     }
 

@@ -29,18 +29,21 @@ final class RealNvprof {
         List<String> own = ours.lines().toList();
         List<String> real = theirs.lines().toList();
         for (int i = 0; i < Math.min(own.size(), real.size()); i++) {
-            assertThat(roundedLike(real.get(i), own.get(i))).as("line %d", i + 1).isEqualTo(real.get(i));
+            assertThat(roundedLike(real.get(i), own.get(i)))
+                    .as("line %d", i + 1)
+                    .isEqualTo(real.get(i));
         }
         assertThat(own.size()).isEqualTo(real.size());
     }
 
     private static String roundedLike(String model, String line) {
         Matcher theirs = DECIMAL.matcher(model);
-        return DECIMAL.matcher(line).replaceAll(own -> theirs.find()
-                        && theirs.group().indexOf('.') == own.group().indexOf('.')
-                        && Math.abs(digits(theirs.group()) - digits(own.group())) <= 1
-                ? theirs.group()
-                : own.group());
+        return DECIMAL.matcher(line)
+                .replaceAll(own -> theirs.find()
+                                && theirs.group().indexOf('.') == own.group().indexOf('.')
+                                && Math.abs(digits(theirs.group()) - digits(own.group())) <= 1
+                        ? theirs.group()
+                        : own.group());
     }
 
     private static long digits(String number) {

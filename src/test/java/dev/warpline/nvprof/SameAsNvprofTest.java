@@ -29,8 +29,17 @@ class SameAsNvprofTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"-s", "--print-gpu-trace", "--print-api-trace", "-s --csv", "--print-gpu-trace --csv",
-        "--print-api-trace --csv", "-s --demangling off", "--print-api-trace --demangling off"})
+    @ValueSource(
+            strings = {
+                "-s",
+                "--print-gpu-trace",
+                "--print-api-trace",
+                "-s --csv",
+                "--print-gpu-trace --csv",
+                "--print-api-trace --csv",
+                "-s --demangling off",
+                "--print-api-trace --demangling off"
+            })
     void onOtherPeoplesFiles(String flags) throws IOException, InterruptedException {
         assumeTrue(Files.isDirectory(PUBLIC_FILES), "The public traces are not in " + PUBLIC_FILES);
         for (Path file : Folders.list(PUBLIC_FILES, ".nvvp")) {
@@ -42,9 +51,19 @@ class SameAsNvprofTest {
 
     /** Real nvprof reads the export and Warpline the trace, so this checks the writer too. */
     @ParameterizedTest
-    @ValueSource(strings = {"-s", "-s --csv", "-u us", "--print-gpu-summary", "--print-api-summary --csv",
-        "--print-summary-per-gpu", "--print-gpu-trace", "--print-api-trace --csv",
-        "--print-gpu-trace --print-api-trace -u col", "--print-gpu-trace -u us --demangling off --csv"})
+    @ValueSource(
+            strings = {
+                "-s",
+                "-s --csv",
+                "-u us",
+                "--print-gpu-summary",
+                "--print-api-summary --csv",
+                "--print-summary-per-gpu",
+                "--print-gpu-trace",
+                "--print-api-trace --csv",
+                "--print-gpu-trace --print-api-trace -u col",
+                "--print-gpu-trace -u us --demangling off --csv"
+            })
     void onAnExport(String flags) throws IOException, InterruptedException {
         MadeTrace trace = everyKindOfEvent();
         Path export = folder.resolve("run.nvvp");
@@ -56,9 +75,12 @@ class SameAsNvprofTest {
 
     @Test
     void everyFlagInItsHelpIsKnown() throws IOException, InterruptedException {
-        assertThat(Pattern.compile("(?m)^ +(?:(-\\w), +)?(--[a-z-]+)(?: <.*>)?$").matcher(RealNvprof.run("--help")).results())
+        assertThat(Pattern.compile("(?m)^ +(?:(-\\w), +)?(--[a-z-]+)(?: <.*>)?$")
+                        .matcher(RealNvprof.run("--help"))
+                        .results())
                 .hasSizeGreaterThan(60)
-                .allSatisfy(flag -> assertThat(Flag.named(flag.group(2)).orElseThrow().spellings())
+                .allSatisfy(flag -> assertThat(
+                                Flag.named(flag.group(2)).orElseThrow().spellings())
                         .contains(flag.group(flag.group(1) == null ? 2 : 1)));
     }
 

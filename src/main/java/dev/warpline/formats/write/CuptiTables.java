@@ -77,7 +77,8 @@ final class CuptiTables implements AutoCloseable {
                         .collect(Collectors.joining(
                                 " NOT NULL, ", "CREATE TABLE " + table + "(_id_ INTEGER PRIMARY KEY, ", " NOT NULL)")));
                 String places = String.join(", ", Collections.nCopies(columns.length, "?"));
-                inserts.put(kind, connection.prepareStatement("INSERT INTO " + table + " VALUES (NULL, " + places + ")"));
+                inserts.put(
+                        kind, connection.prepareStatement("INSERT INTO " + table + " VALUES (NULL, " + places + ")"));
             }
         } catch (SQLException e) {
             connection.close();

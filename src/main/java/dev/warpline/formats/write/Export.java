@@ -157,7 +157,8 @@ public final class Export {
     void noteMerged(String table, String column, String things) {
         long count = count("(SELECT DISTINCT " + column + " FROM " + table + ")");
         if (count > 1) {
-            note("The trace has " + count + " " + things + " and this format holds one, so they are written as one, each"
+            note("The trace has " + count + " " + things
+                    + " and this format holds one, so they are written as one, each"
                     + " with streams of its own. --process and --device choose.");
         }
     }

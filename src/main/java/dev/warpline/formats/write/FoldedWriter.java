@@ -21,8 +21,11 @@ final class FoldedWriter {
         try (Writer out = new OutputStreamWriter(export.open(file), StandardCharsets.UTF_8)) {
             Profiles profiles = new Profiles(
                     export,
-                    (_, path, weightNs) -> out.write(
-                            path.stream().map(FoldedWriter::label).collect(Collectors.joining(";")) + ' ' + weightNs + '\n'));
+                    (_, path, weightNs) ->
+                            out.write(path.stream().map(FoldedWriter::label).collect(Collectors.joining(";"))
+                                    + ' '
+                                    + weightNs
+                                    + '\n'));
             if (kinds.getFirst() == Export.Stacks.GPU) {
                 profiles.gpuTime();
             } else {

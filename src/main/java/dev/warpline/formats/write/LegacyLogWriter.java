@@ -40,18 +40,25 @@ final class LegacyLogWriter {
 
     static void write(Export export, Path file) throws IOException {
         if (export.count("gpu_ops WHERE end_ns IS NOT NULL AND kind <> 'migration'") == 0) {
-            throw new Problem("The trace has no finished kernels or copies, and the legacy log holds nothing else.", "Use --to nvprof, which also holds calls and ranges.");
+            throw new Problem(
+                    "The trace has no finished kernels or copies, and the legacy log holds nothing else.",
+                    "Use --to nvprof, which also holds calls and ranges.");
         }
         Numbering.define(export.database());
         export.expect("gpu_ops");
         export.leaveOutUnfinishedWork();
-        export.leaveOut("gpu_ops WHERE kind = 'migration'", "unified-memory migrations, which this log has no rows for");
-        export.leaveOut("(SELECT 1 FROM calls UNION ALL SELECT 1 FROM ranges)", "calls and ranges; this log holds GPU work alone");
+        export.leaveOut(
+                "gpu_ops WHERE kind = 'migration'", "unified-memory migrations, which this log has no rows for");
+        export.leaveOut(
+                "(SELECT 1 FROM calls UNION ALL SELECT 1 FROM ranges)",
+                "calls and ranges; this log holds GPU work alone");
         export.noteMerged("queue_numbers", "device_no", "devices");
         String stream = export.count("(SELECT DISTINCT device_no FROM queue_numbers)") > 1 ? "queue_no" : "stream_no";
         String device = export.database()
-                .list("SELECT coalesce(arg_min(name, device_no), 'GPU') FROM device_numbers"
-                        + " WHERE device_no IN (SELECT device_no FROM queue_numbers)", row -> row.getString(1))
+                .list(
+                        "SELECT coalesce(arg_min(name, device_no), 'GPU') FROM device_numbers"
+                                + " WHERE device_no IN (SELECT device_no FROM queue_numbers)",
+                        row -> row.getString(1))
                 .getFirst();
         long shiftNs = export.shiftToAtLeast(1);
         try (Writer out = new OutputStreamWriter(export.open(file), StandardCharsets.UTF_8)) {
@@ -69,8 +76,17 @@ final class LegacyLogWriter {
                 .add(BigDecimal.valueOf(op.endNs - op.startNs, 3).toPlainString())
                 .add(BigDecimal.valueOf(row.getLong("call_ns"), 3).toPlainString());
         long[] numbers = {
-            stream, op.gridX, op.gridY, op.gridZ, op.blockX, op.blockY, op.blockZ,
-            op.dynamicSharedBytes, op.staticSharedBytes, op.registers, op.bytes
+            stream,
+            op.gridX,
+            op.gridY,
+            op.gridZ,
+            op.blockX,
+            op.blockY,
+            op.blockZ,
+            op.dynamicSharedBytes,
+            op.staticSharedBytes,
+            op.registers,
+            op.bytes
         };
         for (long number : numbers) {
             line.add(number == Row.NULL ? "" : Long.toString(number));

@@ -69,8 +69,9 @@ final class NvprofWriter {
         export.noteMerged("process_numbers", "pid", "processes");
         names();
         each("SELECT DISTINCT ON (device_no) * FROM device_numbers ORDER BY device_no, name", this::device);
-        each("SELECT DISTINCT context_no, device_no FROM queue_numbers ORDER BY ALL", row ->
-                tables.add(Kind.CONTEXT, row.getLong(1), row.getLong(2), CUDA_API, NO_STREAM));
+        each(
+                "SELECT DISTINCT context_no, device_no FROM queue_numbers ORDER BY ALL",
+                row -> tables.add(Kind.CONTEXT, row.getLong(1), row.getLong(2), CUDA_API, NO_STREAM));
         each("FROM " + Numbering.WORK + " ORDER BY start_ns, stream_no", this::work);
         each("FROM " + Numbering.CALLS + " WHERE end_ns IS NOT NULL ORDER BY start_ns, call_no", this::call);
         each("FROM " + Numbering.RANGES + " ORDER BY start_ns, end_ns DESC NULLS FIRST", row -> {
@@ -81,18 +82,23 @@ final class NvprofWriter {
         each(onDevices("allocations") + " ORDER BY start_ns", this::allocation);
         if (foreignCalls > 0) {
             export.note(String.format(
-                    Locale.ROOT, "Wrote %,d calls as NVTX ranges, since nvprof knows only CUDA 12's by name.", foreignCalls));
+                    Locale.ROOT,
+                    "Wrote %,d calls as NVTX ranges, since nvprof knows only CUDA 12's by name.",
+                    foreignCalls));
         }
     }
 
     private void names() {
-        each("SELECT coalesce(min(pid), 1), coalesce(arg_min(command, pid), 'program') FROM process_numbers", row ->
-                name(PROCESS, row.getString(2), row.getLong(1), 0, 0));
-        each("SELECT thread_name, pid, tid FROM thread_numbers WHERE thread_name IS NOT NULL ORDER BY ALL", row ->
-                name(THREAD, row.getString(1), row.getLong(2), row.getLong(3), 0));
-        each("SELECT stream_name, device_no, context_no, stream_no FROM queue_numbers WHERE "
-                + Work.isGivenName("stream_name") + " ORDER BY ALL", row ->
-                name(STREAM, row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)));
+        each(
+                "SELECT coalesce(min(pid), 1), coalesce(arg_min(command, pid), 'program') FROM process_numbers",
+                row -> name(PROCESS, row.getString(2), row.getLong(1), 0, 0));
+        each(
+                "SELECT thread_name, pid, tid FROM thread_numbers WHERE thread_name IS NOT NULL ORDER BY ALL",
+                row -> name(THREAD, row.getString(1), row.getLong(2), row.getLong(3), 0));
+        each(
+                "SELECT stream_name, device_no, context_no, stream_no FROM queue_numbers WHERE "
+                        + Work.isGivenName("stream_name") + " ORDER BY ALL",
+                row -> name(STREAM, row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)));
     }
 
     private void name(int kind, String name, long first, long second, long third) throws SQLException {
@@ -109,11 +115,36 @@ final class NvprofWriter {
         byte[] uuid = digits.matches("\\p{XDigit}{32}") ? HexFormat.of().parseHex(digits) : new byte[16];
         long id = row.getLong("device_no");
         // spotless:off
-        tables.add(Kind.DEVICE, 1, kilobytesPerSecond, row.getLong("memory_bytes"), 0, row.getLong("l2_bytes"), warp,
-                row.getLong("clock_khz"), 0, row.getLong("multiprocessors"), 0,
-                row.getLong("max_threads_per_multiprocessor") / warp, row.getLong("max_blocks_per_multiprocessor"),
-                shared, registers, registers, shared, threads, threads, threads, threads, 0, 0, 0,
-                row.getLong("compute_major"), row.getLong("compute_minor"), id, 0, uuid,
+        tables.add(
+                Kind.DEVICE,
+                1,
+                kilobytesPerSecond,
+                row.getLong("memory_bytes"),
+                0,
+                row.getLong("l2_bytes"),
+                warp,
+                row.getLong("clock_khz"),
+                0,
+                row.getLong("multiprocessors"),
+                0,
+                row.getLong("max_threads_per_multiprocessor") / warp,
+                row.getLong("max_blocks_per_multiprocessor"),
+                shared,
+                registers,
+                registers,
+                shared,
+                threads,
+                threads,
+                threads,
+                threads,
+                0,
+                0,
+                0,
+                row.getLong("compute_major"),
+                row.getLong("compute_minor"),
+                id,
+                0,
+                uuid,
                 tables.string(Objects.toString(row.getString("name"), "GPU")));
         // spotless:on
     }
@@ -128,18 +159,80 @@ final class NvprofWriter {
         long launch = row.getLong("call_no");
         // spotless:off
         switch (Objects.toString(op.kind)) {
-            case GpuOp.MEMCPY -> tables.add(Kind.MEMCPY, code(CuptiKinds.DIRECTIONS, op.direction),
-                    code(CuptiKinds.MEMORIES, op.srcMemory), code(CuptiKinds.MEMORIES, op.dstMemory), 0, op.bytes,
-                    start, end, device, context, stream, launch, 0);
-            case GpuOp.MEMSET -> tables.add(Kind.MEMSET, 0, op.bytes, start, end, device, context, stream, launch, 0,
-                    code(CuptiKinds.MEMORIES, op.dstMemory));
-            case GpuOp.MIGRATION -> tables.add(Kind.UNIFIED_MEMORY_COUNTER, migrationKind(op.direction), op.bytes,
-                    start, end, row.getLong("address"), device, device, 0, row.getLong("pid"), 0);
-            default -> tables.add(Kind.CONCURRENT_KERNEL, new byte[1], 0, op.registers, 0, 0, start, end, end, device,
-                    context, stream, op.gridX, op.gridY, op.gridZ, op.blockX, op.blockY, op.blockZ,
-                    op.staticSharedBytes, op.dynamicSharedBytes, op.localBytes, 0, launch, ++kernels,
-                    tables.string(Objects.toString(op.symbol, op.name)), time(row, "queued_ns"),
-                    time(row, "submitted_ns"), 0, 0, 0, 0);
+            case GpuOp.MEMCPY ->
+                tables.add(
+                        Kind.MEMCPY,
+                        code(CuptiKinds.DIRECTIONS, op.direction),
+                        code(CuptiKinds.MEMORIES, op.srcMemory),
+                        code(CuptiKinds.MEMORIES, op.dstMemory),
+                        0,
+                        op.bytes,
+                        start,
+                        end,
+                        device,
+                        context,
+                        stream,
+                        launch,
+                        0);
+            case GpuOp.MEMSET ->
+                tables.add(
+                        Kind.MEMSET,
+                        0,
+                        op.bytes,
+                        start,
+                        end,
+                        device,
+                        context,
+                        stream,
+                        launch,
+                        0,
+                        code(CuptiKinds.MEMORIES, op.dstMemory));
+            case GpuOp.MIGRATION ->
+                tables.add(
+                        Kind.UNIFIED_MEMORY_COUNTER,
+                        migrationKind(op.direction),
+                        op.bytes,
+                        start,
+                        end,
+                        row.getLong("address"),
+                        device,
+                        device,
+                        0,
+                        row.getLong("pid"),
+                        0);
+            default ->
+                tables.add(
+                        Kind.CONCURRENT_KERNEL,
+                        new byte[1],
+                        0,
+                        op.registers,
+                        0,
+                        0,
+                        start,
+                        end,
+                        end,
+                        device,
+                        context,
+                        stream,
+                        op.gridX,
+                        op.gridY,
+                        op.gridZ,
+                        op.blockX,
+                        op.blockY,
+                        op.blockZ,
+                        op.staticSharedBytes,
+                        op.dynamicSharedBytes,
+                        op.localBytes,
+                        0,
+                        launch,
+                        ++kernels,
+                        tables.string(Objects.toString(op.symbol, op.name)),
+                        time(row, "queued_ns"),
+                        time(row, "submitted_ns"),
+                        0,
+                        0,
+                        0,
+                        0);
         }
         // spotless:on
     }
@@ -170,7 +263,15 @@ final class NvprofWriter {
         long end = time(row, "end_ns");
         byte[] thread = objectId(row.getLong("pid"), row.getLong("tid"), 0);
         long name = tables.string(Objects.toString(row.getString("name"), ""));
-        tables.add(Kind.MARKER, end == start ? MARK : RANGE_START, start, ++markers, THREAD, thread, name, tables.string(domain));
+        tables.add(
+                Kind.MARKER,
+                end == start ? MARK : RANGE_START,
+                start,
+                ++markers,
+                THREAD,
+                thread,
+                name,
+                tables.string(domain));
         if (end > start) {
             tables.add(Kind.MARKER, RANGE_END, end, markers, THREAD, thread, 0, tables.string(domain));
         }
@@ -195,9 +296,19 @@ final class NvprofWriter {
 
     private void allocation(ResultSet row) throws SQLException {
         // spotless:off
-        tables.add(Kind.MEMORY, code(CuptiKinds.MEMORIES, row.getString("memory_kind")), row.getLong("address"),
-                row.getLong("bytes"), time(row, "start_ns"), time(row, "end_ns"), 0, 0, row.getLong("pid"),
-                row.getLong("device_no"), row.getLong("context_no"), 0);
+        tables.add(
+                Kind.MEMORY,
+                code(CuptiKinds.MEMORIES, row.getString("memory_kind")),
+                row.getLong("address"),
+                row.getLong("bytes"),
+                time(row, "start_ns"),
+                time(row, "end_ns"),
+                0,
+                0,
+                row.getLong("pid"),
+                row.getLong("device_no"),
+                row.getLong("context_no"),
+                0);
         // spotless:on
     }
 

@@ -92,8 +92,12 @@ final class PerfettoWriter implements Timeline.Listener {
     public void group(Group group) throws IOException {
         // Perfetto keeps pid 0 for the idle task.
         long pid = group.device() ? Integer.MAX_VALUE - group.id() : group.id();
-        describe(group, new Protobuf()
-                .message(TRACK_PROCESS, new Protobuf().number(OWNER_PID, pid).text(OWNER_PROCESS_NAME, group.name())));
+        describe(
+                group,
+                new Protobuf()
+                        .message(
+                                TRACK_PROCESS,
+                                new Protobuf().number(OWNER_PID, pid).text(OWNER_PROCESS_NAME, group.name())));
     }
 
     @Override
@@ -165,7 +169,8 @@ final class PerfettoWriter implements Timeline.Listener {
             nameIds.clear();
         }
         return nameIds.computeIfAbsent(new Name(table, text), _ -> {
-            newNames.message(table, new Protobuf().number(INTERNED_ID, ++lastNameId).text(INTERNED_TEXT, text));
+            newNames.message(
+                    table, new Protobuf().number(INTERNED_ID, ++lastNameId).text(INTERNED_TEXT, text));
             return lastNameId;
         });
     }

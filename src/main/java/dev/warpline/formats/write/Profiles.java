@@ -85,11 +85,13 @@ final class Profiles {
         }
         if (kinds.isEmpty()) {
             throw new Problem(
-                    "The trace has no " + switch (export.stacks()) {
-                        case GPU -> "finished GPU work";
-                        case CPU -> "CPU samples";
-                        case AUTO -> "finished GPU work and no CPU samples";
-                    } + " to make stacks from.",
+                    "The trace has no "
+                            + switch (export.stacks()) {
+                                case GPU -> "finished GPU work";
+                                case CPU -> "CPU samples";
+                                case AUTO -> "finished GPU work and no CPU samples";
+                            }
+                            + " to make stacks from.",
                     "Use --to chrome or --to perfetto to see the calls and ranges that it has.");
         }
         return kinds;

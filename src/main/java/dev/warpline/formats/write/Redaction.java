@@ -15,8 +15,21 @@ import java.util.stream.Collectors;
 public final class Redaction {
     /** Columns that hold words of Warpline's own, which queries depend on. */
     private static final Set<String> FIXED_WORDS = Set.of(
-            "kind", "api", "source", "state", "language", "direction", "src_memory", "dst_memory", "memory_kind",
-            "cause", "code", "calls.name", "counters.name", "settings.name", "devices.name");
+            "kind",
+            "api",
+            "source",
+            "state",
+            "language",
+            "direction",
+            "src_memory",
+            "dst_memory",
+            "memory_kind",
+            "cause",
+            "code",
+            "calls.name",
+            "counters.name",
+            "settings.name",
+            "devices.name");
 
     private static final Set<String> PATHS = Set.of("stacks.file", "stacks.module");
     private static final Set<String> PROSE = Set.of("settings.value", "notices.message", "losses.detail");
@@ -37,7 +50,8 @@ public final class Redaction {
     private final List<String> commands;
 
     private Redaction(Database database) {
-        commands = texts(database, "SELECT command FROM processes WHERE contains(command, ' ') ORDER BY length(command) DESC");
+        commands = texts(
+                database, "SELECT command FROM processes WHERE contains(command, ' ') ORDER BY length(command) DESC");
         for (String host : texts(database, "SELECT host FROM processes WHERE host <> ''")) {
             hosts.add(host);
             if (!host.matches("[\\d.]+")) {
@@ -85,7 +99,10 @@ public final class Redaction {
             }
         }
         // Homes may be anywhere, so paths lose their folders. A library's place in its package stays.
-        text = replace(text, "(^|" + PATH_START + ")" + (PATHS.contains(key) ? ".*" : FOLDERS) + "(?:site|dist)-packages[/\\\\]", "\\2");
+        text = replace(
+                text,
+                "(^|" + PATH_START + ")" + (PATHS.contains(key) ? ".*" : FOLDERS) + "(?:site|dist)-packages[/\\\\]",
+                "\\2");
         if (PATHS.contains(key)) {
             text = replace(text, "^(?:[/\\\\~]|\\.\\.|[A-Za-z]:)(?:.*[/\\\\])?", "");
         } else {

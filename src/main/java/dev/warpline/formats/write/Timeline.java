@@ -102,10 +102,12 @@ final class Timeline {
             devices.put(row.getLong(1), group);
             listener.group(group);
         });
-        export.forEach("SELECT pid, tid, coalesce(thread_name, concat('thread ', thread)) FROM thread_numbers", row ->
-                remember(groupOf(processes, row.getLong(1)), row));
-        export.forEach("SELECT device_no, stream_no, concat('stream ', stream_no, ': ' || stream_name) FROM queue_numbers", row ->
-                remember(groupOf(devices, row.getLong(1)), row));
+        export.forEach(
+                "SELECT pid, tid, coalesce(thread_name, concat('thread ', thread)) FROM thread_numbers",
+                row -> remember(groupOf(processes, row.getLong(1)), row));
+        export.forEach(
+                "SELECT device_no, stream_no, concat('stream ', stream_no, ': ' || stream_name) FROM queue_numbers",
+                row -> remember(groupOf(devices, row.getLong(1)), row));
     }
 
     private void remember(Group group, ResultSet row) throws SQLException {
@@ -162,8 +164,12 @@ final class Timeline {
         put(args, "launched at", row.getString("site"));
         String own = Objects.toString(op.name, "");
         String name = switch (Objects.toString(op.kind)) {
-            case GpuOp.MEMCPY -> "Memcpy %s (%s -> %s)"
-                    .formatted(Objects.toString(op.direction, "Unknown"), Work.memory(op.srcMemory), Work.memory(op.dstMemory));
+            case GpuOp.MEMCPY ->
+                "Memcpy %s (%s -> %s)"
+                        .formatted(
+                                Objects.toString(op.direction, "Unknown"),
+                                Work.memory(op.srcMemory),
+                                Work.memory(op.dstMemory));
             case GpuOp.MEMSET -> "Memset (" + Work.memory(op.dstMemory) + ")";
             default -> own;
         };
@@ -174,7 +180,9 @@ final class Timeline {
     }
 
     private Track trackFor(Group group, long id, long start, long end) throws IOException {
-        if (tracks.isEmpty() || tracks.getFirst().id() != id || !tracks.getFirst().group().equals(group)) {
+        if (tracks.isEmpty()
+                || tracks.getFirst().id() != id
+                || !tracks.getFirst().group().equals(group)) {
             tracks.clear();
             lanes = new Lanes(!group.device());
         }
@@ -199,11 +207,13 @@ final class Timeline {
 
     private void counters() {
         export.leaveOut("counters WHERE NOT isfinite(value)", "counter readings that are not finite numbers");
-        export.forEach("""
+        export.forEach(
+                """
                 SELECT pid, concat(name, ' (GPU ' || device || ')') AS label, time_ns, value
                 FROM counters c JOIN process_numbers p ON c.process IS NOT DISTINCT FROM p.process
-                WHERE time_ns IS NOT NULL AND isfinite(value) ORDER BY pid, label, time_ns""", row ->
-                listener.counter(groupOf(processes, row.getLong(1)), row.getString(2), row.getLong(3), row.getDouble(4)));
+                WHERE time_ns IS NOT NULL AND isfinite(value) ORDER BY pid, label, time_ns""",
+                row -> listener.counter(
+                        groupOf(processes, row.getLong(1)), row.getString(2), row.getLong(3), row.getDouble(4)));
     }
 
     private static Group groupOf(Map<Long, Group> groups, long number) {

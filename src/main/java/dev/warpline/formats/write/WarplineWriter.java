@@ -37,8 +37,9 @@ final class WarplineWriter {
             export.report((double) table.ordinal() / Table.values().length);
             if (export.count(table.sqlName()) > 0) {
                 Path part = Files.createDirectory(trace.folderOf(table)).resolve("export-00000000.parquet");
-                export.database().execute("COPY " + table.sqlName() + " TO " + Sql.text(part.toString())
-                        + " (FORMAT parquet, COMPRESSION zstd)");
+                export.database()
+                        .execute("COPY " + table.sqlName() + " TO " + Sql.text(part.toString())
+                                + " (FORMAT parquet, COMPRESSION zstd)");
             }
         }
     }

@@ -52,16 +52,19 @@ class ExportTest {
         assertThat(String.join("\n", trace.exportTo(file)))
                 .contains("1 GPU operations that never finished", "1 calls and ranges", "2 devices", "Added 1 ns");
         assertThat(Files.readAllLines(file))
-                .endsWith("100,4e8,kernel =f<1; 2>,1.000,0.250,1,4,1,1,128,1,1,0,2048,16,", "1000,1001,memcpyDtoH,0.001,0.000,2,,,,,,,,,,64");
+                .endsWith(
+                        "100,4e8,kernel =f<1; 2>,1.000,0.250,1,4,1,1,128,1,1,0,2048,16,",
+                        "1000,1001,memcpyDtoH,0.001,0.000,2,,,,,,,,,,64");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a.json", "a.pftrace", "a?mode=ro 'b'.nvvp",  "a.zip", "a.warpline"})
+    @ValueSource(strings = {"a.json", "a.pftrace", "a?mode=ro 'b'.nvvp", "a.zip", "a.warpline"})
     void anEmptyTraceIsWrittenAndLeavesNoDraft(String name) throws IOException {
         Path place = Files.createDirectory(folder.resolve("odd [*] 'é' %41?"));
         Path file = place.resolve(name);
         try (Database database = new Database()) {
-            new Export(database, file, Progress.NONE).writeAs(ExportFormat.suggestedBy(file).orElseThrow());
+            new Export(database, file, Progress.NONE)
+                    .writeAs(ExportFormat.suggestedBy(file).orElseThrow());
         }
 
         assertThat(place.toFile().list()).containsExactly(name);

@@ -30,11 +30,14 @@ class LanesTest {
     @Property(seed = "1")
     void spansOfALaneAreApartOrNested(@ForAll("spans") List<Span> spans, @ForAll boolean nesting) {
         Lanes lanes = new Lanes(nesting);
-        int[] placed = spans.stream().mapToInt(span -> lanes.place(span.start(), span.end())).toArray();
+        int[] placed = spans.stream()
+                .mapToInt(span -> lanes.place(span.start(), span.end()))
+                .toArray();
         for (int later = 0; later < placed.length; later++) {
             for (int earlier = 0; earlier < later; earlier++) {
                 boolean apart = spans.get(earlier).end() <= spans.get(later).start();
-                boolean nested = nesting && spans.get(later).end() <= spans.get(earlier).end();
+                boolean nested =
+                        nesting && spans.get(later).end() <= spans.get(earlier).end();
                 assertThat(placed[earlier] != placed[later] || apart || nested).isTrue();
             }
         }
@@ -43,7 +46,13 @@ class LanesTest {
     @Example
     void aSpareLaneIsUsedOnlyWhenNeededAndAgainOnceFree() {
         Lanes lanes = new Lanes(true);
-        assertThat(List.of(lanes.place(0, 9), lanes.place(1, 4), lanes.place(2, 5), lanes.place(3, 6), lanes.place(5, 12), lanes.place(9, 10)))
+        assertThat(List.of(
+                        lanes.place(0, 9),
+                        lanes.place(1, 4),
+                        lanes.place(2, 5),
+                        lanes.place(3, 6),
+                        lanes.place(5, 12),
+                        lanes.place(9, 10)))
                 .containsExactly(0, 0, 1, 2, 1, 0);
     }
 }

@@ -52,9 +52,14 @@ class PerfettoWriterTest {
         List<String> events = new ArrayList<>();
         for (Message packet : Message.of(file).all(1)) {
             for (Message track : packet.all(60)) {
-                tracks.put(track.number(1), track.all(4).isEmpty() ? track.text(2) : track.all(4).getFirst().text(5));
+                tracks.put(
+                        track.number(1),
+                        track.all(4).isEmpty()
+                                ? track.text(2)
+                                : track.all(4).getFirst().text(5));
             }
-            packet.all(12).forEach(interned -> interned.all(2).forEach(name -> names.put(name.number(1), name.text(2))));
+            packet.all(12)
+                    .forEach(interned -> interned.all(2).forEach(name -> names.put(name.number(1), name.text(2))));
             for (Message event : packet.all(11)) {
                 events.add(tracks.get(event.number(11)) + ": " + packet.number(8) + " "
                         + (event.number(9) == 2 ? "end" : names.get(event.number(10)))
@@ -86,7 +91,9 @@ class PerfettoWriterTest {
         }
 
         List<Message> all(int field) {
-            return fields.getOrDefault(field, List.of()).stream().map(bytes -> of((byte[]) bytes)).toList();
+            return fields.getOrDefault(field, List.of()).stream()
+                    .map(bytes -> of((byte[]) bytes))
+                    .toList();
         }
 
         long number(int field) {
@@ -94,7 +101,9 @@ class PerfettoWriterTest {
         }
 
         String text(int field) {
-            return fields.containsKey(field) ? new String((byte[]) fields.get(field).getFirst(), StandardCharsets.UTF_8) : "";
+            return fields.containsKey(field)
+                    ? new String((byte[]) fields.get(field).getFirst(), StandardCharsets.UTF_8)
+                    : "";
         }
 
         private static long varint(ByteBuffer in) {

@@ -30,7 +30,9 @@ class ProfilesTest {
     void cpuTimeNamesWhatWasWaitedFor() throws IOException {
         Path file = folder.resolve("out.folded");
         try (Database database = Database.open(training().saveIn(folder))) {
-            new Export(database, file, Progress.NONE).counting(Export.Stacks.CPU).writeAs(ExportFormat.FOLDED);
+            new Export(database, file, Progress.NONE)
+                    .counting(Export.Stacks.CPU)
+                    .writeAs(ExportFormat.FOLDED);
         }
 
         assertThat(Files.readAllLines(file))
@@ -58,7 +60,9 @@ class ProfilesTest {
     void aTraceWithNothingToStackIsRefusedAndLeavesNoFile() {
         Path file = folder.resolve("out.folded");
 
-        assertThatThrownBy(() -> new MadeTrace().exportTo(file)).isInstanceOf(Problem.class).hasMessageContaining("no CPU samples");
+        assertThatThrownBy(() -> new MadeTrace().exportTo(file))
+                .isInstanceOf(Problem.class)
+                .hasMessageContaining("no CPU samples");
         assertThat(file).doesNotExist();
     }
 

@@ -18,7 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RedactionTest {
-    private static final String[] SECRETS = {"acct17", "acct42", "node7", "cluster.example", "hunter2", "sauce", "project-x"};
+    private static final String[] SECRETS = {
+        "acct17", "acct42", "node7", "cluster.example", "hunter2", "sauce", "project-x"
+    };
 
     @TempDir
     Path folder;
@@ -34,7 +36,9 @@ class RedactionTest {
             }
             database.attach(Imports.open(folder.resolve("warpline.zip"), Progress.NONE));
             for (Table table : Table.values()) {
-                assertThat(texts(database, "SELECT t::VARCHAR FROM " + table.sqlName() + " t").toString()).doesNotContain(SECRETS);
+                assertThat(texts(database, "SELECT t::VARCHAR FROM " + table.sqlName() + " t")
+                                .toString())
+                        .doesNotContain(SECRETS);
             }
         }
     }
@@ -48,7 +52,8 @@ class RedactionTest {
                     .containsExactlyInAnyOrder("train.py", "torch/nn/module.py", "a.cu", "models/net.py");
             assertThat(texts(database, "SELECT name FROM ranges"))
                     .containsExactlyInAnyOrder("/encoder/conv1/Conv", "load.py(12): read", "user@host", "compile");
-            assertThat(texts(database, "SELECT host FROM processes")).containsExactlyInAnyOrder("host-1", "host-1", "host-2");
+            assertThat(texts(database, "SELECT host FROM processes"))
+                    .containsExactlyInAnyOrder("host-1", "host-1", "host-2");
             assertThat(texts(database, "SELECT name FROM gpu_ops")).containsExactly("gemm<float, 2>(a/b)");
             assertThat(texts(database, "SELECT value FROM settings")).containsExactly("lib:torchinductor_user");
         }

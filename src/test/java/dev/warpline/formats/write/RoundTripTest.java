@@ -22,8 +22,14 @@ import net.jqwik.api.ShrinkingMode;
 /** Whatever is written and read back keeps each event, to the nanosecond. */
 class RoundTripTest {
     private static final List<String> NAMES = List.of(
-            "gemm", "void f<1, 2>(float const*)", "say \"hi\" \\ there", "two\nlines", "größe 核 🚀", "memcpy_kernel",
-            "=1+1", "'); DROP TABLE StringTable; --");
+            "gemm",
+            "void f<1, 2>(float const*)",
+            "say \"hi\" \\ there",
+            "two\nlines",
+            "größe 核 🚀",
+            "memcpy_kernel",
+            "=1+1",
+            "'); DROP TABLE StringTable; --");
     private static final long[] ORIGINS = {1, 86_400_000_000_123L, 1_790_000_000_123_456_789L};
 
     private static final String TIMES = """
@@ -33,7 +39,8 @@ class RoundTripTest {
     private static final String LAUNCHES = """
             SELECT concat_ws(' ', if(kind = 'kernel', o.name, kind), o.start_ns, c.name, c.start_ns, c.end_ns)
             FROM gpu_ops o FULL JOIN calls c USING (call_id) WHERE c.call_id IS NOT NULL OR o.end_ns IS NOT NULL""";
-    private static final String RANGES = "SELECT concat_ws(' ', name, start_ns, end_ns) FROM ranges WHERE end_ns IS NOT NULL";
+    private static final String RANGES =
+            "SELECT concat_ws(' ', name, start_ns, end_ns) FROM ranges WHERE end_ns IS NOT NULL";
     private static final String OPEN_RANGES = "SELECT concat_ws(' ', name, start_ns) FROM ranges";
     private static final List<String> EVERYTHING = List.of(TIMES, LAUNCHES, RANGES, OPEN_RANGES);
 
@@ -52,7 +59,8 @@ class RoundTripTest {
                 Database after = new Database()) {
             KEPT.forEach((name, questions) -> {
                 Path file = folder.resolve(name);
-                new Export(before, file, Progress.NONE).writeAs(ExportFormat.suggestedBy(file).orElseThrow());
+                new Export(before, file, Progress.NONE)
+                        .writeAs(ExportFormat.suggestedBy(file).orElseThrow());
                 after.attach(Imports.open(file, Progress.NONE));
                 for (String question : questions) {
                     assertThat(after.list(question, row -> row.getString(1)))
@@ -71,7 +79,7 @@ class RoundTripTest {
         long origin = ORIGINS[random.nextInt(ORIGINS.length)];
         long firstStream = random.nextBoolean() ? random.nextInt(2) : 0x7f12_3456_7890L;
         boolean severalProcesses = random.nextInt(3) == 0;
-int events = 1 + random.nextInt(40);
+        int events = 1 + random.nextInt(40);
         for (int i = 0; i < events; i++) {
             if (severalProcesses && random.nextInt(8) == 0) {
                 trace.process(1 + random.nextInt(2));
@@ -87,8 +95,8 @@ int events = 1 + random.nextInt(40);
             op.bytes = GpuOp.MEMSET.equals(op.kind) ? 4096 : op.bytes;
             op.stream = firstStream + random.nextInt(3);
             // In Chrome JSON only its launch says which process a piece of work belongs to.
-if (severalProcesses || random.nextBoolean()) {
-Call call = trace.call("cudaLaunchKernel", Math.max(origin, start - 9000), start + random.nextInt(900));
+            if (severalProcesses || random.nextBoolean()) {
+                Call call = trace.call("cudaLaunchKernel", Math.max(origin, start - 9000), start + random.nextInt(900));
                 call.thread += random.nextInt(2);
                 MadeTrace.link(call, op);
             }
