@@ -1,15 +1,15 @@
 package dev.warpline.analysis;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.Comparator;
 import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.warpline.trace.Row;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The costs of every stack, ready to be charged to lines, functions or a call tree. */
 public final class Profile {

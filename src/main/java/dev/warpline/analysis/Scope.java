@@ -1,11 +1,11 @@
 package dev.warpline.analysis;
 
 import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.warpline.trace.Problem;
-import dev.warpline.store.Sql;
-import dev.warpline.trace.Table;
 
 /**
  * The part of a trace that a report is about. Applying a filter narrows the views, so reports need not know of it.

@@ -1,9 +1,9 @@
 package dev.warpline.analysis;
 
 import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.warpline.trace.Row;
 
 /** A stretch of a trace's clock. */
 public record Span(long start, long end) {

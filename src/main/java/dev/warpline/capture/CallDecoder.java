@@ -1,16 +1,16 @@
 package dev.warpline.capture;
 
-import java.util.ArrayDeque;
-import dev.warpline.trace.Call;
 import dev.warpline.capture.Records.CallBeginRecord;
 import dev.warpline.capture.Records.CallEndRecord;
+import dev.warpline.trace.Call;
 import dev.warpline.trace.Dependency;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the starts and ends of API calls into calls and dependencies. */
 final class CallDecoder implements Serializable {
@@ -116,16 +116,15 @@ final class CallDecoder implements Serializable {
     }
 
     private void addDependencies(Launch launch, RawRecord record) {
-        String kind =
-                switch (launch.role) {
-                    case Records.ROLE_EVENT_RECORD, Records.ROLE_MARKER -> "event_record";
-                    case Records.ROLE_STREAM_WAIT_EVENT -> "stream_wait_event";
-                    case Records.ROLE_EVENT_WAIT -> "event_wait";
-                    case Records.ROLE_STREAM_WAIT -> "stream_wait";
-                    case Records.ROLE_DEVICE_WAIT -> "device_wait";
-                    case Records.ROLE_BARRIER -> "barrier";
-                    default -> null;
-                };
+        String kind = switch (launch.role) {
+            case Records.ROLE_EVENT_RECORD, Records.ROLE_MARKER -> "event_record";
+            case Records.ROLE_STREAM_WAIT_EVENT -> "stream_wait_event";
+            case Records.ROLE_EVENT_WAIT -> "event_wait";
+            case Records.ROLE_STREAM_WAIT -> "stream_wait";
+            case Records.ROLE_DEVICE_WAIT -> "device_wait";
+            case Records.ROLE_BARRIER -> "barrier";
+            default -> null;
+        };
         boolean isListedWait = launch.role == Records.ROLE_EVENT_WAIT && launch.isOpenCl;
         long given = record.get(CallEndRecord.EVENT);
         if (kind != null && !isListedWait) {

@@ -1,24 +1,23 @@
 package dev.warpline.capture;
 
-import java.util.function.Consumer;
+import dev.warpline.store.Folders;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Progress;
+import dev.warpline.trace.TraceSink;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import dev.warpline.store.Folders;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.nio.file.Path;
-import dev.warpline.trace.Progress;
-import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
-import dev.warpline.store.TraceFolder;
-import dev.warpline.trace.TraceSink;
-import java.io.UncheckedIOException;
-
-import java.nio.file.attribute.PosixFilePermissions;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A recording in progress: the folder that the agents write into, and its way into the trace. */
 public final class Capture implements AutoCloseable {
@@ -55,13 +54,12 @@ public final class Capture implements AutoCloseable {
         String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
         Path folder = Files.createDirectory(
                 parent.toAbsolutePath().resolve(RecorderFile.captureFolderName(id)),
-                PosixFilePermissions.asFileAttribute(
-                        PosixFilePermissions.fromString("rwx------")));
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         try {
             FileChannel lock = Objects.requireNonNull(takeLock(folder));
             String shown = CommandLines.quote(command);
-            Map<String, String> facts =
-                    Map.of("command", shown.substring(0, Math.min(shown.length(), 32_000)), "partial", partial ? "yes" : "");
+            Map<String, String> facts = Map.of(
+                    "command", shown.substring(0, Math.min(shown.length(), 32_000)), "partial", partial ? "yes" : "");
             Capture capture = new Capture(trace, folder, RecorderFile.create(trace, id, folder, facts), lock);
             capture.commitBytes = Math.min(COMMIT_BYTES, limitBytes / 4);
             return capture;
@@ -78,7 +76,8 @@ public final class Capture implements AutoCloseable {
     }
 
     private static @Nullable FileChannel takeLock(Path folder) throws IOException {
-        FileChannel channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel channel =
+                FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (channel.tryLock() == null) {
             channel.close();
             return null;

@@ -1,23 +1,23 @@
 package dev.warpline.capture;
 
+import java.io.IOException;
+import java.io.Serializable;
 import java.lang.foreign.Arena;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.PriorityQueue;
-import java.io.Serializable;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
-import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The reading end of one process's capture, whose layout is that of agent/capture/file.h. */
 final class CaptureFile implements AutoCloseable {

@@ -1,24 +1,23 @@
 package dev.warpline.capture;
 
+import dev.warpline.capture.CaptureFile.Header;
+import dev.warpline.store.Folders;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.store.TraceWriter;
+import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Progress;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.TraceSink;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.nio.file.Files;
-import dev.warpline.store.Folders;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import dev.warpline.trace.ProcessInfo;
-import dev.warpline.trace.Progress;
-import dev.warpline.trace.Row;
-import dev.warpline.store.TraceFolder;
-import dev.warpline.trace.TraceSink;
-import dev.warpline.store.TraceWriter;
-import java.io.UncheckedIOException;
-
-import dev.warpline.capture.CaptureFile.Header;
 
 /**
  * Moves a recorder's capture files into its trace.
@@ -97,7 +96,8 @@ final class CaptureReader implements AutoCloseable {
             CaptureFile file = Objects.requireNonNull(files.get(name));
             file.abandon();
             // In slices of time, to show how far it has got.
-            long from = Math.max(file.get(Header.START_TIME), decoderOf(name, file).lastTime());
+            long from =
+                    Math.max(file.get(Header.START_TIME), decoderOf(name, file).lastTime());
             long span = file.get(Header.LAST_ALIVE_TIME) - from;
             for (int slice = 1; slice < 20 && span > 0; slice++) {
                 progress.update("Storing the trace", slice / 20.0);

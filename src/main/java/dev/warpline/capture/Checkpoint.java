@@ -1,21 +1,20 @@
 package dev.warpline.capture;
 
+import dev.warpline.store.Folders;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.nio.file.Files;
-import dev.warpline.store.Folders;
-import java.util.HashSet;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.nio.file.Path;
-import java.io.Serializable;
-import java.util.Set;
-
 import java.io.ObjectStreamException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
 
 /** All that a recorder knows and has not stored yet. With it, another command can carry on where that one died. */
 final class Checkpoint implements Serializable {
@@ -48,7 +47,8 @@ final class Checkpoint implements Serializable {
 
     void write(Path folder) throws IOException {
         Folders.replace(folder.resolve(FILE), path -> {
-            try (ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(Files.newOutputStream(path)))) {
+            try (ObjectOutputStream out =
+                    new ObjectOutputStream(new BufferedOutputStream(Files.newOutputStream(path)))) {
                 out.writeObject(this);
             }
         });

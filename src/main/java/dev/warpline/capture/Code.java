@@ -1,27 +1,26 @@
 package dev.warpline.capture;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import dev.warpline.capture.Records.CodeRecord;
-import dev.warpline.trace.Frame;
-import java.nio.file.InvalidPathException;
-import java.util.List;
-import java.util.regex.Matcher;
 import dev.warpline.symbols.NativeSymbols;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import dev.warpline.trace.Frame;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A function that the agent has met, or for native code a whole library. It turns a position into frames. */
 record Code(int language, String name, String file, long firstLine, byte[] lines) implements Serializable {
-    private static final Pattern LUA_FUNCTION =
-            Pattern.compile("function\\s+([\\w.:]+)|([\\w.]+)\\s*=\\s*function\\b");
+    private static final Pattern LUA_FUNCTION = Pattern.compile("function\\s+([\\w.:]+)|([\\w.]+)\\s*=\\s*function\\b");
     private static final List<String> JAVA_ROOTS = List.of("", "src/", "src/main/java/", "src/test/java/");
     private static final int JAVA_LINE_ENTRY_BYTES = 16;
 
@@ -74,7 +73,8 @@ record Code(int language, String name, String file, long firstLine, byte[] lines
     /** A Lua function has no name of its own, so it is read from where the function is defined. */
     private Frame luaFrame(long line, ProcessContext context) {
         boolean isFile = file.startsWith("@");
-        String path = isFile ? absolute(file.substring(1), context) : file.startsWith("=") ? file.substring(1) : "[string]";
+        String path =
+                isFile ? absolute(file.substring(1), context) : file.startsWith("=") ? file.substring(1) : "[string]";
         String function = firstLine == 0 ? "main chunk" : "function at line " + firstLine;
         Matcher definition =
                 LUA_FUNCTION.matcher(Objects.requireNonNullElse(context.destination.line(path, firstLine), ""));

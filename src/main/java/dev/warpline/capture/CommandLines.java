@@ -1,8 +1,8 @@
 package dev.warpline.capture;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Writes a command so that a shell would read it back as the same words. */
 public final class CommandLines {

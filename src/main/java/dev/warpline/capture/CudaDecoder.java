@@ -1,9 +1,9 @@
 package dev.warpline.capture;
 
-import dev.warpline.trace.CopyKinds;
 import dev.warpline.capture.Records.CudaActivityRecord;
 import dev.warpline.capture.Records.CudaClockRecord;
 import dev.warpline.capture.Records.CudaGraphNodeRecord;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
@@ -91,7 +91,10 @@ final class CudaDecoder implements Serializable {
     void finish() {
         if (timeless > 0) {
             context.loss(
-                    context.process, "no_times", timeless, "operations of graphs or unified memory came with no times.");
+                    context.process,
+                    "no_times",
+                    timeless,
+                    "operations of graphs or unified memory came with no times.");
         }
     }
 

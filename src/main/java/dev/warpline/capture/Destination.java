@@ -1,14 +1,14 @@
 package dev.warpline.capture;
 
-import java.util.HashSet;
 import dev.warpline.symbols.NativeSymbols;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.warpline.trace.Row;
-import java.io.Serializable;
-import java.util.Set;
 import dev.warpline.trace.SourceLine;
 import dev.warpline.trace.TraceSink;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Where all of a capture's decoders put their rows. It is part of the checkpoint, without its open resources. */
 final class Destination implements TraceSink, Serializable {

@@ -1,15 +1,15 @@
 package dev.warpline.capture;
 
-import dev.warpline.trace.Device;
 import dev.warpline.capture.Records.DeviceRecord;
+import dev.warpline.capture.Records.OpenclQueueRecord;
+import dev.warpline.trace.Device;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.StreamInfo;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import dev.warpline.capture.Records.OpenclQueueRecord;
-import dev.warpline.trace.Row;
-import java.io.Serializable;
 import java.util.Set;
-import dev.warpline.trace.StreamInfo;
 import java.util.UUID;
 
 /** Gives devices and streams their numbers. CUDA's own are kept, unless OpenCL has taken one first. */

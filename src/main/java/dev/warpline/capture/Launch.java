@@ -2,9 +2,9 @@ package dev.warpline.capture;
 
 import dev.warpline.trace.Call;
 import dev.warpline.trace.GpuOp;
-import org.jspecify.annotations.Nullable;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /** A call to a GPU API, from its start until the last result of the work that it launched. */
 final class Launch implements Serializable {

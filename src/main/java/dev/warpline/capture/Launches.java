@@ -1,18 +1,18 @@
 package dev.warpline.capture;
 
-import java.util.stream.Collectors;
+import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.Row;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.warpline.trace.Row;
-import java.io.Serializable;
 import java.util.Set;
-import dev.warpline.symbols.ShortNames;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The launches that still wait for a result, and what is said of those that never get one. */
 final class Launches implements Serializable {
@@ -119,7 +119,8 @@ final class Launches implements Serializable {
                             ? "launches have no times, since the device fault wiped them."
                             : "launches have no result: the program ended before they did, or just after.");
         }
-        if (unfinished.stream().anyMatch(launch -> exited && fault == null && wasWaitedFor(launch) && !launch.isOpenCl)) {
+        if (unfinished.stream()
+                .anyMatch(launch -> exited && fault == null && wasWaitedFor(launch) && !launch.isOpenCl)) {
             context.notice(
                     context.process,
                     "results_taken",

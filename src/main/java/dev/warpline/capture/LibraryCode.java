@@ -1,8 +1,8 @@
 package dev.warpline.capture;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the user's own code from that of libraries, by where it lies and what it is called. */
 final class LibraryCode {
@@ -10,11 +10,11 @@ final class LibraryCode {
             "/(site|dist)-packages/|/lib(64)?/python3[.\\d]*t?/|/torchinductor_[^/]*/|/\\.(triton|theano|pytensor)/"
                     + "|/hooks/python/(sitecustomize|warpline_)");
     private static final Pattern LUA = Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/");
-    private static final Pattern JAVA =
-            Pattern.compile("^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
+    private static final Pattern JAVA = Pattern.compile(
+            "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
     private static final Pattern SYSTEM_LIBRARY = Pattern.compile("^(/usr)?/lib(64)?/|/(site|dist)-packages/");
-    private static final Pattern SYSTEM_SOURCE =
-            Pattern.compile("^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/cuda[-.\\d]*/|\\.cudafe1\\.");
+    private static final Pattern SYSTEM_SOURCE = Pattern.compile(
+            "^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/cuda[-.\\d]*/|\\.cudafe1\\.");
     private static final Pattern RUNTIME_FUNCTION =
             Pattern.compile("^(_start$|libcudart_static|_*cuda[A-Z]|cudaError |__cudart)|__device_stub_");
 

@@ -3,11 +3,11 @@ package dev.warpline.capture;
 import dev.warpline.capture.Records.AllocateRecord;
 import dev.warpline.trace.Allocation;
 import dev.warpline.trace.CopyKinds;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
+import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs allocations with their frees. */
 final class MemoryDecoder implements Serializable {
@@ -31,7 +31,8 @@ final class MemoryDecoder implements Serializable {
         Block block = new Block();
         Allocation allocation = block.allocation;
         allocation.process = context.process;
-        allocation.device = devices.device(record.get(AllocateRecord.DEVICE), record.get(AllocateRecord.IS_OPENCL) != 0);
+        allocation.device =
+                devices.device(record.get(AllocateRecord.DEVICE), record.get(AllocateRecord.IS_OPENCL) != 0);
         allocation.address = record.get(AllocateRecord.ADDRESS);
         allocation.bytes = record.get(AllocateRecord.BYTES);
         allocation.memoryKind = CopyKinds.memory(record.get(AllocateRecord.MEMORY));

@@ -1,14 +1,14 @@
 package dev.warpline.capture;
 
-import dev.warpline.trace.CopyKinds;
-import dev.warpline.trace.GpuOp;
-import java.util.HashMap;
-import java.util.Map;
 import dev.warpline.capture.Records.OpenclKernelRecord;
 import dev.warpline.capture.Records.OpenclResultRecord;
 import dev.warpline.capture.Records.OpenclTransferRecord;
+import dev.warpline.trace.CopyKinds;
+import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.TreeMap;
 
 /** Joins what an OpenCL enqueue asked for with the times of its event. */
@@ -60,7 +60,8 @@ final class OpenClDecoder implements Serializable {
             describeMigration(op, host, buffer);
         } else {
             if (op.direction == null) {
-                op.direction = (memory.isSharedMemory(host) ? "Dto" : "Hto") + (memory.isSharedMemory(buffer) ? "D" : "H");
+                op.direction =
+                        (memory.isSharedMemory(host) ? "Dto" : "Hto") + (memory.isSharedMemory(buffer) ? "D" : "H");
                 op.srcMemory = hostKind(host);
                 op.dstMemory = hostKind(buffer);
             } else {

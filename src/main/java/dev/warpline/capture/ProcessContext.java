@@ -1,19 +1,19 @@
 package dev.warpline.capture;
 
-import java.util.Arrays;
+import dev.warpline.capture.Records.TextRecord;
 import dev.warpline.symbols.Demangler;
+import dev.warpline.trace.Range;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.TraceSink;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.warpline.trace.Range;
-import dev.warpline.trace.Row;
-import java.io.Serializable;
-import java.nio.charset.StandardCharsets;
-import dev.warpline.capture.Records.TextRecord;
-import dev.warpline.trace.TraceSink;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What all the decoders of one process share: its identity, its texts, and its times of recording. */
 final class ProcessContext implements TraceSink, Serializable {

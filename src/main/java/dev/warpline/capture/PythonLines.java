@@ -12,7 +12,9 @@ final class PythonLines {
         if (minorVersion < 10) {
             return fromLnotab(table, firstLine, position);
         }
-        return minorVersion == 10 ? fromRanges(table, firstLine, position * 2) : fromLocations(table, firstLine, position);
+        return minorVersion == 10
+                ? fromRanges(table, firstLine, position * 2)
+                : fromLocations(table, firstLine, position);
     }
 
     /** Pairs of steps, to the start of the next line's code and to that line. */

@@ -1,14 +1,14 @@
 package dev.warpline.capture;
 
+import dev.warpline.capture.Records.RangeBeginRecord;
+import dev.warpline.capture.Records.RangeEndRecord;
+import dev.warpline.trace.Range;
+import dev.warpline.trace.Row;
+import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.warpline.trace.Range;
-import dev.warpline.capture.Records.RangeBeginRecord;
-import dev.warpline.capture.Records.RangeEndRecord;
-import dev.warpline.trace.Row;
-import java.io.Serializable;
 
 /** Pairs the starts and ends of ranges, from NVTX and from the hooks. */
 final class RangeDecoder implements Serializable {

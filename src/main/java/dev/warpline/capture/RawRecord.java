@@ -1,7 +1,6 @@
 package dev.warpline.capture;
 
 import dev.warpline.capture.Records.AllocateRecord;
-import java.nio.ByteBuffer;
 import dev.warpline.capture.Records.CallBeginRecord;
 import dev.warpline.capture.Records.CallEndRecord;
 import dev.warpline.capture.Records.CodeRecord;
@@ -24,10 +23,11 @@ import dev.warpline.capture.Records.RetainRecord;
 import dev.warpline.capture.Records.SampleRecord;
 import dev.warpline.capture.Records.SettingRecord;
 import dev.warpline.capture.Records.StackRecord;
-import java.nio.charset.StandardCharsets;
 import dev.warpline.capture.Records.TextRecord;
 import dev.warpline.capture.Records.ThreadNameRecord;
 import dev.warpline.capture.Records.WindowRecord;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 
 /** A view of the record at one place in a capture. It is moved from record to record, so keep nothing of it. */
 final class RawRecord {

@@ -1,19 +1,19 @@
 package dev.warpline.capture;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import dev.warpline.store.FlatJson;
 import dev.warpline.store.Folders;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Row;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.warpline.trace.Row;
 import java.util.Set;
-import dev.warpline.store.TraceFolder;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A recorder's entry in a trace: whether it is still at work, and where its capture lies. */
 public final class RecorderFile {

@@ -1,16 +1,16 @@
 package dev.warpline.capture;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
+import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
-import dev.warpline.store.TraceFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Finishes what dead recorders have left of a trace. */
 public final class Recovery {

@@ -1,10 +1,9 @@
 package dev.warpline.capture;
 
+import dev.warpline.capture.CaptureFile.Header;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.TraceSink;
-
-import dev.warpline.capture.CaptureFile.Header;
 
 /** The losses and notices that concern a capture as a whole, and not its records. */
 record RunRemarks(TraceSink sink, RecorderFile recorder) {
@@ -22,7 +21,9 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
             String why = error == 0
                     ? "the capture reached its size limit before they could be stored. Raise --capture-limit."
                     : "the capture could not grow ("
-                            + (error == NO_SPACE ? "disk full" : error == FILE_TOO_LARGE ? "ulimit -f" : "errno " + error)
+                            + (error == NO_SPACE
+                                    ? "disk full"
+                                    : error == FILE_TOO_LARGE ? "ulimit -f" : "errno " + error)
                             + "). Free some space, or choose another disk with --capture-dir.";
             sink.loss(
                     process,

@@ -1,13 +1,13 @@
 package dev.warpline.capture;
 
+import dev.warpline.capture.Records.SampleRecord;
+import dev.warpline.trace.Sample;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.warpline.trace.Sample;
-import dev.warpline.capture.Records.SampleRecord;
-import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /** Stores samples, and joins runs of them that were spent starting up or compiling into ranges. */
 final class SampleDecoder implements Serializable {

@@ -1,18 +1,18 @@
 package dev.warpline.capture;
 
-import java.util.ArrayList;
 import dev.warpline.capture.Records.CodeRecord;
+import dev.warpline.capture.Records.StackRecord;
 import dev.warpline.trace.Frame;
+import dev.warpline.trace.Row;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import dev.warpline.trace.Row;
-import java.io.Serializable;
 import java.util.Set;
-import dev.warpline.capture.Records.StackRecord;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves the agent's stacks into functions, files and lines. */
 final class StackDecoder implements Serializable {

@@ -2,12 +2,12 @@ package dev.warpline.capture;
 
 import dev.warpline.trace.Call;
 import dev.warpline.trace.Frame;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import dev.warpline.trace.ProcessInfo;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises start-up and compiling: in stacks, in API calls, and in the names of child processes. */
 final class StartupRules {
@@ -25,7 +25,8 @@ final class StartupRules {
     /** Matched against {@code file:function}. The innermost frame that matches a rule decides. */
     private static final List<Rule> PYTHON = List.of(
             new Rule("/triton/runtime/autotuner\\.py:(\\w+\\.)?_bench$", "autotune", "Triton"),
-            new Rule("/torch/_inductor/runtime/triton_heuristics\\.py:.*benchmark_all_configs$", "autotune", "Inductor"),
+            new Rule(
+                    "/torch/_inductor/runtime/triton_heuristics\\.py:.*benchmark_all_configs$", "autotune", "Inductor"),
             new Rule("/triton/(compiler/compiler\\.py:compile|runtime/build\\.py:_build)$", "jit", "Triton"),
             new Rule("/torch/_inductor/compile_fx\\.py:", "jit", "torch.compile (Inductor)"),
             new Rule("/torch/_dynamo/convert_frame\\.py:_compile$", "jit", "torch.compile (Dynamo)"),
@@ -39,7 +40,8 @@ final class StartupRules {
             new Rule("/pytensor/graph/rewriting/basic\\.py:", "jit", "PyTensor: optimising the graph"),
             new Rule("/pytensor/compile/.*\\.py:(orig_)?function$", "jit", "PyTensor: building a function"));
 
-    private static final Pattern MAY_MATCH = Pattern.compile("/(triton|_inductor|_dynamo|jax|cupy|numba|theano|pytensor)");
+    private static final Pattern MAY_MATCH =
+            Pattern.compile("/(triton|_inductor|_dynamo|jax|cupy|numba|theano|pytensor)");
     private static final Pattern COMPILER = Pattern.compile(
             "([\\w.]+-)*(nvcc|ptxas|cicc|gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+|cl|hipcc|gfortran|ld)(-[\\d.]+)?(\\.exe)?");
     private static final Pattern MODULE_LOAD = Pattern.compile("cu(da)?(ModuleLoad|LibraryLoad|Link).*");
@@ -81,9 +83,8 @@ final class StartupRules {
     /** A compiler's own file also runs while it is being imported. */
     private static boolean definesOnly(Frame frame, List<Frame> frames) {
         return frames.stream()
-                .anyMatch(outer -> "<module>".equals(outer.function)
-                        && outer.library
-                        && Objects.equals(outer.file, frame.file));
+                .anyMatch(outer ->
+                        "<module>".equals(outer.function) && outer.library && Objects.equals(outer.file, frame.file));
     }
 
     private static String moduleName(String file) {
@@ -96,12 +97,11 @@ final class StartupRules {
 
     static void addCall(ProcessContext context, Call call) {
         String name = String.valueOf(call.name);
-        String kind =
-                switch (name) {
-                    case "clBuildProgram", "clCompileProgram", "clLinkProgram" -> "build";
-                    case "clCreateContext" -> "context";
-                    default -> name.startsWith("cu") && MODULE_LOAD.matcher(name).matches() ? "module" : null;
-                };
+        String kind = switch (name) {
+            case "clBuildProgram", "clCompileProgram", "clLinkProgram" -> "build";
+            case "clCreateContext" -> "context";
+            default -> name.startsWith("cu") && MODULE_LOAD.matcher(name).matches() ? "module" : null;
+        };
         if (kind != null) {
             String failure = call.error == 0 ? null : "failed with " + call.error;
             context.addCompileRange(kind, name, call.thread, call.startNs, call.endNs, failure);

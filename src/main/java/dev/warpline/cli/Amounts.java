@@ -1,11 +1,11 @@
 package dev.warpline.cli;
 
 import java.math.BigDecimal;
-import picocli.CommandLine;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import picocli.CommandLine;
 
 /** Reads the amounts that options take. */
 final class Amounts {

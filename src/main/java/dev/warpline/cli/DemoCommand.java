@@ -1,12 +1,12 @@
 package dev.warpline.cli;
 
+import dev.warpline.record.Installation;
+import dev.warpline.record.RecordOptions;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import java.io.IOException;
-import dev.warpline.record.Installation;
-import java.util.List;
 import picocli.CommandLine.Mixin;
-import dev.warpline.record.RecordOptions;
 
 @Command(name = "demo", description = "Profile a bundled workload: on CUDA where there is a GPU, else on OpenCL.")
 final class DemoCommand implements Callable<Integer> {

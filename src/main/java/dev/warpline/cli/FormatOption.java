@@ -1,7 +1,7 @@
 package dev.warpline.cli;
 
-import picocli.CommandLine.Option;
 import dev.warpline.report.Output;
+import picocli.CommandLine.Option;
 
 /** {@code --format}, for every command that prints rows. */
 final class FormatOption {

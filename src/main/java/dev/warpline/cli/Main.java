@@ -1,24 +1,24 @@
 package dev.warpline.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
+import dev.warpline.record.Launcher;
+import dev.warpline.record.Recording;
+import dev.warpline.trace.Problem;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.nio.file.FileSystemException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
-import dev.warpline.record.Launcher;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Option;
-import java.io.OutputStream;
-import dev.warpline.trace.Problem;
-import dev.warpline.record.Recording;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import java.io.UncheckedIOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The command line. */
 @Command(
@@ -31,7 +31,11 @@ public final class Main {
     private static final int WRONG_USAGE = 2;
     private static final int BROKEN_PIPE = 141;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
     boolean help;
 
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
@@ -52,8 +56,8 @@ public final class Main {
     public static void main(String[] arguments) throws IOException {
         String channel = System.getProperty("warpline.channel");
         Launcher launcher = channel == null ? null : new Launcher(channel);
-        Session session =
-                new Session(new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), launcher);
+        Session session = new Session(
+                new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err), launcher);
         System.exit(run(launcher == null ? List.of(arguments) : launcher.arguments(), session));
     }
 
@@ -92,7 +96,9 @@ public final class Main {
         });
         parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).setOverwrittenOptionsAllowed(true);
         parser.setStopAtPositional(words.getFirst().equals("record"));
-        CommandLine command = parser.parseArgs(words.toArray(String[]::new)).asCommandLineList().getLast();
+        CommandLine command = parser.parseArgs(words.toArray(String[]::new))
+                .asCommandLineList()
+                .getLast();
         if (command.isVersionHelpRequested()) {
             session.out.out().println("warpline " + Main.class.getPackage().getImplementationVersion());
             return 0;

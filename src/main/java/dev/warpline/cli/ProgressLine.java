@@ -1,12 +1,12 @@
 package dev.warpline.cli;
 
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
+import dev.warpline.report.Text;
+import dev.warpline.trace.Progress;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import dev.warpline.trace.Progress;
 import java.nio.charset.StandardCharsets;
-import dev.warpline.report.Text;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A line that shows how long work is going. It is drawn only on a terminal, and only once the user is waiting. */
 final class ProgressLine implements Progress {

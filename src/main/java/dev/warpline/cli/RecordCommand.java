@@ -1,27 +1,27 @@
 package dev.warpline.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
+import dev.warpline.analysis.Scope;
 import dev.warpline.capture.CommandLines;
-import java.util.concurrent.CompletableFuture;
-import dev.warpline.store.Database;
-import java.io.IOException;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import dev.warpline.report.Output;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.warpline.trace.Problem;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.Recording;
+import dev.warpline.report.Output;
 import dev.warpline.report.Remarks;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
-import dev.warpline.analysis.Scope;
 import dev.warpline.report.Terminal;
 import dev.warpline.report.Text;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "record",
@@ -68,7 +68,9 @@ final class RecordCommand implements Callable<Integer> {
     @Option(names = "--native-stacks", description = "Add C and C++ frames to the script frames of GPU calls.")
     private boolean nativeStacks;
 
-    @Option(names = "--all-calls", description = "Record every CUDA call, not only those that launch, wait or allocate.")
+    @Option(
+            names = "--all-calls",
+            description = "Record every CUDA call, not only those that launch, wait or allocate.")
     private boolean allCalls;
 
     @Option(names = "--cupti", paramLabel = "FILE", description = "The libcupti.so to use.")
@@ -97,14 +99,21 @@ final class RecordCommand implements Callable<Integer> {
 
     /** The options that `demo` has too. */
     static final class Destination {
-        @Option(names = {"-o", "--output"}, paramLabel = "PATH", description = "The trace to make (default NAME-1.warpline).")
+        @Option(
+                names = {"-o", "--output"},
+                paramLabel = "PATH",
+                description = "The trace to make (default NAME-1.warpline).")
         @Nullable
         Path output;
 
-        @Option(names = {"-f", "--force"}, description = "Replace the trace if it exists.")
+        @Option(
+                names = {"-f", "--force"},
+                description = "Replace the trace if it exists.")
         boolean overwrite;
 
-        @Option(names = {"-q", "--quiet"}, description = "Print no summary. Losses and failures are still told.")
+        @Option(
+                names = {"-q", "--quiet"},
+                description = "Print no summary. Losses and failures are still told.")
         boolean quiet;
     }
 
@@ -140,7 +149,8 @@ final class RecordCommand implements Callable<Integer> {
         return record(session, destination, options, command, session.err);
     }
 
-    static int record(Session session, Destination destination, RecordOptions options, List<String> command, Terminal to)
+    static int record(
+            Session session, Destination destination, RecordOptions options, List<String> command, Terminal to)
             throws IOException {
         options.output = destination.output;
         options.overwrite = destination.overwrite;
@@ -159,8 +169,10 @@ final class RecordCommand implements Callable<Integer> {
                 to.out().println();
                 Reports.print(Reports.ALL.getFirst(), scope, Report.Options.DEFAULT, Output.Format.TABLE, to);
                 to.out().println();
-                to.out().println("More: warpline report lines "
-                        + Text.safe(CommandLines.quote(List.of(result.trace().path().toString()))));
+                to.out()
+                        .println("More: warpline report lines "
+                                + Text.safe(CommandLines.quote(
+                                        List.of(result.trace().path().toString()))));
             }
         }
         return result.status();

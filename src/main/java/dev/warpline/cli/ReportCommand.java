@@ -1,22 +1,22 @@
 package dev.warpline.cli;
 
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import picocli.CommandLine.Command;
-import dev.warpline.store.Database;
-import java.nio.file.Files;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import dev.warpline.analysis.Scope;
 import dev.warpline.report.Output;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.warpline.trace.Problem;
 import dev.warpline.report.Remarks;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
-import dev.warpline.analysis.Scope;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Problem;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "report",
@@ -45,7 +45,10 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--to", paramLabel = "TIME", converter = Amounts.Time.class, description = "Only up to this time.")
     private @Nullable Long toNs;
 
-    @Option(names = "--process", paramLabel = "ID", description = "Only this process, by its pid or its id in the trace.")
+    @Option(
+            names = "--process",
+            paramLabel = "ID",
+            description = "Only this process, by its pid or its id in the trace.")
     private @Nullable Long process;
 
     @Option(names = "--device", paramLabel = "N", description = "Only this device.")
@@ -83,7 +86,8 @@ final class ReportCommand implements Callable<Integer> {
         Report report = Reports.named(name)
                 .orElseThrow(() -> new Problem.Usage(
                         "There is no report named " + name + ".",
-                        "Choose from " + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", ")) + "."));
+                        "Choose from " + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", "))
+                                + "."));
         boolean isTable = output.format == Output.Format.TABLE;
         try (Database database = Traces.query(Path.of(words.getLast()), session)) {
             // The summary has the losses in it, but they must reach a user who sends it elsewhere too.

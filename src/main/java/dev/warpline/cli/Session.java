@@ -1,16 +1,16 @@
 package dev.warpline.cli;
 
+import dev.warpline.record.Launcher;
+import dev.warpline.report.Terminal;
+import dev.warpline.trace.Problem;
 import java.io.BufferedWriter;
 import java.io.IOException;
-import dev.warpline.record.Launcher;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
-import dev.warpline.trace.Problem;
-import java.nio.charset.StandardCharsets;
-import dev.warpline.report.Terminal;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** What every command has at hand: the two outputs, a line of progress, and the launcher. */
 final class Session {

@@ -1,13 +1,13 @@
 package dev.warpline.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import dev.warpline.store.Database;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import dev.warpline.report.Queries;
 import dev.warpline.report.Remarks;
+import dev.warpline.store.Database;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Run SQL over a trace's tables. 'SHOW TABLES' lists them.")
 final class SqlCommand implements Callable<Integer> {

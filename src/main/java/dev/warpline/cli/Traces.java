@@ -1,14 +1,14 @@
 package dev.warpline.cli;
 
+import dev.warpline.capture.Recovery;
+import dev.warpline.formats.read.Imports;
+import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import dev.warpline.store.Database;
-import java.nio.file.Files;
-import dev.warpline.formats.read.Imports;
-import java.nio.file.Path;
-import dev.warpline.trace.Problem;
-import dev.warpline.capture.Recovery;
-import dev.warpline.store.TraceFolder;
 
 /** The one place where commands open a TRACE. */
 final class Traces {

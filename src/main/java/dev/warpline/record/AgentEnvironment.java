@@ -1,16 +1,16 @@
 package dev.warpline.record;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.TraceSink;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.warpline.trace.Row;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.warpline.trace.TraceSink;
 
 /** The variables that bring the agent into a program and tell it what to do. agent/agent.c reads them. */
 final class AgentEnvironment {
@@ -25,7 +25,8 @@ final class AgentEnvironment {
             "NCCL_ALGO NCCL_PROTO NCCL_P2P_DISABLE NCCL_IB_DISABLE OMP_NUM_THREADS MKL_NUM_THREADS",
             "OPENBLAS_NUM_THREADS POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT PYOPENCL_CTX PYOPENCL_NO_CACHE");
 
-    private static final List<String> TOOLKIT_VARIABLES = List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
+    private static final List<String> TOOLKIT_VARIABLES =
+            List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
 
     private final Map<String, String> user;
     private final Map<String, String> changes = new LinkedHashMap<>();
@@ -129,7 +130,8 @@ final class AgentEnvironment {
 
     private static String luaText(String bytes) {
         return bytes.chars()
-                .mapToObj(c -> c < ' ' || c == '\\' || c == '"' ? String.format(Locale.ROOT, "\\%03d", c) : "" + (char) c)
+                .mapToObj(
+                        c -> c < ' ' || c == '\\' || c == '"' ? String.format(Locale.ROOT, "\\%03d", c) : "" + (char) c)
                 .collect(Collectors.joining("", "\"", "\""));
     }
 }

@@ -1,12 +1,12 @@
 package dev.warpline.record;
 
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 
 /** Where Warpline's own files are. */
@@ -28,12 +28,14 @@ public final class Installation {
         }
         Path links = Path.of("/tmp", "warpline-links-" + Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
         if (!Files.isDirectory(links, LinkOption.NOFOLLOW_LINKS)) {
-            Files.createDirectory(links, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectory(
+                    links, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         }
         if (!Files.getOwner(links, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(Path.of("/proc/self")))) {
             throw new IOException(links + " belongs to another user");
         }
-        Path link = links.resolve(UUID.nameUUIDFromBytes(folder.toString().getBytes(StandardCharsets.UTF_8)).toString());
+        Path link = links.resolve(UUID.nameUUIDFromBytes(folder.toString().getBytes(StandardCharsets.UTF_8))
+                .toString());
         try {
             return Files.createSymbolicLink(link, folder);
         } catch (FileAlreadyExistsException e) {

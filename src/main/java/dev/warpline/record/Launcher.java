@@ -1,20 +1,20 @@
 package dev.warpline.record;
 
-import java.util.ArrayList;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.io.EOFException;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 
 /**
  * The native launcher, at the other end of two pipes. It starts the user's program, which a JVM can't do faithfully.
@@ -72,7 +72,8 @@ public final class Launcher {
     /** A command that is the end of Warpline's own arguments is passed on byte for byte. */
     Event start(List<String> command, Map<String, String> changes) throws IOException {
         int first = rawArguments.size() - command.size();
-        boolean isUsers = first >= 0 && arguments().subList(first, rawArguments.size()).equals(command);
+        boolean isUsers =
+                first >= 0 && arguments().subList(first, rawArguments.size()).equals(command);
         writeList(
                 isUsers
                         ? rawArguments.subList(first, rawArguments.size())
@@ -111,7 +112,10 @@ public final class Launcher {
     }
 
     private void writeNumber(long number) throws IOException {
-        out.write(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(number).array());
+        out.write(ByteBuffer.allocate(Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(number)
+                .array());
     }
 
     private void writeList(List<byte[]> items) throws IOException {

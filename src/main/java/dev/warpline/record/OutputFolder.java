@@ -1,17 +1,17 @@
 package dev.warpline.record;
 
+import dev.warpline.capture.Recovery;
+import dev.warpline.store.Folders;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import dev.warpline.store.Folders;
-import java.io.IOException;
 import java.nio.file.LinkOption;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
-import dev.warpline.trace.Problem;
-import dev.warpline.capture.Recovery;
-import dev.warpline.store.TraceFolder;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the folder of a new trace. One that it replaces is kept aside until the program has really started. */
 final class OutputFolder {
@@ -41,7 +41,9 @@ final class OutputFolder {
     /** Named after the script, or else the program: {@code train-1.warpline}. */
     private static OutputFolder numbered(List<String> command) throws IOException {
         String program = command.stream()
-                .filter(word -> word.length() < 4096 && !word.contains("\n") && SCRIPT.matcher(word).matches())
+                .filter(word -> word.length() < 4096
+                        && !word.contains("\n")
+                        && SCRIPT.matcher(word).matches())
                 .map(word -> word.substring(0, word.lastIndexOf('.')))
                 .findFirst()
                 .orElse(command.getFirst());
@@ -60,7 +62,8 @@ final class OutputFolder {
 
     private static OutputFolder named(Path path, boolean overwrite) throws IOException {
         boolean isFolder = Files.isDirectory(path);
-        if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS) || (isFolder && Folders.list(path, "").isEmpty())) {
+        if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)
+                || (isFolder && Folders.list(path, "").isEmpty())) {
             return new OutputFolder(TraceFolder.create(path), null);
         }
         if (isFolder ? !TraceFolder.isTrace(path) : !Files.isRegularFile(path)) {
@@ -72,10 +75,12 @@ final class OutputFolder {
             throw new Problem(path + " exists already.", "Add -f to replace it, or choose another name with -o.");
         }
         if (isFolder && Recovery.isInUseElseDiscard(new TraceFolder(path))) {
-            throw new Problem(path + " is being recorded right now.", "Wait for that run, or choose another name with -o.");
+            throw new Problem(
+                    path + " is being recorded right now.", "Wait for that run, or choose another name with -o.");
         }
         Path real = path.toRealPath();
-        Path aside = real.resolveSibling("." + real.getFileName() + ".replaced-" + ProcessHandle.current().pid());
+        Path aside = real.resolveSibling("." + real.getFileName() + ".replaced-"
+                + ProcessHandle.current().pid());
         Files.move(real, aside);
         return new OutputFolder(TraceFolder.create(Files.isSymbolicLink(path) ? real : path), aside);
     }

@@ -1,7 +1,7 @@
 package dev.warpline.record;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** How to record. A new one holds the defaults. */
 public final class RecordOptions {

@@ -1,23 +1,23 @@
 package dev.warpline.record;
 
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import dev.warpline.capture.Capture;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.InvalidPathException;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.TimeUnit;
-import dev.warpline.store.TraceFolder;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a program under the agent, from its start to a finished trace. */
 public final class Recording {
@@ -30,7 +30,11 @@ public final class Recording {
      * @param status the program's, or 128 + N after signal N
      * @param warning set where the trace could not be finished
      */
-    public record Result(TraceFolder trace, long pid, int status, @Nullable String warning) {}
+    public record Result(
+            TraceFolder trace,
+            long pid,
+            int status,
+            @Nullable String warning) {}
 
     /** The program could not be started. A shell's statuses apply: 127 if it was not found, else 126. */
     public static final class NotStarted extends Problem {
@@ -40,7 +44,8 @@ public final class Recording {
             super(
                     errno == NOT_FOUND
                             ? program + " is neither a program that was found nor one of Warpline's commands."
-                            : program + " can't be run: " + (errno == 13 ? "permission denied." : "error " + errno + "."),
+                            : program + " can't be run: "
+                                    + (errno == 13 ? "permission denied." : "error " + errno + "."),
                     errno == NOT_FOUND
                             ? "Check its name and its #! line; write ./NAME for one in this folder. `warpline --help`"
                                     + " lists the commands."
@@ -90,8 +95,8 @@ public final class Recording {
         }
     }
 
-    private static Capture createCapture(
-            RecordOptions options, List<String> command, OutputFolder output) throws IOException {
+    private static Capture createCapture(RecordOptions options, List<String> command, OutputFolder output)
+            throws IOException {
         Path parent = options.captureFolder != null ? options.captureFolder : localTemporaryFolder();
         try {
             return Capture.create(output.trace, parent, command, options.isPartial(), options.captureLimitBytes);
@@ -111,7 +116,9 @@ public final class Recording {
             if (chosen != null
                     && !chosen.isEmpty()
                     && Files.isWritable(Path.of(chosen))
-                    && !REMOTE_DISK.matcher(Files.getFileStore(Path.of(chosen)).type()).matches()) {
+                    && !REMOTE_DISK
+                            .matcher(Files.getFileStore(Path.of(chosen)).type())
+                            .matches()) {
                 return Path.of(chosen);
             }
         } catch (IOException | InvalidPathException e) {

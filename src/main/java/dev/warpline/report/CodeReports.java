@@ -1,24 +1,23 @@
 package dev.warpline.report;
 
-import java.util.Arrays;
-import java.util.function.Consumer;
+import static dev.warpline.report.Column.data;
+import static dev.warpline.report.Column.optional;
+
 import dev.warpline.analysis.Costs;
+import dev.warpline.analysis.Profile;
+import dev.warpline.analysis.Profile.Node;
+import dev.warpline.analysis.Profile.Place;
+import dev.warpline.analysis.Scope;
+import dev.warpline.symbols.ShortNames;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.warpline.analysis.Profile;
-import dev.warpline.trace.Row;
-import dev.warpline.analysis.Scope;
 import java.util.Set;
-import dev.warpline.symbols.ShortNames;
-
-import static dev.warpline.report.Column.data;
-import static dev.warpline.report.Column.optional;
-
-import dev.warpline.analysis.Profile.Node;
-import dev.warpline.analysis.Profile.Place;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reports that charge time to the program's lines and functions. */
 final class CodeReports {
@@ -81,11 +80,14 @@ final class CodeReports {
                 .forEach(
                         "SELECT file || ':' || line, text FROM sources",
                         row -> sources.put(row.getString(1), row.getString(2)));
-        List<Node> lines = new Profile(scope.database(), options.allFrames()).lines().children();
+        List<Node> lines =
+                new Profile(scope.database(), options.allFrames()).lines().children();
         Map<String, Set<String>> filesByName = new HashMap<>();
         for (Node node : lines) {
             String file = String.valueOf(node.place.file());
-            filesByName.computeIfAbsent(lastParts(file, 1), _ -> new HashSet<>()).add(file);
+            filesByName
+                    .computeIfAbsent(lastParts(file, 1), _ -> new HashSet<>())
+                    .add(file);
         }
         for (Node node : lines) {
             Place place = node.place;
@@ -93,7 +95,10 @@ final class CodeReports {
             String file = place.file();
             boolean hasLine = file != null && place.line() != Row.NULL;
             String location = hasLine ? file + ":" + place.line() : place.function();
-            boolean ambiguous = filesByName.getOrDefault(lastParts(String.valueOf(file), 1), Set.of()).size() > 1;
+            boolean ambiguous = filesByName
+                            .getOrDefault(lastParts(String.valueOf(file), 1), Set.of())
+                            .size()
+                    > 1;
             rows.accept(Arrays.<@Nullable Object>asList(
                     hasLine ? lastParts(location, ambiguous ? 2 : 1) : ShortNames.of(location),
                     location,
@@ -120,7 +125,8 @@ final class CodeReports {
         return path.substring(start + 1 > path.length() ? path.length() : start + 1);
     }
 
-    private static void branches(Node parent, int depth, long lightest, Consumer<List<? extends @Nullable Object>> rows) {
+    private static void branches(
+            Node parent, int depth, long lightest, Consumer<List<? extends @Nullable Object>> rows) {
         for (Node node : parent.children()) {
             if (node.total.weight() >= lightest) {
                 rows.accept(functionRow(node, depth));

@@ -2,8 +2,8 @@ package dev.warpline.report;
 
 import java.math.BigDecimal;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A header line, then rows, as in RFC 4180 but with Unix line ends. */
 final class CsvOutput implements Output {

@@ -1,9 +1,9 @@
 package dev.warpline.report;
 
-import tools.jackson.core.io.JsonStringEncoder;
+import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /** An array of objects, one a line. */
 final class JsonOutput implements Output {

@@ -1,14 +1,14 @@
 package dev.warpline.report;
 
-import java.util.ArrayList;
 import dev.warpline.store.Database;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.Set;
 import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the result of any SQL. */
 public final class Queries {
@@ -25,7 +25,8 @@ public final class Queries {
             for (int i = 1; i <= shape.getColumnCount(); i++) {
                 boolean isNumber = NUMBERS.contains(shape.getColumnType(i))
                         || shape.getColumnTypeName(i).endsWith("INT");
-                columns.add(Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
+                columns.add(
+                        Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
             }
             Output output = format.open(columns, terminal);
             while (result.next()) {

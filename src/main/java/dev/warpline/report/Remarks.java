@@ -26,7 +26,9 @@ public record Remarks(List<Loss> losses, List<Notice> notices) {
     }
 
     public Remarks without(String code) {
-        return new Remarks(losses, notices.stream().filter(notice -> !notice.code.equals(code)).toList());
+        return new Remarks(
+                losses,
+                notices.stream().filter(notice -> !notice.code.equals(code)).toList());
     }
 
     public void printLosses(Terminal terminal) {

@@ -1,10 +1,10 @@
 package dev.warpline.report;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.warpline.analysis.Scope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A question about a trace, and the rows that answer it. The same definition serves every output format. */
 public record Report(String name, String question, List<Column> columns, Rows rows) {

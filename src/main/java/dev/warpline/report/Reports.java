@@ -1,8 +1,8 @@
 package dev.warpline.report;
 
+import dev.warpline.analysis.Scope;
 import java.util.List;
 import java.util.Optional;
-import dev.warpline.analysis.Scope;
 
 /** Every report there is. */
 public final class Reports {
@@ -27,7 +27,8 @@ public final class Reports {
         return ALL.stream().filter(report -> report.name().equals(name)).findFirst();
     }
 
-    public static void print(Report report, Scope scope, Report.Options options, Output.Format format, Terminal terminal) {
+    public static void print(
+            Report report, Scope scope, Report.Options options, Output.Format format, Terminal terminal) {
         if (report.name().equals(Summary.REPORT.name()) && format == Output.Format.TABLE) {
             new SummaryScreen(Summary.of(scope), terminal).print();
             return;

@@ -1,16 +1,16 @@
 package dev.warpline.report;
 
-import java.util.Arrays;
-import java.util.function.Consumer;
-import dev.warpline.store.Database;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.warpline.trace.Row;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallTime;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The facts of the first screen. As CSV or JSON they are rows of a section, a name, a value and its unit. */
 record Summary(
@@ -93,13 +93,18 @@ record Summary(
         rows.accept(List.of("run", "streams", wall.streams(), "count"));
         rows.accept(List.of("run", "kernels", kernelCount(), "count"));
         rows.accept(List.of("run", "kernel_time", total(GpuReports.KERNELS, kernels, "total_ns"), "ns"));
-        rows.accept(List.of("run", "lost", remarks.losses().stream().mapToLong(Remarks.Loss::count).sum(), "count"));
+        rows.accept(List.of(
+                "run",
+                "lost",
+                remarks.losses().stream().mapToLong(Remarks.Loss::count).sum(),
+                "count"));
         if (wall.steadyFrom() != Row.NULL) {
             rows.accept(List.of("run", "warm_up", wall.steadyFrom() - span.start(), "ns"));
             rows.accept(List.of("run", "steady_gpu_busy", wall.steadyBusyNs(), "ns"));
         }
         wall.split()
-                .forEach((cause, time) -> rows.accept(List.of("wall", cause.name().toLowerCase(Locale.ROOT), time, "ns")));
+                .forEach((cause, time) ->
+                        rows.accept(List.of("wall", cause.name().toLowerCase(Locale.ROOT), time, "ns")));
         top("line_gpu", CodeReports.LINES, ownLines(), "location", "gpu_ns", rows);
         top("line_cpu", CodeReports.LINES, ownLines(), "location", "cpu_ns", rows);
         top("kernel", GpuReports.KERNELS, kernels, "name", "total_ns", rows);

@@ -1,15 +1,15 @@
 package dev.warpline.report;
 
+import dev.warpline.analysis.WallTime;
+import dev.warpline.trace.Row;
+import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
-import dev.warpline.trace.Row;
 import java.util.Set;
-import dev.warpline.analysis.WallTime;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Lays the summary out on one screen. */
 final class SummaryScreen {
@@ -42,7 +42,8 @@ final class SummaryScreen {
         table("Your lines", CodeReports.LINES, summary.ownLines(), TOP_LINES, Set.of("bytes", "backward_ns"));
         table("Kernels", GpuReports.KERNELS, summary.kernels(), TOP_KERNELS, Set.of("min_ns", "max_ns"));
         table("Copies", GpuReports.COPIES, summary.copies(), TOP_COPIES, Set.of());
-        if (!summary.remarks().losses().isEmpty() || !summary.remarks().notices().isEmpty()) {
+        if (!summary.remarks().losses().isEmpty()
+                || !summary.remarks().notices().isEmpty()) {
             out.println();
             summary.remarks().print(terminal);
         }
@@ -73,7 +74,9 @@ final class SummaryScreen {
             figures.add("GPU busy " + time(wall.busyNs()) + " (" + share(wall.busyNs(), wallNs) + ")");
             figures.add(count(summary.kernelCount(), "kernel"));
         }
-        long lost = summary.remarks().losses().stream().mapToLong(Remarks.Loss::count).sum();
+        long lost = summary.remarks().losses().stream()
+                .mapToLong(Remarks.Loss::count)
+                .sum();
         figures.add(lost == 0 ? "nothing lost" : Unit.COUNT.show(lost) + " lost or repaired");
         prose(String.join(", ", figures));
         long steadyNs = summary.span().end() - wall.steadyFrom();
@@ -149,7 +152,8 @@ final class SummaryScreen {
             return;
         }
         out.println();
-        out.println(terminal.bold(title) + (rows.size() > most ? terminal.dim(" (top " + most + " of " + rows.size() + ")") : ""));
+        out.println(terminal.bold(title)
+                + (rows.size() > most ? terminal.dim(" (top " + most + " of " + rows.size() + ")") : ""));
         List<Column> columns = report.columns().stream()
                 .map(column -> hidden.contains(column.name()) ? Column.data(column.name(), column.unit()) : column)
                 .toList();

@@ -32,7 +32,10 @@ final class TableOutput implements Output {
     public void row(List<? extends @Nullable Object> values) {
         List<String> cells = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            cells.add(columns.get(i).title().isEmpty() ? "" : columns.get(i).unit().show(values.get(i)));
+            cells.add(
+                    columns.get(i).title().isEmpty()
+                            ? ""
+                            : columns.get(i).unit().show(values.get(i)));
         }
         if (widths != null) {
             terminal.out().println(line(cells, widths));
@@ -52,7 +55,8 @@ final class TableOutput implements Output {
     }
 
     private void release(boolean sawAll) {
-        List<String> titles = columns.stream().map(column -> Text.safe(column.title())).toList();
+        List<String> titles =
+                columns.stream().map(column -> Text.safe(column.title())).toList();
         int[] measured = new int[columns.size()];
         for (int i = 0; i < columns.size(); i++) {
             boolean hasValues = !columns.get(i).optional() || !sawAll;

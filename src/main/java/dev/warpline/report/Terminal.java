@@ -39,7 +39,11 @@ public record Terminal(PrintWriter out, int columns, boolean colour) {
     public void say(String prefix, String message) {
         String text = prefix + Text.safe(message);
         text = columns == 0 ? text : Text.wrap(text, proseColumns());
-        out.println(prefix.isBlank() ? text : warning(prefix.strip()) + text.substring(prefix.strip().length()));
+        out.println(
+                prefix.isBlank()
+                        ? text
+                        : warning(prefix.strip())
+                                + text.substring(prefix.strip().length()));
         out.flush();
     }
 }

@@ -1,9 +1,9 @@
 package dev.warpline.report;
 
+import dev.warpline.symbols.ShortNames;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.warpline.symbols.ShortNames;
 
 /** What a column holds. CSV and JSON show its values as they are; a table shows them for people. */
 public enum Unit {
