@@ -2,7 +2,7 @@
 # Installs the real programs that the tests profile and compare with, and the linters. Sourced after tools.sh.
 
 need_test_tools() {
-    need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck \
+    need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck lua-check \
         pocl-opencl-icd ocl-icd-opencl-dev python3-pyopencl clpeak clblast-tests \
         luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev
     need_environment python-3.8 python=3.8

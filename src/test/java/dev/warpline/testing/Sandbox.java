@@ -1,0 +1,122 @@
+package dev.warpline.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** A folder in which real processes run. */
+public final class Sandbox {
+    private static final long PATIENCE_SECONDS = 300;
+
+    public final Path folder;
+    private final Map<String, String> environment = new HashMap<>();
+    private int runs;
+
+    public Sandbox(Path folder) {
+        this.folder = folder;
+    }
+
+    /** A process that has been started. */
+    public record Running(Process process, Path outFile, Path errFile) {
+        public String out() {
+            return read(outFile);
+        }
+
+        public Running awaitOutput(String text) {
+            await(() -> !process.isAlive() || out().contains(text), "the output " + text);
+            if (!out().contains(text)) {
+                throw new AssertionError("Ended without printing " + text + ": " + finish());
+            }
+            return this;
+        }
+
+        public Outcome finish() {
+            try {
+                await(() -> !process.isAlive(), "the end of " + process.info());
+            } finally {
+                process.descendants().forEach(ProcessHandle::destroyForcibly);
+                process.destroyForcibly();
+            }
+            return new Outcome(process.exitValue(), out(), read(errFile));
+        }
+    }
+
+    public Sandbox with(String variable, Object value) {
+        environment.put(variable, value.toString());
+        return this;
+    }
+
+    public Running start(Object... command) {
+        Path out = folder.resolve(".out-" + ++runs);
+        Path err = folder.resolve(".err-" + runs);
+        ProcessBuilder builder = new ProcessBuilder(
+                        Arrays.stream(command).map(String::valueOf).toList())
+                .directory(folder.toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().putAll(environment);
+        try {
+            return new Running(builder.start(), out, err);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Outcome run(Object... command) {
+        return start(command).finish();
+    }
+
+    public Outcome warpline(Object... arguments) {
+        return run(join(List.of(Tools.WARPLINE), arguments));
+    }
+
+    /** Records a program that must succeed, with any options before it. */
+    public Recorded record(Object... arguments) {
+        Path trace = folder.resolve("run-" + (runs + 1) + ".warpline");
+        return new Recorded(
+                trace, warpline(join(List.of("-o", trace), arguments)).succeeded());
+    }
+
+    public Path write(String name, String text) {
+        try {
+            return Files.writeString(folder.resolve(name), text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static void await(BooleanSupplier condition, String what) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() > deadline) {
+                throw new AssertionError("Gave up waiting for " + what);
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    private static Object[] join(List<Object> first, Object[] rest) {
+        List<Object> all = new ArrayList<>(first);
+        all.addAll(Arrays.asList(rest));
+        return all.toArray();
+    }
+
+    private static String read(Path file) {
+        try {
+            return new String(Files.readAllBytes(file), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

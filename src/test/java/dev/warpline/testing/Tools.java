@@ -1,0 +1,28 @@
+package dev.warpline.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+
+/** The real programs that tests run. scripts/test-tools.sh installs them. */
+public final class Tools {
+    /** Debian's, which has PyOpenCL. */
+    public static final String PYTHON = "/usr/bin/python3";
+
+    public static final Path WARPLINE = Path.of("target/warpline/bin/warpline").toAbsolutePath();
+
+    private Tools() {}
+
+    /** A file in one of the conda environments, such as {@code python-3.8/bin/python}. */
+    public static Path installed(String name) {
+        Path file = Path.of(System.getenv().getOrDefault("WARPLINE_TOOLS", "unset"), name);
+        assertThat(file).as("./check installs this, and sets WARPLINE_TOOLS").exists();
+        return file;
+    }
+
+    public static String workload(String name) {
+        Path file = Path.of("workloads", name).toAbsolutePath();
+        assertThat(file).exists();
+        return file.toString();
+    }
+}
