@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 // Commands that start no program need no launcher: Java takes this process over, with its terminal and descriptors.
-static const char *const DIRECT_COMMANDS[] = {"report", "sql", "convert"};
+static const char *const DIRECT_COMMANDS[] = {"report", "sql", "convert", "diff", "view", "config"};
 
 static struct channel channel;
 static pid_t program;
