@@ -23,6 +23,7 @@ flags:
 $(NATIVE)/bin/warpline: $(wildcard launcher/*)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) launcher/*.c -o $@
+	ln -sf warpline $(@D)/nvprof
 
 # Never unloaded: its threads and exit handlers outlive any dlclose.
 $(NATIVE)/lib/libwarpline.so: $(AGENT_SOURCES) $(AGENT_HEADERS)

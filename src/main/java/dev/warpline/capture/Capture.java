@@ -2,6 +2,7 @@ package dev.warpline.capture;
 
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.TraceSink;
 import java.io.IOException;
@@ -137,6 +138,11 @@ public final class Capture implements AutoCloseable {
             open.commit();
         }
         return live;
+    }
+
+    /** The running processes that had called a GPU API by the last {@link #poll}. */
+    public List<ProcessInfo> gpuUsers() {
+        return reader == null ? List.of() : reader.gpuUsers();
     }
 
     /** Whether a descendant of the program has outlived it. */

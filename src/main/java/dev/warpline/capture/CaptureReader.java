@@ -76,6 +76,13 @@ final class CaptureReader implements AutoCloseable {
         return live;
     }
 
+    List<ProcessInfo> gpuUsers() {
+        return state.decoders.values().stream()
+                .filter(ProcessDecoder::usedGpu)
+                .map(decoder -> decoder.info)
+                .toList();
+    }
+
     void commit() throws IOException {
         writer.flush();
         state.nextPart = writer.nextPart();

@@ -49,6 +49,8 @@ public final class Main {
         commands.put("record", () -> new RecordCommand(session));
         commands.put("report", () -> new ReportCommand(session));
         commands.put("sql", () -> new SqlCommand(session));
+        commands.put("convert", () -> new ConvertCommand(session));
+        commands.put("nvprof", () -> new NvprofCommand(session));
         commands.put("demo", () -> new DemoCommand(session));
         return commands;
     }

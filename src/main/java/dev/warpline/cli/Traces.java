@@ -19,7 +19,7 @@ final class Traces {
         if (!Files.exists(path)) {
             throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
         }
-        if (!Files.isDirectory(path)) {
+        if (!Files.exists(path.resolve("manifest.json"))) {
             return Imports.open(path, session.progress);
         }
         TraceFolder trace = TraceFolder.open(path);

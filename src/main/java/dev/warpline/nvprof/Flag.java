@@ -31,7 +31,7 @@ enum Flag {
     CONCURRENT_KERNELS("", "on|off", works("With off, kernels run one at a time.")),
     UNIFIED_MEMORY_PROFILING("", "per-process-device|off", works("Page migrations and faults. On by default.")),
     TRACK_MEMORY_ALLOCATIONS("", "on|off", works("Put allocations in the file of -o.")),
-    TIMEOUT("-t", "SECONDS", works("End the program after this long, then report.")),
+    TIMEOUT("-t", "SECONDS", works("End the program this long after its first GPU call, then report.")),
     PROCESS_NAME("", "NAME", works("A label for the process.")),
     CONTEXT_NAME("", "NAME", works("A label for each context; %i is its id.")),
     STREAM_NAME("", "NAME", works("A label for each stream; %i is its id.")),

@@ -23,15 +23,51 @@ final class Logs implements AutoCloseable {
     }
 
     Printer printer(Macros macros) {
-        String name = options.value(Flag.LOG_FILE, "%2");
-        PrintWriter log = switch (name) {
+        PrintWriter log = switch (name()) {
             case String _ when options.has(Flag.QUIET) -> new PrintWriter(Writer.nullWriter());
             // Opening these anew would overwrite what the program wrote, where they lead to a file.
-            case "%1", "/dev/stdout" -> out;
+            case String _ when usesStdout() -> out;
             case "%2", "/dev/stderr" -> err;
-            default -> files.computeIfAbsent(macros.expand(name), Logs::open);
+            default -> files.computeIfAbsent(macros.expand(name()), Logs::open);
         };
         return new Printer(log, Printer.NO_PROCESS);
+    }
+
+    /** For while the program runs, when nothing may fail. {@link #printer} tells of the failure afterwards. */
+    Printer printerOrStderr(Macros macros) {
+        try {
+            return printer(macros);
+        } catch (Problem e) {
+            return new Printer(err, Printer.NO_PROCESS);
+        }
+    }
+
+    /** Errors are told even with {@code --quiet}. */
+    Printer errors(Macros macros) {
+        return options.has(Flag.QUIET) ? new Printer(err, Printer.NO_PROCESS) : printer(macros);
+    }
+
+    boolean usesStdout() {
+        return name().equals("%1") || name().equals("/dev/stdout");
+    }
+
+    /** Fails now, and not after the program has run, if the log can't be written. */
+    void check(Macros macros) {
+        if (Macros.namesProcess(name())) {
+            macros.checkFolderOf(Flag.LOG_FILE, name());
+        } else {
+            printer(macros);
+        }
+    }
+
+    void flush() {
+        files.values().forEach(PrintWriter::flush);
+        out.flush();
+        err.flush();
+    }
+
+    private String name() {
+        return options.value(Flag.LOG_FILE, "%2");
     }
 
     @Override

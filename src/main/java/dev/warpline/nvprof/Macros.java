@@ -1,5 +1,8 @@
 package dev.warpline.nvprof;
 
+import dev.warpline.trace.Problem;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -42,6 +45,18 @@ record Macros(Map<String, String> environment, String host, long pid) {
                                         "Invalid macro " + macro.group() + " in " + name,
                                         "The macros are %p, %h, %q{VARIABLE} and %%.");
                         }));
+    }
+
+    /** A folder whose own name holds the pid can't be known before the program starts. */
+    void checkFolderOf(Flag flag, String name) {
+        Path file = Path.of(expand(name)).toAbsolutePath();
+        Path folder = file.resolveSibling("");
+        boolean known = !namesProcess(name.substring(0, name.lastIndexOf('/') + 1));
+        if (known && !Files.exists(file) && !(Files.isDirectory(folder) && Files.isWritable(folder))) {
+            throw new Problem(
+                    name + " can't be written: " + folder + " is not a folder that you may write to.",
+                    "Make the folder, or give " + flag + " another name.");
+        }
     }
 
     private String variable(String variable, String name) {

@@ -1,10 +1,11 @@
 package dev.warpline.nvprof;
 
-import dev.warpline.formats.read.Imports;
+import dev.warpline.capture.RecorderFile;
 import dev.warpline.nvprof.Results.Profiled;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,23 +13,26 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /** Stands in for NVIDIA's nvprof: its command line, its text and its exit statuses. */
-public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> environment, Progress progress) {
+public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> environment, Progress progress, Host host) {
     /** @return the status to exit with */
-    public int run(List<String> words) {
+    public int run(List<String> words) throws IOException {
         try {
             return run(Options.parse(words));
         } catch (Problem problem) {
             Printer printer = new Printer(err, Printer.NO_PROCESS);
-            printer.banner("Error: " + problem.getMessage());
-            printer.banner(problem.fix());
-            return problem instanceof Stop stop ? stop.status() : 1;
+            printer.error(problem);
+            return switch (problem) {
+                case Stop stop -> stop.status();
+                case Host.NotStarted _ -> Stop.PROGRAM_NOT_FOUND;
+                default -> 1;
+            };
         } finally {
             out.flush();
             err.flush();
         }
     }
 
-    private int run(Options options) {
+    private int run(Options options) throws IOException {
         if (options.has(Flag.HELP)) {
             Help.printUsage(out);
             return 0;
@@ -37,10 +41,16 @@ public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> envir
             Help.printVersion(out);
             return 0;
         }
-        Macros macros = new Macros(environment, "HOST", ProcessHandle.current().pid());
+        Macros macros = new Macros(
+                environment, RecorderFile.hostName(), ProcessHandle.current().pid());
         checkNames(options, macros);
         try (Logs logs = new Logs(options, out, err)) {
-            report(options, macros, logs.printer(macros));
+            if (!options.has(Flag.IMPORT_PROFILE)) {
+                return new LiveRun(options, macros, logs, progress).run(host);
+            }
+            try (Database database = open(options.value(Flag.IMPORT_PROFILE, ""))) {
+                report(new Results(database, options, macros), logs.printer(macros));
+            }
             return 0;
         }
     }
@@ -57,30 +67,27 @@ public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> envir
         }
     }
 
-    private void report(Options options, Macros macros, Printer printer) {
-        options.notes().forEach(printer::warning);
-        try (Database database = open(options.value(Flag.IMPORT_PROFILE, ""))) {
-            Results results = new Results(database, options, macros);
-            List<Profiled> processes = results.processes();
-            if (processes.size() <= 1) {
-                results.select(processes.stream().mapToLong(Profiled::process).findFirst());
-                results.printWarnings(printer);
-                results.printTables(printer);
-                return;
-            }
-            for (Profiled process : processes) {
-                Printer own = printer.forProcess(process.pid());
-                results.select(OptionalLong.of(process.process()));
-                own.banner("Profiling application: " + process.command());
-                results.printWarnings(own);
-                results.printTables(own);
-            }
+    private static void report(Results results, Printer printer) {
+        results.options().notes().forEach(printer::warning);
+        List<Profiled> processes = results.processes();
+        if (processes.size() <= 1) {
+            results.select(processes.stream().mapToLong(Profiled::process).findFirst());
+            results.printWarnings(printer);
+            results.printTables(printer);
+            return;
+        }
+        for (Profiled process : processes) {
+            Printer own = printer.forProcess(process.pid());
+            results.select(OptionalLong.of(process.process()));
+            own.banner("Profiling application: " + process.command());
+            results.printWarnings(own);
+            results.printTables(own);
         }
     }
 
     private Database open(String file) {
         try {
-            return Database.open(Imports.open(Path.of(file), progress));
+            return Database.open(host.open(Path.of(file)));
         } catch (Problem problem) {
             throw new Stop(Stop.IMPORT_FAILED, String.valueOf(problem.getMessage()), problem.fix());
         }

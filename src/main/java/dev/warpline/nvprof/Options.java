@@ -98,6 +98,12 @@ record Options(Map<Flag, String> values, List<String> program) {
                 notes.add(flag + " has no effect without --cpu-profiling on.");
             } else if (is(flag, "on") && flag == Flag.TRACK_MEMORY_ALLOCATIONS && !has(Flag.EXPORT_PROFILE)) {
                 notes.add(flag + " has no effect without -o, since no table lists allocations.");
+            } else if (flag == Flag.PROCESS_NAME && !has(Flag.EXPORT_PROFILE)) {
+                notes.add(flag + " has no effect without -o, since no table names the process.");
+            } else if (flag == Flag.CONTEXT_NAME && has(Flag.EXPORT_PROFILE)) {
+                notes.add(flag + " labels contexts in the GPU trace, but not in the file of -o.");
+            } else if (is(flag, "on") && flag == Flag.CPU_PROFILING && !printsTables()) {
+                notes.add(flag + " has no effect with -o alone, since the file holds no samples. Add -s.");
             }
         }
         return notes;

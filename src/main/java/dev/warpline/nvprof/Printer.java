@@ -1,5 +1,7 @@
 package dev.warpline.nvprof;
 
+import dev.warpline.report.Text;
+import dev.warpline.trace.Problem;
 import java.io.PrintWriter;
 
 /** Where the profiler's text goes. Banners carry a prefix that names the process; table rows do not. */
@@ -18,6 +20,11 @@ record Printer(PrintWriter out, String prefix) {
         banner("Warning: " + text);
     }
 
+    void error(Problem problem) {
+        banner("Error: " + problem.getMessage());
+        banner(problem.fix());
+    }
+
     /** A blank line, then a banner. */
     void section(String title) {
         line("");
@@ -25,15 +32,11 @@ record Printer(PrintWriter out, String prefix) {
     }
 
     void line(String text) {
-        out.append(visible(text)).append('\n');
-    }
-
-    static String visible(String text) {
-        return text; // ESCAPE
+        out.append(Text.safe(text)).append('\n');
     }
 
     /** nvprof quotes all text, whether it needs it or not. */
     static String quoted(String text) {
-        return '"' + text.replace("\"", "\"\"") + '"'; // ESCAPE
+        return '"' + Text.withoutFormula(text).replace("\"", "\"\"") + '"';
     }
 }

@@ -36,8 +36,27 @@ record Results(Database database, Options options, Macros macros) {
             // What was lost by no process in particular concerns each.
             String shared = table == Table.LOSSES || table == Table.NOTICES ? " OR process IS NULL" : "";
             String condition = "(" + owner + shared + ") AND " + kept(table);
+            database.narrow(table, "SELECT * FROM " + database.whole(table) + " WHERE " + condition);
+        }
+    }
+
+    /** Puts the labels of {@code --process-name} and {@code --stream-name} into the views, for a file to hold. */
+    void applyLabels() {
+        if (options.has(Flag.PROCESS_NAME)) {
+            String name = Sql.text(macros.expand(options.value(Flag.PROCESS_NAME, "")));
             database.narrow(
-                    table, "SELECT " + columns(table) + " FROM " + database.whole(table) + " WHERE " + condition);
+                    Table.PROCESSES,
+                    "SELECT * REPLACE (" + name + " AS command) FROM " + database.current(Table.PROCESSES));
+        }
+        if (options.has(Flag.STREAM_NAME)) {
+            Names names = new Names(database, options, macros);
+            List<String> labels = database.list(
+                    "SELECT DISTINCT stream FROM gpu_ops WHERE stream IS NOT NULL",
+                    row -> "WHEN stream = " + row.getLong(1) + " THEN " + Sql.text(names.stream(row.getLong(1))));
+            database.narrow(
+                    Table.STREAMS,
+                    "SELECT DISTINCT process, device, stream, CASE WHEN false THEN '' " + String.join(" ", labels)
+                            + " END AS name, false AS out_of_order FROM " + database.current(Table.GPU_OPS));
         }
     }
 
@@ -45,7 +64,10 @@ record Results(Database database, Options options, Macros macros) {
         database.forEach(
                 "SELECT sum(count)::BIGINT, coalesce(detail, cause) FROM losses GROUP BY 2 ORDER BY 2",
                 row -> printer.warning(String.format(Locale.ROOT, "%,d %s", row.getLong(1), row.getString(2))));
-        database.forEach("SELECT DISTINCT message FROM notices ORDER BY 1", row -> printer.warning(row.getString(1)));
+        // nvprof has its own words for a run with no GPU work.
+        database.forEach(
+                "SELECT DISTINCT message FROM notices WHERE code <> 'no_gpu' ORDER BY 1",
+                row -> printer.warning(row.getString(1)));
     }
 
     void printTables(Printer printer) {
@@ -59,12 +81,6 @@ record Results(Database database, Options options, Macros macros) {
         if (options.is(Flag.CPU_PROFILING, "on")) {
             new CpuProfile(options).print(database, printer);
         }
-    }
-
-    private String columns(Table table) {
-        return table == Table.PROCESSES && options.has(Flag.PROCESS_NAME)
-                ? "* REPLACE (" + Sql.text(macros.expand(options.value(Flag.PROCESS_NAME, ""))) + " AS command)"
-                : "*";
     }
 
     private String kept(Table table) {

@@ -3,6 +3,7 @@ package dev.warpline.record;
 import dev.warpline.capture.Capture;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
+import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +16,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +56,17 @@ public final class Recording {
 
     private Recording() {}
 
-    /** @param started is told the program's pid as soon as it runs */
+    /** Hears of a run while it goes on. */
+    @FunctionalInterface
+    public interface Listener {
+        void started(long pid);
+
+        /** Called again and again for each running process that has called a GPU API. */
+        default void usesGpu(ProcessInfo process) {}
+    }
+
     public static Result run(
-            Launcher launcher, RecordOptions options, List<String> command, Progress progress, LongConsumer started)
+            Launcher launcher, RecordOptions options, List<String> command, Progress progress, Listener listener)
             throws IOException {
         OutputFolder output = OutputFolder.create(options, command);
         try (Capture capture = createCapture(options, command, output)) {
@@ -76,9 +84,9 @@ public final class Recording {
                 throw e;
             }
             capture.programStarted(start.value(), start.timeNs());
-            started.accept(start.value());
+            listener.started(start.value());
             output.keep();
-            int status = follow(launcher, capture, start.value());
+            int status = follow(launcher, capture, start.value(), listener);
             try {
                 capture.finish(progress, environment::addNotices);
                 return new Result(output.trace, start.value(), status, null);
@@ -128,13 +136,14 @@ public final class Recording {
     }
 
     /** Stores the capture until the program ends, and returns its status. */
-    private static int follow(Launcher launcher, Capture capture, long pid) {
+    private static int follow(Launcher launcher, Capture capture, long pid, Listener listener) {
         BlockingQueue<Launcher.Event> ended = new ArrayBlockingQueue<>(1);
         Thread.ofPlatform().daemon().start(() -> ended.add(awaitEnd(launcher, pid)));
         try {
             Launcher.Event end;
             while ((end = ended.poll(POLL_MILLISECONDS, TimeUnit.MILLISECONDS)) == null) {
                 capture.poll();
+                capture.gpuUsers().forEach(listener::usesGpu);
             }
             if (end.value() >= 0) {
                 capture.programEnded((int) end.value(), end.timeNs());

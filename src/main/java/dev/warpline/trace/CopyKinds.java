@@ -20,6 +20,15 @@ public final class CopyKinds {
         return word(MEMORIES, number);
     }
 
+    /** 0, CUPTI's "unknown", for any other word. */
+    public static int directionNumber(@Nullable String word) {
+        return word == null ? 0 : DIRECTIONS.indexOf(word) + 1;
+    }
+
+    public static int memoryNumber(@Nullable String word) {
+        return word == null ? 0 : MEMORIES.indexOf(word) + 1;
+    }
+
     /** Such as {@code [memcpy HtoD]}. */
     public static String operationName(String kind, @Nullable String direction) {
         return direction == null ? "[" + kind + "]" : "[" + kind + " " + direction + "]";

@@ -34,7 +34,7 @@ class FlagsTest {
             --metrics flop_count_sp app                 | 5  | Nsight Compute
             --profile-all-processes                     | 5  | --profile-child-processes
             --print-pci-topology app                    | 5  | nvidia-smi topo -m
-            -i no-such-file                             | 20 | no such file
+            -i no-such-file                             | 20 | no-such-file
             -i pom.xml                                  | 20 | pom.xml
             """)
     void aWrongCommandLineHasNvprofsStatusAndSaysWhy(String flags, int status, String reason) {
@@ -79,10 +79,10 @@ class FlagsTest {
     void theLogIsNamedByMacros() throws IOException {
         Path trace = oneLaunch().saveIn(folder).path();
 
-        assertThat(Ran.nvprof("-i", trace, "--log-file", folder + "/r%q{RANK}-%p-%%.log"))
+        assertThat(Ran.nvprof("-i", trace, "--log-file", folder + "/r-%p-%%.log"))
                 .isEqualTo(new Ran(0, "", ""));
         assertThat(Files.readString(
-                        folder.resolve("r3-" + ProcessHandle.current().pid() + "-%.log")))
+                        folder.resolve("r-" + ProcessHandle.current().pid() + "-%.log")))
                 .contains("gemm");
         assertThat(Ran.nvprof("--log-file %1 -i", trace).out()).contains("gemm");
         assertThat(Ran.nvprof("--quiet -i", trace)).isEqualTo(new Ran(0, "", ""));
@@ -102,8 +102,8 @@ class FlagsTest {
 
     @Test
     void streamsAndContextsTakeLabels() throws IOException {
-        assertThat(report(oneLaunch(), "--print-gpu-trace --csv --stream-name s%i --context-name rank%q{RANK}"))
-                .contains("\"Test GPU (0)\",\"rank3\",\"s7\",\"gemm\"");
+        assertThat(report(oneLaunch(), "--print-gpu-trace --csv --stream-name s%i --context-name %q{PATH}"))
+                .contains("\"Test GPU (0)\",\"" + System.getenv("PATH") + "\",\"s7\",\"gemm\"");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.warpline.nvprof;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpline.testing.Tools;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -16,7 +17,8 @@ final class RealNvprof {
     private RealNvprof() {}
 
     static String run(String flags, Object... more) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("/opt/envs/nvprof/bin/nvprof"));
+        List<String> command =
+                new ArrayList<>(List.of(Tools.installed("nvprof/bin/nvprof").toString()));
         command.addAll(Ran.words(flags, more));
         Process nvprof = new ProcessBuilder(command).redirectErrorStream(true).start();
         String text = new String(nvprof.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -1,6 +1,6 @@
 package dev.warpline.formats.read;
 
-import dev.warpline.formats.CuptiKinds;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import java.util.Arrays;
@@ -54,7 +54,7 @@ public final class Ops {
     /** The kind of memory that a word such as "Device Static" names. */
     public static @Nullable String memory(@Nullable String word) {
         String kind = word == null ? "" : word.strip().toLowerCase(Locale.ROOT).replace(' ', '_');
-        return CuptiKinds.MEMORIES.contains(kind) ? kind : null;
+        return CopyKinds.memoryNumber(kind) > 0 ? kind : null;
     }
 
     /** Sizes that are left out are 1. A shape with a size below 1 is unknown. */
@@ -119,7 +119,7 @@ public final class Ops {
         GpuOp op = new GpuOp();
         op.kind = kind;
         op.direction = direction;
-        op.name = direction == null ? "[" + kind + "]" : "[" + kind + " " + direction + "]";
+        op.name = CopyKinds.operationName(kind, direction);
         return op;
     }
 }

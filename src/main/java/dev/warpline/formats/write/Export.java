@@ -6,6 +6,8 @@ import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
 import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -22,6 +24,8 @@ import java.util.zip.GZIPOutputStream;
 
 /** One trace on its way to one file. It writes what the database's views show, so narrowing them filters it. */
 public final class Export {
+    public static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
+
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final Database database;
@@ -62,8 +66,7 @@ public final class Export {
      */
     public List<String> writeAs(ExportFormat format) {
         try {
-            // A pipe or a device, such as /dev/stdout, must be filled, not replaced.
-            boolean special = Files.exists(target) && !Files.isRegularFile(target) && !Files.isDirectory(target);
+            boolean special = isStream();
             Path place = !special && Files.exists(target) ? target.toRealPath() : target.toAbsolutePath();
             Path drafts = special
                     ? Files.createTempDirectory("warpline-")
@@ -97,6 +100,12 @@ public final class Export {
 
     boolean targetEndsWith(String ending) {
         return target.toString().toLowerCase(Locale.ROOT).endsWith(ending);
+    }
+
+    /** A pipe or a device, such as /dev/stdout, must be filled, not replaced. */
+    boolean isStream() {
+        return target.equals(STANDARD_OUTPUT)
+                || (Files.exists(target) && !Files.isRegularFile(target) && !Files.isDirectory(target));
     }
 
     /** A buffered stream, gzipped if the target's name asks for that. */
@@ -180,6 +189,11 @@ public final class Export {
     }
 
     private void pour(Path draft) throws IOException {
+        if (target.equals(STANDARD_OUTPUT)) {
+            // Opened anew by its name, a file that the shell is appending to would be emptied.
+            Files.copy(draft, new FileOutputStream(FileDescriptor.out));
+            return;
+        }
         try (OutputStream out = Files.newOutputStream(target)) {
             Files.copy(draft, out);
         }

@@ -1,10 +1,10 @@
 package dev.warpline.formats.write;
 
 import dev.warpline.formats.CuptiCalls;
-import dev.warpline.formats.CuptiKinds;
 import dev.warpline.formats.read.Ops;
 import dev.warpline.formats.write.CuptiTables.Kind;
 import dev.warpline.store.Database;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import java.io.IOException;
@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -162,9 +161,9 @@ final class NvprofWriter {
             case GpuOp.MEMCPY ->
                 tables.add(
                         Kind.MEMCPY,
-                        code(CuptiKinds.DIRECTIONS, op.direction),
-                        code(CuptiKinds.MEMORIES, op.srcMemory),
-                        code(CuptiKinds.MEMORIES, op.dstMemory),
+                        CopyKinds.directionNumber(op.direction),
+                        CopyKinds.memoryNumber(op.srcMemory),
+                        CopyKinds.memoryNumber(op.dstMemory),
                         0,
                         op.bytes,
                         start,
@@ -186,7 +185,7 @@ final class NvprofWriter {
                         stream,
                         launch,
                         0,
-                        code(CuptiKinds.MEMORIES, op.dstMemory));
+                        CopyKinds.memoryNumber(op.dstMemory));
             case GpuOp.MIGRATION ->
                 tables.add(
                         Kind.UNIFIED_MEMORY_COUNTER,
@@ -298,7 +297,7 @@ final class NvprofWriter {
         // spotless:off
         tables.add(
                 Kind.MEMORY,
-                code(CuptiKinds.MEMORIES, row.getString("memory_kind")),
+                CopyKinds.memoryNumber(row.getString("memory_kind")),
                 row.getLong("address"),
                 row.getLong("bytes"),
                 time(row, "start_ns"),
@@ -333,10 +332,6 @@ final class NvprofWriter {
                 + " LEFT JOIN (SELECT process, device, device_no FROM device_numbers) USING (process, device)"
                 + " LEFT JOIN (SELECT process, device, min(context_no) AS context_no FROM queue_numbers GROUP BY ALL)"
                 + " USING (process, device)";
-    }
-
-    private static int code(List<String> names, @Nullable String name) {
-        return name == null ? 0 : names.indexOf(name) + 1;
     }
 
     private static int migrationKind(@Nullable String direction) {

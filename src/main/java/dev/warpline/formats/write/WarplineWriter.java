@@ -19,7 +19,7 @@ final class WarplineWriter {
     private WarplineWriter() {}
 
     static void write(Export export, Path file) throws IOException {
-        if (!export.targetEndsWith(".zip")) {
+        if (!export.targetEndsWith(".zip") && !export.isStream()) {
             writeTables(export, TraceFolder.create(file));
             return;
         }

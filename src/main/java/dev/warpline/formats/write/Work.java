@@ -47,7 +47,7 @@ public final class Work {
 
     /** SQL: whether a stream's name is one that somebody gave it, rather than its number in words. */
     public static String isGivenName(String column) {
-        return "NOT regexp_matches(" + column + ", '(?i)^(stream|queue|default|null)\\b|^$')";
+        return "NOT regexp_matches(" + column + ", '(?i)^(default|null)? ?(stream|queue)?( #?\\d.*)?$')";
     }
 
     private static long number(ResultSet row, String column) throws SQLException {

@@ -4,7 +4,6 @@ import static dev.warpline.formats.read.sqlite.Activities.TABLE;
 import static dev.warpline.formats.read.sqlite.Activities.positive;
 import static dev.warpline.trace.Row.NULL;
 
-import dev.warpline.formats.CuptiKinds;
 import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Format;
 import dev.warpline.formats.read.Ops;
@@ -12,6 +11,7 @@ import dev.warpline.formats.read.Source;
 import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.formats.read.sqlite.SqliteFile.Cells;
 import dev.warpline.trace.Allocation;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
 import java.io.IOException;
@@ -102,7 +102,7 @@ public final class NsysSqlite implements Format {
             String migration = MIGRATIONS.get(row.number("copyKind"));
             GpuOp op = migration != null
                     ? Ops.migration(migration)
-                    : Ops.copy(CuptiKinds.direction(row.number("copyKind")));
+                    : Ops.copy(CopyKinds.direction(row.number("copyKind")));
             op.srcMemory = memory(row, "srcKind");
             op.dstMemory = memory(row, "dstKind");
             op.address = positive(row.number("virtualAddress"));
@@ -188,7 +188,7 @@ public final class NsysSqlite implements Format {
 
         /** Nsight Systems counts from 0 where CUPTI counts from 1. */
         private static @Nullable String memory(Cells row, String column) throws SQLException {
-            return CuptiKinds.memory(row.number(column) + 1);
+            return CopyKinds.memory(row.number(column) + 1);
         }
     }
 }

@@ -5,7 +5,6 @@ import static dev.warpline.formats.read.sqlite.Activities.positive;
 import static dev.warpline.trace.Row.NULL;
 
 import dev.warpline.formats.CuptiCalls;
-import dev.warpline.formats.CuptiKinds;
 import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Format;
 import dev.warpline.formats.read.Nesting;
@@ -15,6 +14,7 @@ import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.formats.read.sqlite.SqliteFile.Cells;
 import dev.warpline.trace.Allocation;
 import dev.warpline.trace.Call;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
@@ -157,15 +157,15 @@ public final class NvprofSqlite implements Format {
         }
 
         private void copy(Cells row) throws SQLException {
-            GpuOp op = Ops.copy(CuptiKinds.direction(row.number("copyKind")));
-            op.srcMemory = CuptiKinds.memory(row.number("srcKind"));
-            op.dstMemory = CuptiKinds.memory(row.number("dstKind"));
+            GpuOp op = Ops.copy(CopyKinds.direction(row.number("copyKind")));
+            op.srcMemory = CopyKinds.memory(row.number("srcKind"));
+            op.dstMemory = CopyKinds.memory(row.number("dstKind"));
             op(op, row);
         }
 
         private void memset(Cells row) throws SQLException {
             GpuOp op = Ops.memset();
-            op.dstMemory = CuptiKinds.memory(row.number("memoryKind"));
+            op.dstMemory = CopyKinds.memory(row.number("memoryKind"));
             op(op, row);
         }
 
@@ -227,7 +227,7 @@ public final class NvprofSqlite implements Format {
             allocation.device = row.id("deviceId");
             allocation.address = row.number("address");
             allocation.bytes = row.number("bytes");
-            allocation.memoryKind = CuptiKinds.memory(row.number("memoryKind"));
+            allocation.memoryKind = CopyKinds.memory(row.number("memoryKind"));
             allocation.startNs = positive(row.number("start"));
             allocation.endNs = positive(row.number("end"));
             trace.add(allocation);

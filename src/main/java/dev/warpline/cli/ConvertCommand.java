@@ -1,0 +1,167 @@
+package dev.warpline.cli;
+
+import dev.warpline.analysis.Scope;
+import dev.warpline.formats.write.Export;
+import dev.warpline.formats.write.ExportFormat;
+import dev.warpline.formats.write.Redaction;
+import dev.warpline.report.Remarks;
+import dev.warpline.store.Database;
+import dev.warpline.store.Folders;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "convert",
+        description = "Write a trace in another tool's format, or pack it into one .zip.",
+        customSynopsis = "warpline convert [OPTIONS] IN OUT",
+        sortOptions = false)
+final class ConvertCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Parameters(index = "0", paramLabel = "IN", description = "A trace, or another profiler's file.")
+    private Path in = Path.of("");
+
+    @Parameters(
+            index = "1",
+            paramLabel = "OUT",
+            description = "Its ending picks the format: .warpline, .zip, .json, .pftrace, .nvvp, .log, .folded or"
+                    + " .speedscope.json. Add .gz to compress. - is standard output.")
+    private Path out = Path.of("");
+
+    @Option(
+            names = "--to",
+            paramLabel = "FORMAT",
+            description = "warpline, chrome, perfetto, nvprof, legacy, folded or speedscope.")
+    private @Nullable String formatName;
+
+    @Option(names = "--redact", description = "Drop source text, command lines, and host and user names.")
+    private boolean redact;
+
+    @Option(
+            names = {"-f", "--force"},
+            description = "Replace OUT if it exists.")
+    private boolean overwrite;
+
+    @Option(names = "--stacks", paramLabel = "gpu|cpu", description = "Whose time folded and speedscope count.")
+    private Export.Stacks stacks = Export.Stacks.AUTO;
+
+    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
+    private @Nullable String range;
+
+    @Option(
+            names = "--from",
+            paramLabel = "TIME",
+            converter = Amounts.Time.class,
+            description = "Only from this time on, counted from the start of the trace, such as 2.5s.")
+    private @Nullable Long fromNs;
+
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Amounts.Time.class,
+            description = "Only up to this time.")
+    private @Nullable Long untilNs;
+
+    @Option(
+            names = "--process",
+            paramLabel = "ID",
+            description = "Only this process, by its pid or its id in the trace.")
+    private @Nullable Long process;
+
+    @Option(names = "--device", paramLabel = "N", description = "Only this device.")
+    private @Nullable Long device;
+
+    ConvertCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        ExportFormat format = format();
+        checkOptions(format);
+        Path target = out.toString().equals("-") ? Export.STANDARD_OUTPUT : out;
+        if (!target.equals(Export.STANDARD_OUTPUT)) {
+            checkTarget(format);
+        }
+        try (Database database = Traces.query(in, session)) {
+            Remarks.of(database).printLosses(session.err);
+            Scope.Filter filter = new Scope.Filter(range, fromNs, untilNs, process, device);
+            if (!filter.equals(Scope.Filter.NONE)) {
+                Scope.of(database, filter);
+            }
+            if (redact) {
+                Redaction.apply(database);
+            }
+            new Export(database, target, session.progress)
+                    .counting(stacks)
+                    .writeAs(format)
+                    .forEach(note -> session.err.say("note: ", note));
+        }
+        return 0;
+    }
+
+    private ExportFormat format() {
+        String choices =
+                Arrays.stream(ExportFormat.values()).map(String::valueOf).collect(Collectors.joining("|"));
+        if (formatName == null) {
+            return ExportFormat.suggestedBy(out)
+                    .orElseThrow(() -> new Problem.Usage(
+                            "The name " + out + " does not tell which format to write.", "Add --to " + choices + "."));
+        }
+        try {
+            return ExportFormat.valueOf(formatName.toUpperCase(Locale.ROOT));
+        } catch (IllegalArgumentException e) {
+            throw new Problem.Usage(
+                    "There is no format named " + formatName + ".",
+                    formatName.matches("[\\d.].*")
+                            ? "Here --to names the format, and --until the last time."
+                            : "Give --to " + choices + ".");
+        }
+    }
+
+    private void checkOptions(ExportFormat format) {
+        if (fromNs != null && untilNs != null && fromNs >= untilNs) {
+            throw new Problem.Usage("--from is not before --until.", "Both count from the start of the trace.");
+        }
+        if (stacks != Export.Stacks.AUTO && format != ExportFormat.FOLDED && format != ExportFormat.SPEEDSCOPE) {
+            throw new Problem.Usage("--stacks does not apply to " + format + ".", "It is for folded and speedscope.");
+        }
+        if (out.toString().toLowerCase(Locale.ROOT).endsWith(".gz")
+                && (format == ExportFormat.WARPLINE || format == ExportFormat.NVPROF)) {
+            throw new Problem.Usage(
+                    "The " + format + " format is not written gzipped.",
+                    format == ExportFormat.WARPLINE ? "End the name in .zip." : "Leave out .gz: nvvp can't open that.");
+        }
+    }
+
+    private void checkTarget(ExportFormat format) throws IOException {
+        if (!Files.exists(out)) {
+            return;
+        }
+        if (Files.exists(in) && in.toRealPath().startsWith(out.toRealPath())) {
+            throw new Problem(
+                    "Writing " + out + " would destroy " + in + ", which is being read.", "Name another OUT.");
+        }
+        if (Files.isDirectory(out) && !TraceFolder.isTrace(out)) {
+            if (format == ExportFormat.WARPLINE && Folders.list(out, "").isEmpty()) {
+                return;
+            }
+            throw new Problem(
+                    out + " is a folder and not a trace, so Warpline will not replace it.", "Name a file inside it.");
+        }
+        if (!overwrite && (Files.isDirectory(out) || (Files.isRegularFile(out) && Files.size(out) > 0))) {
+            throw new Problem(out + " exists already.", "Add -f to replace it, or choose another name.");
+        }
+    }
+}
