@@ -4,7 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import dev.warpline.cli.Main;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -22,8 +22,7 @@ class ArchitectureTest {
     @Test
     void dataFlowsOneWay() {
         JavaClasses classes = new ClassFileImporter()
-                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                .importPackages("dev.warpline");
+                .importUrl(Main.class.getProtectionDomain().getCodeSource().getLocation());
         noClasses().should().resideOutsideOfPackages(from(0, "")).check(classes);
         for (int layer = 0; layer < LAYERS.size(); layer++) {
             for (String name : LAYERS.get(layer)) {
