@@ -73,6 +73,9 @@ OS_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_
         os_patch(driver->table, &driver->original, driver->bytes);
     }
     memcpy(&behind_layer, target_dispatch, *num_entries_ret * sizeof(void *));
+    // Results are still collected after a program has closed its loader, as Lua does when it ends.
+    os_keep_loaded(behind_layer.clGetEventInfo);
+    os_keep_loaded(__builtin_return_address(0));
     layer = behind_layer;
     wrap_all(&layer);
     *layer_dispatch_ret = &layer;

@@ -63,6 +63,14 @@ void *os_open_loaded(const char *prefix) {
     return os_find_loaded(prefix, path, sizeof path) ? quietly(dlopen(path, RTLD_LAZY | RTLD_NOLOAD)) : NULL;
 }
 
+void os_keep_loaded(const void *code) {
+    KEEP_ERRNO;
+    Dl_info info;
+    if (dladdr(code, &info)) {
+        quietly(dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
+    }
+}
+
 static int read_count(struct dl_phdr_info *library, size_t size, void *count) {
     (void)size;
     *(uint64_t *)count = library->dlpi_adds;

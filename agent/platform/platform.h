@@ -68,6 +68,8 @@ void *os_global_symbol(const char *name);
 // A library that is loaded already and whose file name starts with `prefix`. `path` may be NULL.
 bool os_find_loaded(const char *prefix, char *path, size_t size);
 void *os_open_loaded(const char *prefix);
+// The library that holds this code will stay loaded, whoever closes it.
+void os_keep_loaded(const void *code);
 // Grows when a library is loaded.
 uint64_t os_libraries_loaded(void);
 // Grows when a library is unloaded.

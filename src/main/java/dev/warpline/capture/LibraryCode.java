@@ -12,7 +12,7 @@ final class LibraryCode {
     private static final Pattern LUA = Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/");
     private static final Pattern JAVA = Pattern.compile(
             "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
-    private static final Pattern SYSTEM_LIBRARY = Pattern.compile("^(/usr)?/lib(64)?/|/(site|dist)-packages/");
+    private static final Pattern SYSTEM_LIBRARY = Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$");
     private static final Pattern SYSTEM_SOURCE = Pattern.compile(
             "^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/cuda[-.\\d]*/|\\.cudafe1\\.");
     private static final Pattern RUNTIME_FUNCTION =

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Recognises start-up and compiling: in stacks, in API calls, and in the names of child processes. */
 final class StartupRules {
     static final String IMPORT = "import";
+    private static final String FROZEN = "<frozen ";
 
     /** An import's name is null until the module's own code has begun. */
     record Phase(String kind, @Nullable String name) implements Serializable {}
@@ -88,6 +89,9 @@ final class StartupRules {
     }
 
     private static String moduleName(String file) {
+        if (file.startsWith(FROZEN) && file.endsWith(">")) {
+            return file.substring(FROZEN.length(), file.length() - 1);
+        }
         int packages = file.lastIndexOf("-packages/");
         String[] parts = file.substring(packages < 0 ? 0 : packages + "-packages/".length())
                 .replaceFirst("(/__init__)?\\.py$", "")
