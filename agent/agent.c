@@ -180,8 +180,8 @@ bool agent_start(void) {
     os_lock_take(&starting);
     if (!tried_to_start) {
         tried_to_start = true;
-        bool wanted = (folder[0] || read_options()) &&
-                      (!options.only_child_of || options.only_child_of == os_parent_id());
+        bool wanted =
+            (folder[0] || read_options()) && (!options.only_child_of || options.only_child_of == os_parent_id());
         if (wanted && capture_open(folder, options.capture_limit)) {
             owner_pid = os_process_id();
             write_command();

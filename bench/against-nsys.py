@@ -42,10 +42,12 @@ class Run:
         self.workload, self.contender = workload, contender
         self.base = folder / f"{workload}-{contender}-{repeat}"
         self.turn = self.base.with_suffix(".turn")
+        # nsys 2025.3 cannot import its own recording of JAX's NVTX ranges.
+        traced = "cuda" if workload.startswith("jax") else "cuda,nvtx"
         profiler = {
             "bare": [],
             "warpline": [warpline, "-f", "-o", f"{self.base}.warpline"],
-            "nsys": [nsys, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
+            "nsys": [nsys, "profile", "-t", traced, "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
             + ["-f", "true", "--export=sqlite", "-o", str(self.base)],
         }[contender]
         if workload in IMPORTS:
@@ -79,7 +81,9 @@ class Run:
 
 
 def print_costs(runs: list[Run]) -> None:
-    times = {name: [run.round_seconds() for run in runs if run.contender == name] for name in ("bare", "warpline", "nsys")}
+    times = {
+        name: [run.round_seconds() for run in runs if run.contender == name] for name in ("bare", "warpline", "nsys")
+    }
     bare = statistics.median(times["bare"])
     for name, seconds in times.items():
         spread = ", ".join(f"{each * 1000:.1f}" for each in sorted(seconds))
@@ -88,6 +92,9 @@ def print_costs(runs: list[Run]) -> None:
 
 def print_agreement(ours: Run, theirs: Run) -> None:
     count, total, on_a_line = ours.kernels()
+    if not theirs.base.with_suffix(".sqlite").exists():
+        print(f"{ours.workload:13} kernels {count}; nsys wrote no result: see {theirs.base}.log")
+        return
     their_count, their_total = theirs.kernels()
     print(
         f"{ours.workload:13} kernels {count} / {their_count}  time {total / 1e6:.2f} / {their_total / 1e6:.2f} ms"

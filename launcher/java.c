@@ -14,8 +14,12 @@
 // These are meant for the user's program.
 static const char *const NOT_FOR_JAVA[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "LD_PRELOAD"};
 
-static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC", "-Xms64m",     "-Xmn48m",         "-XX:-UsePerfData",
-                                          "-Xlog:disable", "-Djava.awt.headless=true",
+static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC",
+                                          "-Xms64m",
+                                          "-Xmn48m",
+                                          "-XX:-UsePerfData",
+                                          "-Xlog:disable",
+                                          "-Djava.awt.headless=true",
                                           "--enable-native-access=ALL-UNNAMED"};
 
 __attribute__((format(printf, 1, 2))) static char *format(const char *pattern, ...) {

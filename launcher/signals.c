@@ -71,7 +71,8 @@ void start_witness(char **arguments) {
 
 bool witness_saw(int signal_number) {
     char seen = 0;
-    return write(witness_socket, &signal_number, sizeof signal_number) > 0 && read(witness_socket, &seen, 1) > 0 && seen;
+    return write(witness_socket, &signal_number, sizeof signal_number) > 0 && read(witness_socket, &seen, 1) > 0 &&
+           seen;
 }
 
 void stop_witness(void) {

@@ -30,17 +30,12 @@ static size_t useful_bytes(const uint8_t *record) {
     bool has_graph_nodes = cupti.version > CUPTI_OF_CUDA_10;
     switch (*(const uint32_t *)record) {
     case ACTIVITY_KERNEL:
-    case ACTIVITY_SERIAL_KERNEL:
-        return has_graph_nodes ? 152 : 144;
+    case ACTIVITY_SERIAL_KERNEL: return has_graph_nodes ? 152 : 144;
     case ACTIVITY_MEMCPY:
-    case ACTIVITY_MEMSET:
-        return has_graph_nodes ? 72 : 64;
-    case ACTIVITY_PEER_COPY:
-        return has_graph_nodes ? 80 : 72;
-    case ACTIVITY_UNIFIED_MEMORY:
-        return 64;
-    default:
-        return 0;
+    case ACTIVITY_MEMSET: return has_graph_nodes ? 72 : 64;
+    case ACTIVITY_PEER_COPY: return has_graph_nodes ? 80 : 72;
+    case ACTIVITY_UNIFIED_MEMORY: return 64;
+    default: return 0;
     }
 }
 

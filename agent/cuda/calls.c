@@ -76,8 +76,8 @@ static uint64_t stream_of(const struct known_function *entry, const struct api_c
         // The driver's launches have one word fewer before the stream than the runtime's.
         handle = argument(call, word - (entry->role == (ROLE_KERNEL | ROLE_API_DRIVER)));
     }
-    uint64_t key = hash_step(hash_step(stream_generation * 2 + entry->per_thread_stream, handle),
-                             (uintptr_t)call->context);
+    uint64_t key =
+        hash_step(hash_step(stream_generation * 2 + entry->per_thread_stream, handle), (uintptr_t)call->context);
     __auto_type cached = &current.streams[key % STREAM_CACHE];
     if (cached->key != key) {
         cached->key = key;

@@ -76,13 +76,17 @@ static void *find_library(void) {
 
 bool cupti_load(void) {
     void *library = find_library();
+    const char *chosen = getenv("WARPLINE_AGENT_CUPTI");
     if (!library) {
-        const char *chosen = getenv("WARPLINE_AGENT_CUPTI");
         agent_notice("cupti_missing", chosen ? chosen : "", (uint64_t)driver_major());
         return false;
     }
     char path[MAX_PATH] = "";
-    os_find_loaded("libcupti", path, sizeof path);
+    if (chosen) {
+        snprintf(path, sizeof path, "%s", chosen);
+    } else {
+        os_find_loaded("libcupti", path, sizeof path);
+    }
     bool complete = true;
 #define BIND(name) complete &= (cupti.name = os_symbol(library, "cupti" #name)) != NULL
     BIND(GetVersion);
@@ -103,7 +107,7 @@ bool cupti_load(void) {
         cupti.GetVersion(&cupti.version);
     }
     if (!complete || cupti.version < CUPTI_OF_CUDA_10) {
-        agent_notice("cupti_too_old", path, cupti.version);
+        agent_notice(cupti.GetVersion ? "cupti_too_old" : "cupti_missing", path, cupti.version);
         return false;
     }
     agent_notice("cupti_loaded", path, cupti.version);

@@ -5,9 +5,12 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define CALL(name, role) {name, role, NO_ARGUMENT, NO_ARGUMENT, NO_ACTION, 0}
-#define WITH(name, role, stream, event) {name, role, stream, event, NO_ACTION, 0}
-#define DOES(name, action, memory) {name, ROLE_OTHER, NO_ARGUMENT, NO_ARGUMENT, action, memory}
+#define CALL(name, role)                                                                                               \
+    { name, role, NO_ARGUMENT, NO_ARGUMENT, NO_ACTION, 0 }
+#define WITH(name, role, stream, event)                                                                                \
+    { name, role, stream, event, NO_ACTION, 0 }
+#define DOES(name, action, memory)                                                                                     \
+    { name, ROLE_OTHER, NO_ARGUMENT, NO_ARGUMENT, action, memory }
 
 // The first match wins.
 static const struct function FUNCTIONS[] = {

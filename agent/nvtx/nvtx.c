@@ -75,7 +75,8 @@ static int domain_pop(uint64_t domain) {
     return NO_DEPTH_TRACKING;
 }
 
-#define TEXT(type, text) (&(struct attributes){.size = sizeof(struct attributes), .message_type = (type), .message = (text)})
+#define TEXT(type, text)                                                                                               \
+    (&(struct attributes){.size = sizeof(struct attributes), .message_type = (type), .message = (text)})
 
 static void mark(const struct attributes *event) { domain_mark(0, event); }
 static void mark_ascii(const char *name) { mark(TEXT(MESSAGE_ASCII, name)); }

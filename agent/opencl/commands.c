@@ -38,8 +38,8 @@ static void begin(struct command *command, const char *name, uint64_t role, cl_c
     call_begin(&command->call);
 }
 
-void command_begin(struct command *command, const char *name, uint64_t role, cl_command_queue queue,
-                   cl_uint wait_count, const cl_event *waits, cl_event *event) {
+void command_begin(struct command *command, const char *name, uint64_t role, cl_command_queue queue, cl_uint wait_count,
+                   const cl_event *waits, cl_event *event) {
     begin(command, name, role, queue, wait_count, waits, event, 0);
 }
 

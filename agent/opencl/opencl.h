@@ -48,8 +48,8 @@ struct command {
     cl_event own_event;
 };
 
-void command_begin(struct command *command, const char *name, uint64_t role, cl_command_queue queue,
-                   cl_uint wait_count, const cl_event *waits, cl_event *event);
+void command_begin(struct command *command, const char *name, uint64_t role, cl_command_queue queue, cl_uint wait_count,
+                   const cl_event *waits, cl_event *event);
 cl_int command_end(struct command *command, cl_int status);
 
 // Nearly every enqueue starts with the queue and ends with these.

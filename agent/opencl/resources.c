@@ -39,8 +39,8 @@ static cl_int compile(cl_program program, cl_uint count, const cl_device_id *dev
 }
 
 static cl_program link_program(cl_context context, cl_uint count, const cl_device_id *devices, const char *flags,
-                       cl_uint input_count, const cl_program *inputs, build_callback *notify, void *user,
-                       cl_int *error) {
+                               cl_uint input_count, const cl_program *inputs, build_callback *notify, void *user,
+                               cl_int *error) {
     CREATE(clLinkProgram, context, context, count, devices, flags, input_count, inputs, notify, user);
     return made;
 }

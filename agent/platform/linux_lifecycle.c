@@ -72,7 +72,8 @@ OS_EXPORT int execv(const char *path, char *const argv[]) { return execve(path, 
 
 OS_EXPORT int execvp(const char *file, char *const argv[]) { return execvpe(file, argv, environ); }
 
-static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list rest, bool has_environment) {
+static int exec_list(__typeof__(execve) *exec, const char *path, const char *first, va_list rest,
+                     bool has_environment) {
     va_list counting;
     va_copy(counting, rest);
     size_t count = 1;

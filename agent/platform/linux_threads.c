@@ -24,7 +24,9 @@ static size_t read_about(uint32_t thread, const char *file, char *buffer, size_t
     return os_read_file(path, buffer, size);
 }
 
-static void visit_thread(const char *name, void *visit) { ((void (*)(uint32_t))visit)((uint32_t)strtoul(name, NULL, 10)); }
+static void visit_thread(const char *name, void *visit) {
+    ((void (*)(uint32_t))visit)((uint32_t)strtoul(name, NULL, 10));
+}
 
 void os_list_threads(void (*visit)(uint32_t thread)) { os_list_folder("/proc/self/task", visit_thread, (void *)visit); }
 
@@ -60,26 +62,20 @@ static uint8_t state_in(long call, const uintptr_t *arguments) {
     case SYS_futex:
     case SYS_flock:
     case SYS_semop:
-    case SYS_semtimedop:
-        return STATE_LOCK;
+    case SYS_semtimedop: return STATE_LOCK;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
     case SYS_pause:
     case SYS_rt_sigsuspend:
-    case SYS_rt_sigtimedwait:
-        return STATE_SLEEP;
+    case SYS_rt_sigtimedwait: return STATE_SLEEP;
     case SYS_select:
-    case SYS_pselect6:
-        return arguments[0] ? STATE_IO : STATE_SLEEP;
+    case SYS_pselect6: return arguments[0] ? STATE_IO : STATE_SLEEP;
     case SYS_poll:
-    case SYS_ppoll:
-        return arguments[1] ? STATE_IO : STATE_SLEEP;
+    case SYS_ppoll: return arguments[1] ? STATE_IO : STATE_SLEEP;
     case SYS_wait4:
     case SYS_waitid:
-    case SYS_vfork:
-        return STATE_CHILD;
-    default:
-        return STATE_IO;
+    case SYS_vfork: return STATE_CHILD;
+    default: return STATE_IO;
     }
 }
 
@@ -109,9 +105,9 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     KEEP_ERRNO;
     const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     if (info->si_code == SI_TIMER) {
-        interrupt_handler(info->si_value.sival_ptr, &(struct os_registers){(uintptr_t)saved[REG_RIP],
-                                                                           (uintptr_t)saved[REG_RSP],
-                                                                           (uintptr_t)saved[REG_RBP]});
+        interrupt_handler(
+            info->si_value.sival_ptr,
+            &(struct os_registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]});
     }
 }
 

@@ -182,8 +182,8 @@ static struct sampled_thread *find_or_add(uint32_t id) {
     }
     if (unused) {
         thread_count += unused == &threads[thread_count];
-        *unused = (struct sampled_thread){
-            .id = id, .sampled_until = previous_round_time, .stack_copy = unused->stack_copy};
+        *unused =
+            (struct sampled_thread){.id = id, .sampled_until = previous_round_time, .stack_copy = unused->stack_copy};
     }
     return unused;
 }
@@ -207,12 +207,12 @@ static void sample_thread(uint32_t id) {
     write_idle_time(thread, previous_round_time);
     thread->cpu_time = cpu_time;
     thread->sampled_until = round_time;
-    thread->last = (struct sample_record){
-        .thread = id, .sampled_time = round_time, .weight = round_time - previous_round_time};
+    thread->last =
+        (struct sample_record){.thread = id, .sampled_time = round_time, .weight = round_time - previous_round_time};
     int wanted = look(thread, walker, &thread->last);
     // Unless it ran while we looked.
-    thread->settled = wanted == NOTHING_WANTED && thread->last.state != STATE_RUNNING &&
-                      os_thread_cpu_time(id) == cpu_time;
+    thread->settled =
+        wanted == NOTHING_WANTED && thread->last.state != STATE_RUNNING && os_thread_cpu_time(id) == cpu_time;
     if (wanted == NOTHING_WANTED) {
         write_sample(thread->last);
     } else {

@@ -46,22 +46,14 @@ static int64_t signed_number(const uint8_t **at) { return (int64_t)leb128(at, tr
 static uintptr_t pointer(const uint8_t **at, uint8_t form) {
     uintptr_t base = (form & RELATION_MASK) == PC_RELATIVE ? (uintptr_t)*at : 0;
     switch (form == OMITTED ? OMITTED : form & FORM_MASK) {
-    case OMITTED:
-        return 0;
-    case 0x01:
-        return base + unsigned_number(at);
-    case 0x02:
-        return base + fixed(at, 2);
-    case 0x03:
-        return base + fixed(at, 4);
-    case 0x09:
-        return base + (uintptr_t)signed_number(at);
-    case 0x0a:
-        return base + (uintptr_t)(int16_t)fixed(at, 2);
-    case 0x0b:
-        return base + (uintptr_t)(int32_t)fixed(at, 4);
-    default:
-        return base + fixed(at, 8);
+    case OMITTED: return 0;
+    case 0x01: return base + unsigned_number(at);
+    case 0x02: return base + fixed(at, 2);
+    case 0x03: return base + fixed(at, 4);
+    case 0x09: return base + (uintptr_t)signed_number(at);
+    case 0x0a: return base + (uintptr_t)(int16_t)fixed(at, 2);
+    case 0x0b: return base + (uintptr_t)(int32_t)fixed(at, 4);
+    default: return base + fixed(at, 8);
     }
 }
 
@@ -100,37 +92,26 @@ static bool run_extended(struct program *program, uint8_t operation) {
     struct state *state = &program->state;
     uint64_t number = 0;
     switch (operation) {
-    case 0x00:
-        return true;
-    case 0x01:
-        program->location = pointer(at, program->pointer_form);
-        return true;
+    case 0x00: return true;
+    case 0x01: program->location = pointer(at, program->pointer_form); return true;
     case 0x02:
     case 0x03:
-    case 0x04:
-        program->location += fixed(at, (size_t)1 << (operation - 0x02)) * program->code_alignment;
-        return true;
+    case 0x04: program->location += fixed(at, (size_t)1 << (operation - 0x02)) * program->code_alignment; return true;
     case 0x05:
     case 0x11:
         number = unsigned_number(at);
         save_register(program, number, (int64_t)leb128(at, operation == 0x11));
         return true;
     case 0x06:
-    case 0x08:
-        restore_register(program, unsigned_number(at));
-        return true;
-    case 0x07:
-        state->outermost |= unsigned_number(at) == RETURN_ADDRESS;
-        return true;
+    case 0x08: restore_register(program, unsigned_number(at)); return true;
+    case 0x07: state->outermost |= unsigned_number(at) == RETURN_ADDRESS; return true;
     case 0x09:
     case 0x14:
     case 0x15:
         unsigned_number(at);
         unsigned_number(at);
         return true;
-    case 0x0a:
-        program->remembered[program->depth++ % MAX_REMEMBERED] = *state;
-        return true;
+    case 0x0a: program->remembered[program->depth++ % MAX_REMEMBERED] = *state; return true;
     case 0x0b:
         *state = program->depth > 0 ? program->remembered[--program->depth % MAX_REMEMBERED] : *state;
         return true;
@@ -139,29 +120,18 @@ static bool run_extended(struct program *program, uint8_t operation) {
         state->base = base_of(unsigned_number(at));
         state->offset = operation == 0x0c ? (int64_t)unsigned_number(at) : signed_number(at) * program->data_alignment;
         return true;
-    case 0x0d:
-        state->base = base_of(unsigned_number(at));
-        return true;
-    case 0x0e:
-        state->offset = (int64_t)unsigned_number(at);
-        return true;
-    case 0x0f:
-        define_by_expression(program);
-        return true;
+    case 0x0d: state->base = base_of(unsigned_number(at)); return true;
+    case 0x0e: state->offset = (int64_t)unsigned_number(at); return true;
+    case 0x0f: define_by_expression(program); return true;
     case 0x10:
     case 0x16:
         unsigned_number(at);
         number = unsigned_number(at);
         *at += number;
         return true;
-    case 0x13:
-        state->offset = signed_number(at) * program->data_alignment;
-        return true;
-    case 0x2e:
-        unsigned_number(at);
-        return true;
-    default:
-        return false;
+    case 0x13: state->offset = signed_number(at) * program->data_alignment; return true;
+    case 0x2e: unsigned_number(at); return true;
+    default: return false;
     }
 }
 

@@ -71,11 +71,12 @@ static void define_method(JNIEnv *jni, jmethodID method, uint64_t id) {
     }
     char full_name[2048];
     snprintf(full_name, sizeof full_name, "%s%s", signature ? signature : "", name ? name : "");
-    define_code((struct code_record){.id = id,
-                                     .language = LANGUAGE_JAVA,
-                                     .name_text = intern_text(full_name),
-                                     .file_text = intern_text(file),
-                                     .lines_text = lines ? intern_bytes(lines, (size_t)line_count * sizeof *lines) : 0});
+    define_code(
+        (struct code_record){.id = id,
+                             .language = LANGUAGE_JAVA,
+                             .name_text = intern_text(full_name),
+                             .file_text = intern_text(file),
+                             .lines_text = lines ? intern_bytes(lines, (size_t)line_count * sizeof *lines) : 0});
     void *borrowed[] = {name, signature, file, lines};
     for (size_t i = 0; i < sizeof borrowed / sizeof *borrowed; i++) {
         (*jvmti)->Deallocate(jvmti, borrowed[i]);

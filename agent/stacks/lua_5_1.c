@@ -75,7 +75,8 @@ static void add_frames(struct stack_walker *walker, bool after_call) {
     for (int i = find_chain(own, chain) - 1; i >= 0; i--) {
         uintptr_t top = word(own, chain[i] + STATE_CALL);
         uintptr_t first = word(own, chain[i] + STATE_FIRST_CALL);
-        for (uintptr_t call = top; call > first && top - call < (uintptr_t)MAX_FRAMES * CALL_BYTES; call -= CALL_BYTES) {
+        for (uintptr_t call = top; call > first && top - call < (uintptr_t)MAX_FRAMES * CALL_BYTES;
+             call -= CALL_BYTES) {
             uintptr_t closure = closure_of(own, call);
             uintptr_t position = word(own, call == top ? chain[i] + STATE_POSITION : call + CALL_POSITION);
             if (!peek_number(own, closure + CLOSURE_IS_C, 1) && !add_frame(walker, closure, position)) {

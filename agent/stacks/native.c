@@ -120,8 +120,8 @@ __attribute__((noinline)) void native_add_own_frames(struct stack_walker *walker
     uintptr_t end = os_own_stack_end(view.registers.stack);
     uint8_t *copy = end ? NULL : os_allocate(FOREIGN_STACK_BYTES);
     view.copy = end ? (const uint8_t *)view.registers.stack : copy;
-    view.bytes = copy ? os_read_memory(copy, view.registers.stack, FOREIGN_STACK_BYTES)
-                      : (end ? end - view.registers.stack : 0);
+    view.bytes =
+        copy ? os_read_memory(copy, view.registers.stack, FOREIGN_STACK_BYTES) : (end ? end - view.registers.stack : 0);
     native_add_frames(walker, &view);
     if (copy) {
         os_free(copy, FOREIGN_STACK_BYTES);

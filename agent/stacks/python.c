@@ -150,7 +150,8 @@ static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) 
     if (address && at->frame_in_cframe >= 0) {
         address = peek_number(own, address + (size_t)at->frame_in_cframe, 8);
     }
-    size_t frame_bytes = at->frame_owner ? at->frame_owner + 1U : at->frame_position + (at->code_instructions ? 8U : 4U);
+    size_t frame_bytes =
+        at->frame_owner ? at->frame_owner + 1U : at->frame_position + (at->code_instructions ? 8U : 4U);
     uint8_t copy[MAX_FRAME_BYTES];
     for (int steps = 0; address && steps < 2 * MAX_FRAMES; steps++) {
         const uint8_t *frame = own ? (const uint8_t *)address : copy;

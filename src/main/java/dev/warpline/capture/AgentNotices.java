@@ -1,9 +1,15 @@
 package dev.warpline.capture;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Puts into words what the agent could only note by a code. */
 final class AgentNotices {
+    static final Set<String> NO_CUDA = Set.of("cupti_missing", "cupti_too_old", "cupti_refused");
+    static final String TORCH_PROFILER =
+            "The program started torch.profiler, which may have seen no GPU work: CUPTI serves one profiler at a time,"
+                    + " and Warpline held it. Run the program by itself for that profile; Warpline can read the result.";
+
     private static final int CUPTI_OF_CUDA_12 = 19;
     private static final int ANOTHER_SUBSCRIBER = 39;
 
@@ -17,7 +23,8 @@ final class AgentNotices {
                         ? "CUDA work was not recorded: CUPTI (libcupti.so." + number + " or older) was not found. It is"
                                 + " part of the CUDA toolkit and of the packages cuda-cupti (conda) and"
                                 + " nvidia-cuda-cupti (pip). Install one, or name the file with --cupti."
-                        : "CUDA work was not recorded: " + detail + " could not be loaded. Give --cupti the path of a"
+                        : "CUDA work was not recorded: " + detail
+                                + " could not be loaded as CUPTI. Give --cupti the path of a"
                                 + " libcupti.so, or leave the option out.";
             case "cupti_too_old" ->
                 "CUDA work was not recorded: " + detail + " is older than CUDA 10, and its records differ. Install a"

@@ -1,6 +1,7 @@
 package dev.warpline.capture;
 
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +13,14 @@ final class LibraryCode {
     private static final Pattern LUA = Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/");
     private static final Pattern JAVA = Pattern.compile(
             "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
-    private static final Pattern SYSTEM_LIBRARY = Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$");
+    private static final Pattern SYSTEM_LIBRARY =
+            Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$");
     private static final Pattern SYSTEM_SOURCE = Pattern.compile(
-            "^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/cuda[-.\\d]*/|\\.cudafe1\\.");
+            "^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/(cuda[-.\\d]*|targets/[^/]+|nvidia/[^/]+)/(\\w+/\\.\\./)?include/"
+                    + "|\\.cudafe1\\.");
     private static final Pattern RUNTIME_FUNCTION =
             Pattern.compile("^(_start$|libcudart_static|_*cuda[A-Z]|cudaError |__cudart)|__device_stub_");
+    private static final Pattern BARE_NAME = Pattern.compile("(\\w+)(?:[<(]|$)");
 
     private LibraryCode() {}
 
@@ -34,6 +38,20 @@ final class LibraryCode {
 
     static boolean isJava(String className) {
         return JAVA.matcher(className).find();
+    }
+
+    /**
+     * nvcc wraps a launch in a function named after the kernel, which calls a stub. The wrapper's frame is missing where
+     * that call became a jump.
+     */
+    static boolean isKernelWrapper(@Nullable String function, @Nullable String callee) {
+        if (function == null || callee == null || !callee.contains("__device_stub_")) {
+            return false;
+        }
+        Matcher name = BARE_NAME.matcher(function.replace("(anonymous namespace)", ""));
+        return name.find()
+                && (callee.contains(name.group(1).length() + name.group(1))
+                        || callee.matches(".*__device_stub_+" + name.group(1) + "\\b.*"));
     }
 
     /** Without debug information, only the executable counts as the user's. */

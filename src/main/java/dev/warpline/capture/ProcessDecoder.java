@@ -174,6 +174,11 @@ final class ProcessDecoder implements Serializable {
         if (!memory.sawManagedMemory()) {
             notices.remove("unified_memory_refused");
         }
+        if (notices.keySet().stream().anyMatch(AgentNotices.NO_CUDA::contains)) {
+            context.loss(info.process, "no_cupti", 1, "processes ran their CUDA work unrecorded.");
+        } else if (settings.containsKey("cupti") && stacks.sawTorchProfiler()) {
+            notices.put("cupti_wanted", AgentNotices.TORCH_PROFILER);
+        }
         notices.forEach((code, message) -> context.notice(info.process, code, message));
         if (!context.wroteRows && info.exitStatus == Row.NULL && endedInOrder) {
             return; // it did nothing but call exec

@@ -26,6 +26,7 @@ final class StackDecoder implements Serializable {
     private final Set<Long> stored = new HashSet<>();
     private final Map<Long, StartupRules.Phase> phases = new HashMap<>();
     private transient @Nullable Recent<List<Frame>> places;
+    private boolean sawTorchProfiler;
 
     StackDecoder(ProcessContext context) {
         this.context = context;
@@ -39,6 +40,10 @@ final class StackDecoder implements Serializable {
         Code inside = codes.get(insideCode);
         StartupRules.Phase phase = inside == null ? null : StartupRules.ofModule(inside.moduleName());
         return phase != null ? phase : phases.get(stack);
+    }
+
+    boolean sawTorchProfiler() {
+        return sawTorchProfiler;
     }
 
     void addStack(RawRecord record) {
@@ -76,6 +81,8 @@ final class StackDecoder implements Serializable {
             for (Frame frame : frames) {
                 if (frame.file != null && frame.line != Row.NULL) {
                     context.destination.keepLine(frame.file, frame.line);
+                    sawTorchProfiler |= frame.file.endsWith("/torch/profiler/profiler.py")
+                            && String.valueOf(frame.function).endsWith("_trace");
                 }
             }
             return frames;
@@ -84,18 +91,19 @@ final class StackDecoder implements Serializable {
 
     private void store(long stackId, List<Frame> frames, boolean truncated) {
         boolean hasScript = frames.stream().anyMatch(frame -> frame.module == null);
-        boolean afterStub = false;
+        String callee = null;
         long depth = 0;
         for (Frame frame : frames) {
             // Frames are shared between stacks, so what belongs to this one is put back afterwards.
             boolean library = frame.library;
-            // nvcc wraps a launch in a function named after the kernel; an interpreter is no more the user's code.
-            frame.library |= afterStub || (hasScript && frame.module != null && !sourceExists(frame));
+            // An interpreter is not the user's code.
+            frame.library |= LibraryCode.isKernelWrapper(frame.function, callee)
+                    || (hasScript && frame.module != null && !sourceExists(frame));
             frame.stackId = stackId;
             frame.depth = depth++;
             context.add(frame);
             frame.library = library;
-            afterStub = frame.function != null && frame.function.contains("__device_stub_");
+            callee = frame.function;
         }
         if (truncated) {
             Frame cut = new Frame();
