@@ -10,7 +10,7 @@ public final class Costs {
     public long launches;
     public long bytes;
 
-    void add(Costs other) {
+    public void add(Costs other) {
         gpuNs += other.gpuNs;
         backwardNs += other.backwardNs;
         cpuNs += other.cpuNs;

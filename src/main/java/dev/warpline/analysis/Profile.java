@@ -64,24 +64,14 @@ public final class Profile {
               FROM samples
             ) GROUP BY stack_id""";
 
-    private final Map<Long, Costs> costs = new HashMap<>();
+    private final Map<Long, Costs> costs;
     private final Map<Long, List<Place>> stacks = new HashMap<>();
     private final boolean allFrames;
 
     /** @param allFrames whether library frames stand by themselves, and are not folded into the user's nearest */
     public Profile(Database database, boolean allFrames) {
         this.allFrames = allFrames;
-        database.forEach(COSTS, row -> {
-            Costs one = new Costs();
-            one.gpuNs = row.getLong(2);
-            one.backwardNs = row.getLong(3);
-            one.cpuNs = row.getLong(4);
-            one.gpuWaitNs = row.getLong(5);
-            one.otherWaitNs = row.getLong(6);
-            one.launches = row.getLong(7);
-            one.bytes = row.getLong(8);
-            costs.put(Database.longOrNull(row, 1), one);
-        });
+        costs = costsByStack(database);
         Map<Place, Place> shared = new HashMap<>();
         database.forEach("SELECT stack_id, function, file, line, library FROM stacks ORDER BY stack_id, depth", row -> {
             long id = row.getLong(1);
@@ -94,6 +84,22 @@ public final class Profile {
                 stacks.computeIfAbsent(id, _ -> new ArrayList<>()).add(shared.computeIfAbsent(place, _ -> place));
             }
         });
+    }
+
+    public static Map<Long, Costs> costsByStack(Database database) {
+        Map<Long, Costs> costs = new HashMap<>();
+        database.forEach(COSTS, row -> {
+            Costs one = new Costs();
+            one.gpuNs = row.getLong(2);
+            one.backwardNs = row.getLong(3);
+            one.cpuNs = row.getLong(4);
+            one.gpuWaitNs = row.getLong(5);
+            one.otherWaitNs = row.getLong(6);
+            one.launches = row.getLong(7);
+            one.bytes = row.getLong(8);
+            costs.put(Database.longOrNull(row, 1), one);
+        });
+        return costs;
     }
 
     /** Frames come innermost first. */

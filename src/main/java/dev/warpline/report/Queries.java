@@ -20,14 +20,7 @@ public final class Queries {
     public static void print(Database database, String sql, Output.Format format, Terminal terminal) {
         database.defineAll();
         database.query(sql, result -> {
-            ResultSetMetaData shape = result.getMetaData();
-            List<Column> columns = new ArrayList<>();
-            for (int i = 1; i <= shape.getColumnCount(); i++) {
-                boolean isNumber = NUMBERS.contains(shape.getColumnType(i))
-                        || shape.getColumnTypeName(i).endsWith("INT");
-                columns.add(
-                        Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
-            }
+            List<Column> columns = columns(result);
             Output output = format.open(columns, terminal);
             while (result.next()) {
                 output.row(values(result, columns.size()));
@@ -37,7 +30,18 @@ public final class Queries {
         });
     }
 
-    static List<@Nullable Object> values(ResultSet row, int count) throws SQLException {
+    public static List<Column> columns(ResultSet result) throws SQLException {
+        ResultSetMetaData shape = result.getMetaData();
+        List<Column> columns = new ArrayList<>();
+        for (int i = 1; i <= shape.getColumnCount(); i++) {
+            boolean isNumber = NUMBERS.contains(shape.getColumnType(i))
+                    || shape.getColumnTypeName(i).endsWith("INT");
+            columns.add(Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
+        }
+        return columns;
+    }
+
+    public static List<@Nullable Object> values(ResultSet row, int count) throws SQLException {
         List<@Nullable Object> values = new ArrayList<>(count);
         for (int i = 1; i <= count; i++) {
             Object value = row.getObject(i);

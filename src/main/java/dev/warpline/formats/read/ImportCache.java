@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Converted traces, a folder each. An entry appears by atomic rename, and each command that uses it holds a shared lock
  * on it until it exits, so commands never see half an entry nor lose one to another's eviction.
  */
-final class ImportCache {
+public final class ImportCache {
     static final String SIZE_VARIABLE = "WARPLINE_CACHE_SIZE";
 
     private static final long DEFAULT_BYTES = 5L << 30;
@@ -51,7 +51,7 @@ final class ImportCache {
     }
 
     /** Where the usual place can't be written, the cache is a temporary folder that lasts for this command. */
-    static ImportCache of(Map<String, String> environment) throws IOException {
+    public static ImportCache of(Map<String, String> environment) throws IOException {
         long maxBytes = size(environment.getOrDefault(SIZE_VARIABLE, ""));
         Path base = Path.of(environment.getOrDefault("XDG_CACHE_HOME", ""));
         if (!base.isAbsolute()) {
@@ -67,8 +67,7 @@ final class ImportCache {
     }
 
     /** The entry, now safe from eviction, or null. */
-    @Nullable
-    Path find(String key) throws IOException {
+    public @Nullable Path find(String key) throws IOException {
         Path entry = root.resolve(key);
         try {
             if (!Files.exists(entry.resolve(LOCK))) {
@@ -85,14 +84,14 @@ final class ImportCache {
     }
 
     /** A new folder, which only its owner can read, to be published or discarded. */
-    Path draft() throws IOException {
+    public Path draft() throws IOException {
         Path draft = Files.createTempDirectory(Files.createDirectories(root), DRAFT);
         Files.createFile(draft.resolve(LOCK));
         hold(draft);
         return draft;
     }
 
-    Path publish(Path draft, String key) throws IOException {
+    public Path publish(Path draft, String key) throws IOException {
         Path entry = root.resolve(key);
         try {
             Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
@@ -110,7 +109,7 @@ final class ImportCache {
         return entry;
     }
 
-    void discard(Path folder) throws IOException {
+    public void discard(Path folder) throws IOException {
         release(folder);
         deleteQuietly(folder);
     }
