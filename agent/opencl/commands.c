@@ -95,7 +95,7 @@ static cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint di
     if (status == CL_SUCCESS) {
         write_shape(&command, kernel, dimensions, global, local);
     }
-    return command_end(&command, status);
+    return command_end(&command, wait_if_blocking(queue, status));
 }
 
 static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, WAIT_PARAMETERS) {
@@ -106,13 +106,13 @@ static cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, WAIT_PARAME
     if (status == CL_SUCCESS) {
         write_shape(&command, kernel, 1, &one, &one);
     }
-    return command_end(&command, status);
+    return command_end(&command, wait_if_blocking(queue, status));
 }
 
 static cl_int enqueue_native(cl_command_queue queue, void (*function)(void *), void *arguments, size_t size,
                              cl_uint buffer_count, const cl_mem *buffers, const void **places, WAIT_PARAMETERS) {
     ENQUEUE(clEnqueueNativeKernel, ROLE_KERNEL, function, arguments, size, buffer_count, buffers, places);
-    return command_end(&command, status);
+    return command_end(&command, wait_if_blocking(queue, status));
 }
 
 static cl_int enqueue_marker(cl_command_queue queue, WAIT_PARAMETERS) {

@@ -38,6 +38,7 @@ static void wrap_all(cl_icd_dispatch *table) {
     wrap_command_functions(table);
     wrap_transfer_functions(table);
     wrap_resource_functions(table);
+    wrap_blocking_functions(table);
 }
 
 OS_EXPORT cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -60,7 +61,7 @@ OS_EXPORT cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_
     static atomic_flag in_use = ATOMIC_FLAG_INIT;
     *num_entries_ret = num_entries < ENTRIES ? num_entries : ENTRIES;
     *layer_dispatch_ret = target_dispatch;
-    if (!agent_start()) {
+    if (!agent_start() && !opencl_wanted_unrecorded()) {
         return CL_SUCCESS;
     }
     if (atomic_flag_test_and_set(&in_use)) {
@@ -142,7 +143,7 @@ static void patch_registered_driver(const char *file, void *folder) {
 
 // Called by the stub. It finds the drivers as the loader does.
 OS_EXPORT void warpline_patch_opencl_drivers(void) {
-    if (!agent_start() || layer.clFinish) {
+    if ((!agent_start() && !opencl_wanted_unrecorded()) || layer.clFinish) {
         return;
     }
     for (const char *names = getenv("OCL_ICD_FILENAMES"); names && *names;) {

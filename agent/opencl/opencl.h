@@ -21,6 +21,11 @@ void wrap_queue_functions(cl_icd_dispatch *table);
 void wrap_command_functions(cl_icd_dispatch *table);
 void wrap_transfer_functions(cl_icd_dispatch *table);
 void wrap_resource_functions(cl_icd_dispatch *table);
+void wrap_blocking_functions(cl_icd_dispatch *table);
+
+// Whether to get in between though nothing is recorded: to block launches, or to be ready to record later.
+bool opencl_wanted_unrecorded(void);
+cl_int wait_if_blocking(cl_command_queue queue, cl_int status);
 
 struct queue {
     _Atomic(cl_command_queue) handle;

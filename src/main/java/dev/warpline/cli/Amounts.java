@@ -1,57 +1,35 @@
 package dev.warpline.cli;
 
-import java.math.BigDecimal;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import static dev.warpline.record.settings.Amounts.bytes;
+import static dev.warpline.record.settings.Amounts.nanoseconds;
+
+import java.util.function.LongSupplier;
 import picocli.CommandLine;
 
-/** Reads the amounts that options take. */
+/** Lets the options of any command take times and sizes as the settings do. */
 final class Amounts {
-    private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}\\.?\\d{0,18}|\\.\\d{1,18}) ?(\\p{L}*)");
-    private static final Map<String, Long> TIMES = Map.of(
-            "ns", 1L,
-            "us", 1_000L,
-            "µs", 1_000L,
-            "ms", 1_000_000L,
-            "s", 1_000_000_000L,
-            "", 1_000_000_000L,
-            "m", 60_000_000_000L,
-            "min", 60_000_000_000L,
-            "h", 3_600_000_000_000L);
-    private static final Map<String, Long> SIZES =
-            Map.of("m", 1L << 20, "mb", 1L << 20, "mib", 1L << 20, "g", 1L << 30, "gb", 1L << 30, "gib", 1L << 30);
-    /** Leaves room to add a clock's reading. */
-    private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE / 4);
-
     private Amounts() {}
 
-    private static long parse(String text, Map<String, Long> units, String example) {
-        Matcher parts = AMOUNT.matcher(text.toLowerCase(Locale.ROOT));
-        Long unit = parts.matches() ? units.get(parts.group(2)) : null;
-        if (unit == null) {
-            throw new CommandLine.TypeConversionException("'" + text + "' is not like " + example);
+    private static long read(LongSupplier amount) {
+        try {
+            return amount.getAsLong();
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
         }
-        BigDecimal amount = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
-        if (amount.compareTo(LARGEST) > 0) {
-            throw new CommandLine.TypeConversionException("'" + text + "' is too large");
-        }
-        return amount.longValue();
     }
 
     /** To nanoseconds. A bare number is seconds. */
     static final class Time implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            return parse(text, TIMES, "2.5s, 300ms or 1m");
+            return read(() -> nanoseconds(text));
         }
     }
 
     static final class Size implements CommandLine.ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
-            return parse(text, SIZES, "256M or 1G");
+            return read(() -> bytes(text));
         }
     }
 }

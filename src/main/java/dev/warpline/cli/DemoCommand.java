@@ -2,8 +2,11 @@ package dev.warpline.cli;
 
 import dev.warpline.record.Installation;
 import dev.warpline.record.RecordOptions;
+import dev.warpline.record.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,7 +16,7 @@ final class DemoCommand implements Callable<Integer> {
     private final Session session;
 
     @Mixin
-    private final RecordCommand.Destination destination = new RecordCommand.Destination();
+    private final SettingFlags flags = SettingFlags.destination();
 
     DemoCommand(Session session) {
         this.session = session;
@@ -22,6 +25,9 @@ final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<String> command = List.of(Installation.library("warpline-demo").toString());
-        return RecordCommand.record(session, destination, new RecordOptions(), command, session.out);
+        // A project's settings are for the project's programs.
+        Settings.Request request = new Settings.Request(flags.request().flags(), Settings.FileUse.NONE, null);
+        RecordOptions options = new Settings(request, Map.of(), Path.of("")).options();
+        return RecordCommand.record(session, options, command, session.out);
     }
 }

@@ -51,6 +51,8 @@ public final class Main {
         commands.put("sql", () -> new SqlCommand(session));
         commands.put("convert", () -> new ConvertCommand(session));
         commands.put("nvprof", () -> new NvprofCommand(session));
+        commands.put("run", () -> new RunCommand(session));
+        commands.put("config", () -> new ConfigCommand(session));
         commands.put("demo", () -> new DemoCommand(session));
         return commands;
     }
@@ -97,7 +99,7 @@ public final class Main {
             }
         });
         parser.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).setOverwrittenOptionsAllowed(true);
-        parser.setStopAtPositional(words.getFirst().equals("record"));
+        parser.setStopAtPositional(List.of("record", "run").contains(words.getFirst()));
         CommandLine command = parser.parseArgs(words.toArray(String[]::new))
                 .asCommandLineList()
                 .getLast();

@@ -5,6 +5,7 @@ import dev.warpline.trace.TraceSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,26 +29,42 @@ final class AgentEnvironment {
     private static final List<String> TOOLKIT_VARIABLES =
             List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
 
+    private static final String BLOCKING = "WARPLINE_AGENT_BLOCKING";
+
     private final Map<String, String> user;
     private final Map<String, String> changes = new LinkedHashMap<>();
+    private final String libraries;
+    private final String agent;
     private boolean cudaIsTaken;
 
-    AgentEnvironment(Map<String, String> user, RecordOptions options, Path capture, long launcherPid)
+    /** For a run that is not recorded. */
+    AgentEnvironment(Map<String, String> own, RecordOptions options) throws IOException {
+        options.variables.forEach((name, value) -> changes.put(Launcher.asBytes(name), Launcher.asBytes(value)));
+        user = new HashMap<>(own);
+        user.putAll(changes);
+        libraries = Launcher.asBytes(Installation.plainLibraryFolder());
+        agent = libraries + "/libwarpline.so";
+        if (options.launchBlocking || user.containsKey(BLOCKING)) {
+            changes.put(BLOCKING, String.valueOf(bit(options.launchBlocking)));
+        }
+        if (options.launchBlocking) {
+            addOpenCl();
+        }
+    }
+
+    AgentEnvironment(Map<String, String> own, RecordOptions options, Path capture, long launcherPid)
             throws IOException {
-        this.user = user;
-        String libraries = Launcher.asBytes(Installation.plainLibraryFolder());
-        String agent = libraries + "/libwarpline.so";
+        this(own, options);
         changes.put("WARPLINE_AGENT_CAPTURE", Launcher.asBytes(capture));
         changes.put("WARPLINE_AGENT_OPTIONS", agentOptions(options, launcherPid));
         changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES);
         append("LD_PRELOAD", agent);
         // A program built with AddressSanitizer refuses to run behind a preloaded library.
         append("ASAN_OPTIONS", "verify_asan_link_order=0");
-        addCuda(agent, options);
-        append("OPENCL_LAYERS", agent);
-        append("OCL_ICD_FILENAMES", libraries + "/libwarpline-opencl.so");
+        addCuda(options);
+        addOpenCl();
         if (options.stacks || options.sampleRate > 0) {
-            addScriptHooks(libraries, agent);
+            addScriptHooks();
         }
     }
 
@@ -91,7 +108,12 @@ final class AgentEnvironment {
         }
     }
 
-    private void addCuda(String agent, RecordOptions options) {
+    private void addOpenCl() {
+        append("OPENCL_LAYERS", agent);
+        append("OCL_ICD_FILENAMES", libraries + "/libwarpline-opencl.so");
+    }
+
+    private void addCuda(RecordOptions options) {
         String taken = user.getOrDefault("CUDA_INJECTION64_PATH", "");
         cudaIsTaken = !taken.isEmpty() && !taken.endsWith("/libwarpline.so");
         if (cudaIsTaken) {
@@ -114,7 +136,7 @@ final class AgentEnvironment {
     }
 
     /** Both run whatever the user had there afterwards. */
-    private void addScriptHooks(String libraries, String agent) {
+    private void addScriptHooks() {
         String pythonPath = user.getOrDefault("PYTHONPATH", "");
         String hooks = libraries + "/hooks/python";
         if (!pythonPath.startsWith(hooks)) {

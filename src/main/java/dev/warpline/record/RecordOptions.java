@@ -1,34 +1,88 @@
 package dev.warpline.record;
 
+import static dev.warpline.record.settings.Kind.COUNT;
+import static dev.warpline.record.settings.Kind.ON_OFF;
+import static dev.warpline.record.settings.Kind.PATH;
+import static dev.warpline.record.settings.Kind.SIZE;
+import static dev.warpline.record.settings.Kind.TIME;
+
+import dev.warpline.record.settings.Assignment;
+import dev.warpline.record.settings.Flag;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** How to record. A new one holds the defaults. */
+/** How to record. A new one holds the defaults. A field with a {@link Flag} is all that a new setting takes. */
 public final class RecordOptions {
-    public static final long MAX_CAPTURE_BYTES = 1L << 30;
-
-    /** Null for a new name in the working folder. */
+    @Flag(name = "output", letter = "-o", kind = PATH, help = "The trace to make (default NAME-1.warpline).")
     public @Nullable Path output;
 
+    @Flag(name = "force", letter = "-f", help = "Replace the trace if it exists.")
     public boolean overwrite;
+
+    @Flag(name = "quiet", letter = "-q", help = "Print no summary. Losses and failures are still told.")
+    public boolean quiet;
+
+    @Flag(name = "launch-blocking", help = "Make each CUDA or OpenCL kernel launch wait for its kernel.")
+    public boolean launchBlocking;
+
+    @Flag(
+            name = "profile-from-start",
+            kind = ON_OFF,
+            help = "off: record only between cudaProfilerStart and cudaProfilerStop, or warpline.start and stop.")
     public boolean profileFromStart = true;
+
+    @Flag(name = "delay", kind = TIME, help = "Start recording after this long, such as 2s or 500ms.")
     public long delayNs;
+
     /** 0 for no end. */
+    @Flag(name = "duration", kind = TIME, help = "Stop recording after this long. The program runs on.")
     public long durationNs;
-    /** Samples a second; 0 for none. */
+
+    /** 0 for none. */
+    @Flag(name = "sample-rate", kind = COUNT, min = "1", max = "2000", help = "CPU samples a second (default 100).")
     public int sampleRate = 100;
 
+    @Flag(name = "samples", help = "Do not sample the CPU.")
+    public boolean samples = true;
+
+    @Flag(name = "stacks", help = "Take no stacks on GPU calls.")
     public boolean stacks = true;
+
+    @Flag(name = "native-stacks", help = "Add C and C++ frames to the script frames of GPU calls.")
     public boolean nativeStacks;
-    /** Every CUDA call, and not only launches, copies, waits, allocations and module loads. */
+
+    @Flag(name = "all-calls", help = "Record every CUDA call, not only those that launch, wait or allocate.")
     public boolean allCalls;
+
+    @Flag(name = "cupti", kind = PATH, help = "The libcupti.so to use.")
+    public @Nullable Path cupti;
+
+    @Flag(
+            name = "capture-dir",
+            kind = PATH,
+            help = "A local folder for records on their way to the trace (default $TMPDIR or /tmp).")
+    public @Nullable Path captureFolder;
+
+    @Flag(
+            name = "capture-limit",
+            kind = SIZE,
+            min = "1M",
+            max = "1G",
+            help = "The most that one process may hold there, from 1M to 1G (the default).")
+    public long captureLimitBytes = 1L << 30;
 
     public boolean serialKernels;
     public boolean unifiedMemory = true;
     public boolean children = true;
-    public @Nullable Path cupti;
-    public @Nullable Path captureFolder;
-    public long captureLimitBytes = MAX_CAPTURE_BYTES;
+
+    /** For the program, on top of the user's own. */
+    public final Map<String, String> variables = new LinkedHashMap<>();
+
+    /** Each setting and where it came from, for the trace to keep. */
+    public List<Assignment> settings = List.of();
 
     boolean isPartial() {
         return !profileFromStart || delayNs > 0 || durationNs > 0;

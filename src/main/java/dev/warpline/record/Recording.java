@@ -86,6 +86,7 @@ public final class Recording {
             capture.programStarted(start.value(), start.timeNs());
             listener.started(start.value());
             output.keep();
+            KeptSettings.write(output.trace, options);
             int status = follow(launcher, capture, start.value(), listener);
             try {
                 capture.finish(progress, environment::addNotices);

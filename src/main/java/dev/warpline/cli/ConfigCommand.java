@@ -1,0 +1,46 @@
+package dev.warpline.cli;
+
+import dev.warpline.record.settings.Assignment;
+import dev.warpline.report.Column;
+import dev.warpline.report.Output;
+import dev.warpline.report.Terminal;
+import dev.warpline.report.Unit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "config",
+        description = "Show each setting's value and where it came from. Takes the options of `record`.",
+        customSynopsis = "warpline config [OPTIONS]",
+        sortOptions = false)
+final class ConfigCommand implements Callable<Integer> {
+    private static final List<Column> COLUMNS = List.of(
+            new Column("name", "Setting", Unit.TEXT, false),
+            new Column("value", "Value", Unit.TEXT, false),
+            new Column("source", "From", Unit.TEXT, false));
+
+    private final Session session;
+
+    @Mixin
+    private final FormatOption output = new FormatOption();
+
+    @Mixin
+    private final SettingFlags flags = SettingFlags.all();
+
+    ConfigCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() {
+        List<Assignment> all = flags.load(session).all();
+        // Of any width: a value cut short would not answer the question.
+        Output rows = output.format.open(COLUMNS, new Terminal(session.out.out(), 0, session.out.colour()));
+        all.forEach(given -> rows.row(
+                List.of(given.name(), given.shown(), given.origin().place().replaceFirst("^--", "flag --"))));
+        rows.end();
+        return 0;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.warpline.cli;
+
+import dev.warpline.record.settings.Assignment;
+import dev.warpline.record.settings.Assignment.Origin;
+import dev.warpline.record.settings.Key;
+import dev.warpline.record.settings.Kind;
+import dev.warpline.record.settings.Settings;
+import dev.warpline.trace.Problem;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Spec;
+
+/** A flag for every setting, and the flags that choose among files and presets. */
+@Command
+final class SettingFlags {
+    private final boolean hasAll;
+    private @Nullable CommandSpec command;
+
+    private SettingFlags(boolean hasAll) {
+        this.hasAll = hasAll;
+    }
+
+    static SettingFlags all() {
+        return new SettingFlags(true);
+    }
+
+    /** Only {@code -o}, {@code -f} and {@code -q}. */
+    static SettingFlags destination() {
+        return new SettingFlags(false);
+    }
+
+    @Spec(Spec.Target.MIXEE)
+    void declare(CommandSpec mixee) {
+        command = mixee;
+        for (Key key : Key.ALL) {
+            if (hasAll || !key.flag().letter().isEmpty()) {
+                declare(mixee, key);
+            }
+        }
+        if (hasAll) {
+            add(mixee, text("K=V", "--env").type(String[].class), "Set a variable for the program. May be repeated.");
+            add(mixee, text("NAME", "--preset"), "Use a named set of settings: debug, light, or one of your own.");
+            add(mixee, text("FILE", "--config"), "Read this file in place of the project's warpline.toml.");
+            add(mixee, OptionSpec.builder("--no-config").type(boolean.class), "Read no file of settings.");
+        }
+    }
+
+    /** Help shows the form of a switch that changes its default. */
+    private static void declare(CommandSpec command, Key key) {
+        String[] names = Stream.of(key.flag().letter(), "--" + key.name())
+                .filter(name -> !name.isEmpty())
+                .toArray(String[]::new);
+        String help = key.flag().help();
+        if (key.flag().kind() == Kind.SWITCH) {
+            boolean isOn = Objects.equals(key.defaultValue(), true);
+            add(command, OptionSpec.builder(names).type(boolean.class).hidden(isOn), help);
+            add(
+                    command,
+                    OptionSpec.builder("--no-" + key.name()).type(boolean.class).hidden(!isOn),
+                    help);
+        } else {
+            add(command, text(key.flag().kind().label, names), help);
+        }
+    }
+
+    private static OptionSpec.Builder text(String label, String... names) {
+        return OptionSpec.builder(names).type(String.class).arity("1").paramLabel(label);
+    }
+
+    private static void add(CommandSpec command, OptionSpec.Builder option, String help) {
+        command.addOption(
+                option.description(help).userObject(SettingFlags.class).build());
+    }
+
+    Settings.Request request() {
+        List<Assignment> flags = new ArrayList<>();
+        Settings.FileUse files = Settings.FileUse.ALL;
+        Path projectFile = null;
+        for (OptionSpec option :
+                Objects.requireNonNull(command).commandLine().getParseResult().matchedOptions()) {
+            String name = option.longestName();
+            Origin origin = new Origin(name, null);
+            if (!SettingFlags.class.equals(option.userObject())) {
+                continue;
+            }
+            Object value = option.getValue();
+            switch (name) {
+                case "--env" -> option.stringValues().forEach(pair -> flags.add(variable(pair, origin)));
+                case "--config" -> projectFile = Path.of(value.toString());
+                case "--no-config" -> files = Settings.FileUse.NONE;
+                default -> flags.add(Assignment.of(name.substring(2), value.toString(), origin));
+            }
+        }
+        return new Settings.Request(flags, files, projectFile);
+    }
+
+    private static Assignment variable(String pair, Origin origin) {
+        int equals = pair.indexOf('=');
+        if (equals < 0) {
+            throw new Problem.Usage("--env " + pair + " gives no value.", "Write --env NAME=VALUE.");
+        }
+        return Assignment.of(Assignment.VARIABLE + pair.substring(0, equals), pair.substring(equals + 1), origin);
+    }
+
+    Settings load(Session session) {
+        return load(request(), session);
+    }
+
+    static Settings load(Settings.Request request, Session session) {
+        Settings settings = new Settings(request, System.getenv(), Path.of(""));
+        settings.notices().forEach(notice -> session.err.say("note: ", notice));
+        return settings;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.warpline.record.settings;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads and writes the times and sizes that options take. A wrong one is an IllegalArgumentException. */
+public final class Amounts {
+    private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}\\.?\\d{0,18}|\\.\\d{1,18}) ?(\\p{L}*)");
+    private static final Map<String, Long> TIMES = Map.of(
+            "ns", 1L,
+            "us", 1_000L,
+            "µs", 1_000L,
+            "ms", 1_000_000L,
+            "s", 1_000_000_000L,
+            "", 1_000_000_000L,
+            "m", 60_000_000_000L,
+            "min", 60_000_000_000L,
+            "h", 3_600_000_000_000L);
+    private static final Map<String, Long> SIZES =
+            Map.of("m", 1L << 20, "mb", 1L << 20, "mib", 1L << 20, "g", 1L << 30, "gb", 1L << 30, "gib", 1L << 30);
+    /** Leaves room to add a clock's reading. */
+    private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE / 4);
+
+    private Amounts() {}
+
+    /** A bare number is seconds. */
+    public static long nanoseconds(String text) {
+        return parse(text, TIMES, "2.5s, 300ms or 1m");
+    }
+
+    public static long bytes(String text) {
+        return parse(text, SIZES, "256M or 1G");
+    }
+
+    static String showTime(long nanoseconds) {
+        return BigDecimal.valueOf(nanoseconds, 9).stripTrailingZeros().toPlainString() + "s";
+    }
+
+    static String showSize(long bytes) {
+        return bytes % (1 << 30) == 0
+                ? (bytes >> 30) + "G"
+                : BigDecimal.valueOf(bytes / (double) (1 << 20))
+                                .stripTrailingZeros()
+                                .toPlainString() + "M";
+    }
+
+    private static long parse(String text, Map<String, Long> units, String example) {
+        Matcher parts = AMOUNT.matcher(text.strip().toLowerCase(Locale.ROOT));
+        Long unit = parts.matches() ? units.get(parts.group(2)) : null;
+        if (unit == null) {
+            throw new IllegalArgumentException("'" + text + "' is not like " + example);
+        }
+        BigDecimal amount = new BigDecimal(parts.group(1)).multiply(BigDecimal.valueOf(unit));
+        if (amount.compareTo(LARGEST) > 0) {
+            throw new IllegalArgumentException("'" + text + "' is too large");
+        }
+        return amount.longValue();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.warpline.record.settings;
+
+import dev.warpline.record.RecordOptions;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One setting: a field of {@link RecordOptions} that has a {@link Flag}. */
+public record Key(Field field, Flag flag) {
+    public static final List<Key> ALL = declared();
+
+    private static List<Key> declared() {
+        List<Key> keys = new ArrayList<>();
+        for (Field field : RecordOptions.class.getDeclaredFields()) {
+            Flag flag = field.getAnnotation(Flag.class);
+            if (flag != null) {
+                keys.add(new Key(field, flag));
+            }
+        }
+        return List.copyOf(keys);
+    }
+
+    static Optional<Key> named(String name) {
+        return ALL.stream().filter(key -> key.name().equals(name)).findFirst();
+    }
+
+    /** Every name that a file may use. */
+    static List<String> names() {
+        List<String> names = new ArrayList<>(List.of(Assignment.PRESET, "env"));
+        for (Key key : ALL) {
+            names.add(key.name());
+            if (key.flag.kind() == Kind.SWITCH) {
+                names.add("no-" + key.name());
+            }
+        }
+        return names;
+    }
+
+    static String variableOf(String name) {
+        return "WARPLINE_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
+    }
+
+    public String name() {
+        return flag.name();
+    }
+
+    public @Nullable Object defaultValue() {
+        try {
+            return field.get(new RecordOptions());
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    Object parse(String text) {
+        Object value = flag.kind().parse(text);
+        if (value instanceof Number number
+                && ((!flag.min().isEmpty() && number.longValue() < bound(flag.min()))
+                        || (!flag.max().isEmpty() && number.longValue() > bound(flag.max())))) {
+            throw new IllegalArgumentException(text + " is out of range");
+        }
+        return value;
+    }
+
+    /** What to give, for an error's last line. */
+    String expectation() {
+        if (!flag.min().isEmpty()) {
+            return "Give " + flag.min() + (flag.max().isEmpty() ? " or more." : " to " + flag.max() + ".");
+        }
+        return switch (flag.kind()) {
+            case SWITCH, ON_OFF -> "Give true or false (on and off, yes and no, 1 and 0 work too).";
+            default -> "It means: " + flag.help();
+        };
+    }
+
+    void set(RecordOptions options, Object value) {
+        try {
+            field.set(options, value);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private long bound(String text) {
+        return ((Number) flag.kind().parse(text)).longValue();
+    }
+}
