@@ -140,3 +140,9 @@ OS_EXPORT void warpline_push(const char *source, const char *name) {
 OS_EXPORT void warpline_pop(const char *source, const char *detail) {
     WRITE_WITH_TEXT(range_end, detail, .domain_text = intern_text(source));
 }
+
+OS_EXPORT void warpline_counter(const char *name, uint64_t device, uint64_t value) {
+    WRITE_WITH_TEXT(counter, name, .device = device, .value = value);
+}
+
+OS_EXPORT void warpline_setting(const char *name, const char *value) { agent_setting(name, value); }

@@ -2,6 +2,7 @@ package dev.warpline.capture;
 
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.TraceSink;
@@ -37,6 +38,7 @@ public final class Capture implements AutoCloseable {
     private long retryAt = started;
     private long commitBytes = COMMIT_BYTES;
     private @Nullable CaptureReader reader;
+    private Consumer<Device> deviceListener = _ -> {};
 
     private Capture(TraceFolder trace, Path folder, RecorderFile recorder, FileChannel lock) {
         this.trace = trace;
@@ -90,6 +92,11 @@ public final class Capture implements AutoCloseable {
         return folder;
     }
 
+    /** The listener hears of each device that a process uses, on the thread that polls. */
+    public void onDevice(Consumer<Device> listener) {
+        deviceListener = listener;
+    }
+
     public void programStarted(long pid, long timeNs) {
         note(Map.of("pid", pid, "start", timeNs));
     }
@@ -111,7 +118,7 @@ public final class Capture implements AutoCloseable {
      * Stores what is new. Commits grow rarer as the run goes on, so that days of recording make few parts. When the
      * trace can't be written, nothing is freed, and a later call starts again from the last checkpoint.
      */
-    public void poll() {
+    public void poll(Consumer<TraceSink> extraRows) {
         long now = System.nanoTime();
         if (now < retryAt) {
             return;
@@ -119,14 +126,19 @@ public final class Capture implements AutoCloseable {
         try {
             CaptureReader open = reader();
             open.poll(now);
+            extraRows.accept(open.sink());
             if (now >= nextCommit || open.uncommittedBytes() >= commitBytes) {
                 open.commit();
                 nextCommit = now + Math.clamp((now - started) / 4, FIRST_COMMIT_NS, LONGEST_COMMIT_NS);
             }
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException e) {
             dropReader();
             retryAt = now + RETRY_NS;
         }
+    }
+
+    public void poll() {
+        poll(_ -> {});
     }
 
     /** Stores what has been written, and tells whether any process is still writing. */
@@ -184,7 +196,7 @@ public final class Capture implements AutoCloseable {
 
     private CaptureReader reader() throws IOException {
         if (reader == null) {
-            reader = new CaptureReader(trace, folder, recorder);
+            reader = new CaptureReader(trace, folder, recorder, deviceListener);
         }
         return reader;
     }

@@ -4,6 +4,7 @@ import dev.warpline.capture.CaptureFile.Header;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
+import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * Moves a recorder's capture files into its trace.
@@ -37,12 +39,18 @@ final class CaptureReader implements AutoCloseable {
     private final Map<String, CaptureFile> files = new LinkedHashMap<>();
     private long uncommittedBytes;
 
-    CaptureReader(TraceFolder trace, Path folder, RecorderFile recorder) throws IOException {
+    CaptureReader(TraceFolder trace, Path folder, RecorderFile recorder, Consumer<Device> deviceListener)
+            throws IOException {
         this.folder = folder;
         this.recorder = recorder;
         state = Checkpoint.read(folder);
         writer = TraceWriter.resume(trace, recorder.id(), state.nextPart);
-        state.destination.connect(writer);
+        state.destination.connect(row -> {
+            writer.add(row);
+            if (row instanceof Device device) {
+                deviceListener.accept(device);
+            }
+        });
     }
 
     TraceSink sink() {

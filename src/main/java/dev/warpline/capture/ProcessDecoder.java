@@ -5,6 +5,7 @@ import dev.warpline.capture.Records.CallBeginRecord;
 import dev.warpline.capture.Records.CallEndRecord;
 import dev.warpline.capture.Records.CodeRecord;
 import dev.warpline.capture.Records.CommandRecord;
+import dev.warpline.capture.Records.CounterRecord;
 import dev.warpline.capture.Records.CudaActivityRecord;
 import dev.warpline.capture.Records.CudaClockRecord;
 import dev.warpline.capture.Records.CudaDroppedRecord;
@@ -26,6 +27,7 @@ import dev.warpline.capture.Records.StackRecord;
 import dev.warpline.capture.Records.TextRecord;
 import dev.warpline.capture.Records.ThreadNameRecord;
 import dev.warpline.capture.Records.WindowRecord;
+import dev.warpline.trace.Counter;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
@@ -99,6 +101,7 @@ final class ProcessDecoder implements Serializable {
             case ReleaseRecord.KIND -> memory.changeReferences(record.get(ReleaseRecord.ADDRESS), -1, lastTime);
             case RangeBeginRecord.KIND -> ranges.begin(record);
             case RangeEndRecord.KIND -> ranges.end(record);
+            case CounterRecord.KIND -> addCounter(record);
             case SampleRecord.KIND -> samples.add(record);
             case StackRecord.KIND -> stacks.addStack(record);
             case CodeRecord.KIND -> stacks.addCode(record);
@@ -120,6 +123,16 @@ final class ProcessDecoder implements Serializable {
     /** Whether it called a GPU API, or tried to in a way that a notice explains. */
     boolean usedGpu() {
         return calls.sawCalls() || notices.keySet().stream().anyMatch(code -> code.startsWith("cupti"));
+    }
+
+    private void addCounter(RawRecord record) {
+        Counter counter = new Counter();
+        counter.process = info.process;
+        counter.device = devices.device(record.get(CounterRecord.DEVICE), false);
+        counter.name = record.text(CounterRecord.TAIL);
+        counter.timeNs = record.time();
+        counter.value = (double) record.get(CounterRecord.VALUE);
+        context.add(counter);
     }
 
     private void describeCommand(RawRecord record) {

@@ -226,6 +226,13 @@ final class Records {
         int TAIL = 4;
     }
 
+    interface CounterRecord {
+        int KIND = 52;
+        int DEVICE = 2;
+        int VALUE = 3;
+        int TAIL = 4;
+    }
+
     interface StackRecord {
         int KIND = 60;
         int ID = 2;

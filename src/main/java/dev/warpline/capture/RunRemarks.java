@@ -3,6 +3,7 @@ package dev.warpline.capture;
 import dev.warpline.capture.CaptureFile.Header;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Setting;
 import dev.warpline.trace.TraceSink;
 
 /** The losses and notices that concern a capture as a whole, and not its records. */
@@ -43,6 +44,7 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
     }
 
     void add(boolean storedProgram, boolean usedGpu, int liveProcesses, long unreadableFiles) {
+        sink.setting(Row.NULL, Setting.RECORDER, "warpline");
         if (unreadableFiles > 0) {
             sink.loss(
                     Row.NULL,

@@ -48,6 +48,9 @@ public final class RecordOptions {
     @Flag(name = "samples", help = "Do not sample the CPU.")
     public boolean samples = true;
 
+    @Flag(name = "device-samples", help = "Do not sample the power, clocks and temperature of NVIDIA devices.")
+    public boolean deviceSamples = true;
+
     @Flag(name = "stacks", help = "Take no stacks on GPU calls.")
     public boolean stacks = true;
 

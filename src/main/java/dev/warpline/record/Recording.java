@@ -69,7 +69,11 @@ public final class Recording {
             Launcher launcher, RecordOptions options, List<String> command, Progress progress, Listener listener)
             throws IOException {
         OutputFolder output = OutputFolder.create(options, command);
-        try (Capture capture = createCapture(options, command, output)) {
+        try (Capture capture = createCapture(options, command, output);
+                DeviceSampler sampler = new DeviceSampler(DeviceSampler.NVML)) {
+            if (options.deviceSamples) {
+                capture.onDevice(sampler::watch);
+            }
             AgentEnvironment environment;
             Launcher.Event start;
             try {
@@ -87,7 +91,7 @@ public final class Recording {
             listener.started(start.value());
             output.keep();
             KeptSettings.write(output.trace, options);
-            int status = follow(launcher, capture, start.value(), listener);
+            int status = follow(launcher, capture, sampler, start.value(), listener);
             try {
                 capture.finish(progress, environment::addNotices);
                 return new Result(output.trace, start.value(), status, null);
@@ -137,20 +141,20 @@ public final class Recording {
     }
 
     /** Stores the capture until the program ends, and returns its status. */
-    private static int follow(Launcher launcher, Capture capture, long pid, Listener listener) {
+    private static int follow(Launcher launcher, Capture capture, DeviceSampler sampler, long pid, Listener listener) {
         BlockingQueue<Launcher.Event> ended = new ArrayBlockingQueue<>(1);
         Thread.ofPlatform().daemon().start(() -> ended.add(awaitEnd(launcher, pid)));
         try {
             Launcher.Event end;
             while ((end = ended.poll(POLL_MILLISECONDS, TimeUnit.MILLISECONDS)) == null) {
-                capture.poll();
+                capture.poll(sampler::drainTo);
                 capture.gpuUsers().forEach(listener::usesGpu);
             }
             if (end.value() >= 0) {
                 capture.programEnded((int) end.value(), end.timeNs());
             }
             // Ctrl-C ends a program's workers a moment after it.
-            capture.poll();
+            capture.poll(sampler::drainTo);
             for (long waited = 0; waited < STRAGGLER_MILLISECONDS && capture.hasLiveProcesses(); waited += 10) {
                 Thread.sleep(10);
             }

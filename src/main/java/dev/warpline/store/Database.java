@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -17,9 +18,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
 /** SQL over one trace, through an embedded DuckDB. Each table is a view, made when a query first names it. */
@@ -139,6 +145,28 @@ public final class Database implements AutoCloseable {
         });
     }
 
+    /** For millions of rows whose columns are all BIGINT. The array is reused, and NULL is {@link Row#NULL}. */
+    public void scan(String sql, Consumer<long[]> handler) {
+        defineNamedIn(sql);
+        try (DuckDBPreparedStatement statement = (DuckDBPreparedStatement) connection.prepareStatement(sql);
+                DuckDBChunkedResult result = statement.query()) {
+            long[] row = new long[(int) result.columnCount()];
+            DuckDBReadableVector[] columns = new DuckDBReadableVector[row.length];
+            while (result.nextChunk()) {
+                DuckDBDataChunkReader chunk = result.chunk();
+                Arrays.setAll(columns, chunk::vector);
+                for (long i = 0, count = chunk.rowCount(); i < count; i++) {
+                    for (int column = 0; column < row.length; column++) {
+                        row[column] = columns[column].getLong(i, Row.NULL);
+                    }
+                    handler.accept(row);
+                }
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
     public <T> List<T> list(String sql, Reader<T> reader) {
         List<T> values = new ArrayList<>();
         forEach(sql, row -> values.add(reader.read(row)));
@@ -165,6 +193,11 @@ public final class Database implements AutoCloseable {
     }
 
     private Statement statementFor(String sql) throws SQLException {
+        defineNamedIn(sql);
+        return connection.createStatement();
+    }
+
+    private void defineNamedIn(String sql) {
         String words = sql.toLowerCase(Locale.ROOT);
         for (Table table : Table.values()) {
             if (!words.startsWith("create or replace view " + table.sqlName() + " ")
@@ -172,7 +205,6 @@ public final class Database implements AutoCloseable {
                 define(table);
             }
         }
-        return connection.createStatement();
     }
 
     private void define(Table table) {

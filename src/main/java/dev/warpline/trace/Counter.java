@@ -4,6 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One reading of a value that changes over time: a row of {@code counters}. */
 public final class Counter implements Row {
+    /** NVML's bits for why the clocks are held down. */
+    public static final String THROTTLE_REASONS = "throttle_reasons";
+
+    /** What the link to the host can carry one way, before the protocol's share. */
+    public static final String LINK_SPEED = "pcie_bytes_per_second";
+
     public long process = NULL;
     public long device = NULL;
     public @Nullable String name;

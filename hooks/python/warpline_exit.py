@@ -1,0 +1,54 @@
+"""Notes, as the program exits, the versions of the GPU libraries that it used and the figures of PyTorch's allocator.
+
+PyTorch keeps the device memory that it once got, so the calls to CUDA tell only what it reserved, not what it used.
+"""
+
+from __future__ import annotations
+
+import atexit
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LIBRARIES = ("torch", "triton", "jax", "tensorflow", "cupy", "numba", "theano", "pytensor", "pyopencl")
+
+FIGURES = {
+    "allocated_bytes.all.peak": "torch_peak_allocated_bytes",
+    "reserved_bytes.all.peak": "torch_peak_reserved_bytes",
+    "allocated_bytes.all.current": "torch_allocated_bytes",
+    "reserved_bytes.all.current": "torch_reserved_bytes",
+}
+
+
+def note_allocator(agent: Any, cuda: Any) -> None:
+    from ctypes import c_uint64
+
+    for device in range(cuda.device_count() if cuda.is_initialized() else 0):
+        figures = cuda.memory_stats(device)
+        if figures.get("reserved_bytes.all.peak"):
+            for key, name in FIGURES.items():
+                agent.warpline_counter(name.encode(), c_uint64(device), c_uint64(figures[key]))
+
+
+def note_libraries() -> None:
+    used = {name: sys.modules[name] for name in LIBRARIES if name in sys.modules}
+    if not used:
+        return
+    try:
+        import ctypes
+
+        agent = ctypes.CDLL(None)
+        for name, module in used.items():
+            version = getattr(module, "__version__", None) or getattr(module, "VERSION_TEXT", "unknown")
+            agent.warpline_setting(name.encode(), str(version).encode())
+        if "torch" in used:
+            note_allocator(agent, used["torch"].cuda)
+    except Exception:
+        # The program's last words must stay its own, even after a fault of the device.
+        return
+
+
+def install() -> None:
+    atexit.register(note_libraries)

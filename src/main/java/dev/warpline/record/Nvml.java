@@ -1,0 +1,72 @@
+package dev.warpline.record;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** NVIDIA's management library, for one thread. What an old driver or a card can't tell comes back empty. */
+@SuppressWarnings("restricted")
+final class Nvml {
+    private final Arena arena = Arena.global();
+    private final MemorySegment result = arena.allocate(JAVA_LONG);
+    private final Map<String, Optional<MethodHandle>> functions = new HashMap<>();
+    private final SymbolLookup library;
+
+    private Nvml(String name) {
+        library = SymbolLookup.libraryLookup(name, arena);
+    }
+
+    static Optional<Nvml> open(String library) {
+        try {
+            return Optional.of(new Nvml(library)).filter(nvml -> nvml.call("nvmlInit_v2"));
+        } catch (IllegalArgumentException notInstalled) {
+            return Optional.empty();
+        }
+    }
+
+    Optional<MemorySegment> device(String uuid) {
+        return call("nvmlDeviceGetHandleByUUID", arena.allocateFrom("GPU-" + uuid), result)
+                ? Optional.of(result.get(ADDRESS, 0))
+                : Optional.empty();
+    }
+
+    /** Calls a function whose last parameter receives up to eight bytes. */
+    OptionalLong read(String function, Object... arguments) {
+        Object[] all = Arrays.copyOf(arguments, arguments.length + 1);
+        all[arguments.length] = result.fill((byte) 0);
+        return call(function, all) ? OptionalLong.of(result.get(JAVA_LONG, 0)) : OptionalLong.empty();
+    }
+
+    private boolean call(String function, Object... arguments) {
+        Optional<MethodHandle> handle = functions.computeIfAbsent(
+                function,
+                _ -> library.find(function)
+                        .map(address -> Linker.nativeLinker().downcallHandle(address, signature(arguments))));
+        try {
+            return handle.isPresent() && (int) handle.get().invokeWithArguments(arguments) == 0;
+        } catch (Throwable wrongSignature) {
+            throw new IllegalStateException(function, wrongSignature);
+        }
+    }
+
+    private static FunctionDescriptor signature(Object... arguments) {
+        return FunctionDescriptor.of(
+                JAVA_INT,
+                Arrays.stream(arguments)
+                        .map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS)
+                        .toArray(MemoryLayout[]::new));
+    }
+}
