@@ -5,6 +5,7 @@ import dev.warpline.capture.Records.CallBeginRecord;
 import dev.warpline.capture.Records.CallEndRecord;
 import dev.warpline.capture.Records.CodeRecord;
 import dev.warpline.capture.Records.CommandRecord;
+import dev.warpline.capture.Records.CounterRecord;
 import dev.warpline.capture.Records.CudaActivityRecord;
 import dev.warpline.capture.Records.CudaClockRecord;
 import dev.warpline.capture.Records.CudaDroppedRecord;
@@ -123,6 +124,7 @@ final class RawRecord {
             case OpenclResultRecord.KIND -> OpenclResultRecord.TAIL;
             case RangeBeginRecord.KIND -> RangeBeginRecord.TAIL;
             case RangeEndRecord.KIND -> RangeEndRecord.TAIL;
+            case CounterRecord.KIND -> CounterRecord.TAIL;
             case StackRecord.KIND -> StackRecord.TAIL;
             case CodeRecord.KIND -> CodeRecord.TAIL;
             case SampleRecord.KIND -> SampleRecord.TAIL;
