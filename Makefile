@@ -7,14 +7,14 @@ CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Wshadow $(WERROR) $(SAN
 AGENT_FLAGS := -Iagent -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -fPIC -fvisibility=hidden \
 	-fno-strict-aliasing -flto=auto -pthread
 AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard agent/*.c agent/*/*.c))
-AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def)
+AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def api/c/*.h)
 JAVA_SOURCES := pom.xml $(shell find src/main)
 DATA := $(shell find hooks -type f -not -name '*.pyc')
 
 .PHONY: all native flags
-all: $(OUT)/lib/warpline.aot
+all: $(OUT)/lib/warpline.aot $(OUT)/lib/api/warpline-api.jar
 native: $(NATIVE)/bin/warpline $(NATIVE)/lib/libwarpline.so $(NATIVE)/lib/libwarpline-opencl.so \
-	$(NATIVE)/lib/warpline-demo
+	$(NATIVE)/lib/warpline-demo $(NATIVE)/lib/api/warpline-api.jar
 
 # For the linter.
 flags:
@@ -39,6 +39,12 @@ $(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -g0 -fPIC -shared workloads/demo/cuda.c workloads/demo/opencl.c -ldl -o $(@D)/libdemo-devices.so
 	$(CC) $(CFLAGS) workloads/demo/demo.c -L$(@D) -ldemo-devices -Wl,-rpath,'$$ORIGIN' -o $@
+
+# The libraries that programs call.
+$(NATIVE)/lib/api/warpline-api.jar: $(shell find api -type f -not -name '*.pyc')
+	rm -rf $(@D) && mkdir -p $(@D) && cp -r api/c api/lua api/python $(@D)
+	$(JAVA_HOME)/bin/javac --release 8 -Xlint:all,-options -d $(@D)/classes api/java/dev/warpline/api/Warpline.java
+	cd $(@D)/classes && zip -qr ../$(@F) . && rm -r ../classes
 
 $(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) packaging/lay-out
 	mvn -q -B -Dmaven.test.skip package

@@ -197,6 +197,36 @@ bool agent_start(void) {
     return capture != NULL;
 }
 
+bool agent_start_again(void) {
+    os_lock_take(&starting);
+    if (!owner_pid) {
+        folder[0] = 0;
+        tried_to_start = false;
+        window_open = false;
+        writer_forget_chunks();
+        forget_definitions();
+        // The stack walkers remember which libraries they have described.
+        os_libraries_closed++;
+    }
+    os_lock_release(&starting);
+    agent_watch_exit();
+    return agent_start() && owner_pid;
+}
+
+void agent_stop(void) {
+    if (owner_pid == os_process_id()) {
+        profiler_on = false;
+        agent_ending(ENDING_EXIT, 0);
+        agent_stop_threads();
+        for (int i = 0; i < MAX_COLLECTORS; i++) {
+            collectors[i] = NULL;
+        }
+        owner_pid = 0;
+        capture_close();
+        writer_forget_chunks();
+    }
+}
+
 void agent_add_collector(agent_collector *collector) {
     for (int i = 0; i < MAX_COLLECTORS; i++) {
         agent_collector *found = NULL;

@@ -24,6 +24,9 @@ extern os_lock no_fork;
 
 // Safe to call again. False where this process is not to be recorded, or can't be.
 bool agent_start(void);
+// For a recording that begins and ends while the process runs on.
+bool agent_start_again(void);
+void agent_stop(void);
 // Whether calls and samples are wanted now.
 bool agent_recording(void);
 // cudaProfilerStart and cudaProfilerStop.

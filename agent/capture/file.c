@@ -58,8 +58,25 @@ bool capture_open(const char *folder, uint64_t limit_bytes) {
     header->last_alive_time = now;
     header->magic = MAGIC;
     chunk_limit = limit_bytes / CHUNK_BYTES < MAX_CHUNKS ? limit_bytes / CHUNK_BYTES : MAX_CHUNKS;
+    exhausted = false;
     capture = header;
     return true;
+}
+
+void capture_close(void) {
+    static struct capture_header closed;
+    closed.abandoned = 1;
+    os_lock_take(&growth);
+    struct capture_header *header = capture;
+    capture = &closed;
+    chunk_limit = 0;
+    for (uint64_t i = 0; i < header->chunk_count / SEGMENT_CHUNKS; i++) {
+        os_detach_mapping(segments[i], SEGMENT_BYTES);
+    }
+    os_detach_mapping(header, HEADER_BYTES);
+    chunks_taken = 0;
+    taken_at_last_look = 0;
+    os_lock_release(&growth);
 }
 
 void capture_forget(void) {

@@ -43,6 +43,8 @@ struct chunk {
 extern struct capture_header *capture;
 
 bool capture_open(const char *folder, uint64_t limit_bytes);
+// `capture` is then one that takes no records, and never NULL under a thread that has just tested it.
+void capture_close(void);
 // After fork: the parent's file is not mapped in the child.
 void capture_forget(void);
 // NULL, and one drop counted, when there is no room.

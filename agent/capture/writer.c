@@ -51,6 +51,14 @@ void writer_forget_threads(void) {
     own_slot = NULL;
 }
 
+void writer_forget_chunks(void) {
+    for (struct thread_slot *slot = slots; slot; slot = slot->next) {
+        slot->chunk = NULL;
+        slot->call_stack = 0;
+        slot->call_waits = false;
+    }
+}
+
 bool write_record(uint16_t kind, void *record, size_t bytes, const void *tail, size_t tail_bytes) {
     struct thread_slot *slot = this_thread();
     if (!slot) {

@@ -27,6 +27,8 @@ struct thread_slot {
 struct thread_slot *this_thread(void);
 struct thread_slot *first_thread_slot(void);
 void writer_forget_threads(void);
+// Between two captures of one process.
+void writer_forget_chunks(void);
 
 bool write_record(uint16_t kind, void *record, size_t bytes, const void *tail, size_t tail_bytes);
 

@@ -183,6 +183,15 @@ int cuda_activity_start(void) {
     return status;
 }
 
+void cuda_activity_stop(void) {
+    cupti.ActivityDisable(options.serial_kernels ? ACTIVITY_SERIAL_KERNEL : ACTIVITY_KERNEL);
+    cupti.ActivityDisable(ACTIVITY_MEMCPY);
+    cupti.ActivityDisable(ACTIVITY_PEER_COPY);
+    cupti.ActivityDisable(ACTIVITY_MEMSET);
+    // What other threads launched meanwhile must not turn up in the next recording.
+    cupti.ActivityFlushAll(1);
+}
+
 void cuda_activity_add_unified_memory(void) {
     enum { THIS_PROCESS = 1, TO_DEVICE = 1, TO_HOST = 2, BETWEEN_DEVICES = 8 };
     static atomic_flag asked = ATOMIC_FLAG_INIT;

@@ -23,6 +23,8 @@ static _Atomic uint64_t stream_generation = 1;
 // The runtime calls the driver; only the outermost call is the program's.
 static OS_THREAD_LOCAL struct {
     int depth;
+    // The depth counts for this capture alone: one that ends during a call never hears of its return.
+    const struct capture_header *counted_in;
     bool recorded;
     uint64_t flags;
     struct call call;
@@ -156,6 +158,10 @@ void cuda_on_call(int domain, uint32_t id, const struct api_call *call) {
     }
     if (entry->function->action == CREATES_CONTEXT) {
         note_context_creation(call);
+    }
+    if (current.counted_in != capture) {
+        current.counted_in = capture;
+        current.depth = 0;
     }
     if (!call->is_exit) {
         if (current.depth++ == 0) {

@@ -102,6 +102,8 @@ bool cupti_load(void) {
     BIND(ActivityGetNextRecord);
     BIND(ActivityGetNumDroppedRecords);
     BIND(ActivityConfigureUnifiedMemoryCounter);
+    cupti.Unsubscribe = os_symbol(library, "cuptiUnsubscribe");
+    cupti.ActivityDisable = os_symbol(library, "cuptiActivityDisable");
     cupti.GetGraphNodeId = os_symbol(library, "cuptiGetGraphNodeId");
     if (cupti.GetVersion) {
         cupti.GetVersion(&cupti.version);

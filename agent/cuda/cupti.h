@@ -59,12 +59,14 @@ extern struct cupti {
     int (*GetVersion)(uint32_t *version);
     int (*GetTimestamp)(uint64_t *time);
     int (*Subscribe)(void **subscriber, cupti_callback *callback, void *user);
+    int (*Unsubscribe)(void *subscriber);
     int (*EnableCallback)(uint32_t enable, void *subscriber, int domain, uint32_t id);
     int (*GetCallbackName)(int domain, uint32_t id, const char **name);
     int (*GetDeviceId)(void *context, uint32_t *device);
     int (*GetStreamIdEx)(void *context, void *stream, uint8_t per_thread, uint32_t *id);
     int (*ActivityRegisterCallbacks)(cupti_buffer_wanted *wanted, cupti_buffer_filled *filled);
     int (*ActivityEnable)(int kind);
+    int (*ActivityDisable)(int kind);
     int (*ActivityFlushAll)(uint32_t forced);
     int (*ActivityGetNextRecord)(uint8_t *buffer, size_t used, uint8_t **record);
     int (*ActivityGetNumDroppedRecords)(void *context, uint32_t stream, size_t *dropped);

@@ -9,7 +9,11 @@
 static const int ATTRIBUTES[] = {1, 10, 13, 16, 36, 37, 38, 39, 75, 76, 81, 82, 106, 111};
 enum { ATTRIBUTE_COUNT = sizeof ATTRIBUTES / sizeof *ATTRIBUTES };
 
-static void describe_device(int device) {
+static void *subscriber;
+static atomic_flag started = ATOMIC_FLAG_INIT;
+static atomic_bool muted;
+
+void cuda_describe_device(int device) {
     void *driver = os_open_loaded("libcuda.so");
     int (*get_name)(char *, int, int) = os_symbol(driver, "cuDeviceGetName");
     int (*get_attribute)(int *, int, int) = os_symbol(driver, "cuDeviceGetAttribute");
@@ -51,14 +55,14 @@ static void on_resource(uint32_t id, const struct resource_event *event) {
     }
     cuda_forget_streams();
     if (id == CONTEXT_CREATED && cupti.GetDeviceId(event->context, &device) == 0) {
-        describe_device((int)device);
+        cuda_describe_device((int)device);
         cuda_activity_add_unified_memory();
     }
 }
 
 static void on_callback(void *user, int domain, uint32_t id, const void *data) {
     (void)user;
-    if (!capture) {
+    if (!capture || muted) {
         return;
     }
     if (domain == DOMAIN_RESOURCE) {
@@ -68,21 +72,20 @@ static void on_callback(void *user, int domain, uint32_t id, const void *data) {
     }
 }
 
-OS_EXPORT int InitializeInjection(void) {
-    static atomic_flag started = ATOMIC_FLAG_INIT;
-    if (atomic_flag_test_and_set(&started) || !agent_start()) {
-        return 1;
+void cuda_subscribe(void) {
+    if (!agent_start() || atomic_flag_test_and_set(&started)) {
+        return;
     }
     agent_write_variables();
     if (!cupti_load()) {
-        return 1;
+        return;
     }
-    void *subscriber = NULL;
+    muted = false;
     int status = cupti.Subscribe(&subscriber, on_callback, NULL);
     status = status ? status : cuda_activity_start();
     if (status) {
         agent_notice("cupti_refused", "", (uint64_t)status);
-        return 1;
+        return;
     }
     cuda_calls_enable(subscriber);
     cupti.EnableCallback(1, subscriber, DOMAIN_RESOURCE, CONTEXT_CREATED);
@@ -91,5 +94,23 @@ OS_EXPORT int InitializeInjection(void) {
         cupti.EnableCallback(1, subscriber, DOMAIN_RESOURCE, GRAPH_NODE_CREATED);
         cupti.EnableCallback(1, subscriber, DOMAIN_RESOURCE, GRAPH_NODE_CLONED);
     }
+}
+
+OS_EXPORT int InitializeInjection(void) {
+    cuda_subscribe();
     return 1;
+}
+
+bool cuda_mute(void) {
+    muted = true;
+    return subscriber != NULL;
+}
+
+void cuda_detach(void) {
+    if (subscriber && cupti.Unsubscribe && cupti.ActivityDisable) {
+        cuda_activity_stop();
+        cupti.Unsubscribe(subscriber);
+    }
+    subscriber = NULL;
+    atomic_flag_clear(&started);
 }

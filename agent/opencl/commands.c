@@ -25,6 +25,9 @@ static void begin(struct command *command, const char *name, uint64_t role, cl_c
     if (!command->recorded) {
         return;
     }
+    if (command->queue && command->queue->described_in != capture) {
+        describe_queue_once(queue);
+    }
     command->call = (struct call){.name = name,
                                   .role = role | ROLE_API_OPENCL,
                                   .correlation = next_correlation(),

@@ -36,10 +36,14 @@ struct queue {
     bool hides_profiling;
     cl_queue_properties asked[16];
     size_t asked_bytes;
+    cl_command_queue_properties properties;
+    const struct capture_header *_Atomic described_in;
 };
 
 // NULL for a queue that is not timed.
 const struct queue *queue_of(cl_command_queue handle);
+// A queue may be older than the capture.
+void describe_queue_once(cl_command_queue handle);
 
 // An enqueue in progress. `event` is what to pass on in place of the program's own argument.
 struct command {
@@ -70,3 +74,4 @@ cl_int command_end(struct command *command, cl_int status);
 // Keeps an event, whose reference it now owns, until its times can be read.
 void await_result(cl_event event, uint64_t correlation, const struct queue *queue);
 void collect_results(bool last);
+void await_all_results(uint64_t deadline);

@@ -64,6 +64,16 @@ static void describe_device(cl_device_id device) {
                     .uuid_low = uuid[0], .uuid_high = uuid[1]);
 }
 
+void describe_queue_once(cl_command_queue handle) {
+    struct queue *queue = entry_for(handle);
+    if (capture && atomic_exchange(&queue->described_in, capture) != capture) {
+        agent_add_collector(collect_results);
+        agent_write_variables();
+        describe_device(queue->device);
+        WRITE(opencl_queue, .queue = queue->id, .device = (uintptr_t)queue->device, .properties = queue->properties);
+    }
+}
+
 // NULL when there is no room, and the queue can't be timed.
 static struct queue *remember(cl_command_queue handle, cl_device_id device, cl_command_queue_properties asked) {
     struct queue *queue = entry_for(handle);
@@ -76,11 +86,10 @@ static struct queue *remember(cl_command_queue handle, cl_device_id device, cl_c
     queue->in_order = !(asked & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     queue->hides_profiling = !(asked & CL_QUEUE_PROFILING_ENABLE);
     queue->asked_bytes = 0;
+    queue->properties = asked;
+    queue->described_in = NULL;
     agent_start();
-    agent_add_collector(collect_results);
-    agent_write_variables();
-    describe_device(device);
-    WRITE(opencl_queue, .queue = queue->id, .device = (uintptr_t)device, .properties = asked);
+    describe_queue_once(handle);
     return queue;
 }
 

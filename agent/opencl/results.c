@@ -71,7 +71,8 @@ static void keep_unfinished(struct command_ring *ring, const struct awaited *ite
     ring->unfinished[ring->unfinished_count++] = *item;
 }
 
-static void collect_ring(struct command_ring *ring) {
+// Returns whether any command is still unfinished.
+static bool collect_ring(struct command_ring *ring) {
     os_lock_take(&ring->collecting);
     struct stalled stalled = {0};
     size_t kept = 0;
@@ -88,7 +89,9 @@ static void collect_ring(struct command_ring *ring) {
         }
     }
     ring->taken = added;
+    bool has_unfinished = ring->unfinished_count > 0;
     os_lock_release(&ring->collecting);
+    return has_unfinished;
 }
 
 void collect_results(bool last) {
@@ -96,6 +99,14 @@ void collect_results(bool last) {
     for (struct thread_slot *slot = first_thread_slot(); slot; slot = slot->next) {
         if (slot->commands) {
             collect_ring(slot->commands);
+        }
+    }
+}
+
+void await_all_results(uint64_t deadline) {
+    for (struct thread_slot *slot = first_thread_slot(); slot; slot = slot->next) {
+        while (slot->commands && collect_ring(slot->commands) && os_now() < deadline) {
+            os_wait(&(os_signal){0}, 0, os_now() + MILLISECOND);
         }
     }
 }

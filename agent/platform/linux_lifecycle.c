@@ -40,8 +40,9 @@ void agent_watch_exit(void) { on_exit(on_normal_exit, NULL); }
 __attribute__((constructor)) static void on_load(void) {
     KEEP_ERRNO;
     resolve();
+    // Recording may begin later.
+    pthread_atfork(agent_before_fork, agent_after_fork_in_parent, agent_after_fork_in_child);
     if (agent_start()) {
-        pthread_atfork(agent_before_fork, agent_after_fork_in_parent, agent_after_fork_in_child);
         agent_watch_exit();
     }
 }

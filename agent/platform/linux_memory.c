@@ -103,6 +103,11 @@ void *os_create_mapped_file(const char *path, size_t bytes) {
     return map_and_close(file, 0, bytes, &error);
 }
 
+void os_detach_mapping(void *memory, size_t bytes) {
+    KEEP_ERRNO;
+    (void)mmap(memory, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
 void *os_map_file(const char *path, uint64_t offset, size_t bytes, int *error) {
     KEEP_ERRNO;
     int file = open_file(path, O_RDWR);

@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 final class LibraryCode {
     private static final Pattern PYTHON = Pattern.compile(
             "/(site|dist)-packages/|/lib(64)?/python3[.\\d]*t?/|/torchinductor_[^/]*/|/\\.(triton|theano|pytensor)/"
-                    + "|/hooks/python/(sitecustomize|warpline_)");
-    private static final Pattern LUA = Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/");
+                    + "|/api/python/warpline/|/hooks/python/(sitecustomize|warpline_)");
+    private static final Pattern LUA =
+            Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/|/api/lua/warpline\\.lua");
     private static final Pattern JAVA = Pattern.compile(
-            "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|com\\.aparapi)\\.");
+            "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|dev\\.warpline\\.api|com\\.aparapi)\\.");
     private static final Pattern SYSTEM_LIBRARY =
             Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$");
     private static final Pattern SYSTEM_SOURCE = Pattern.compile(

@@ -53,6 +53,7 @@ public final class Main {
         commands.put("nvprof", () -> new NvprofCommand(session));
         commands.put("run", () -> new RunCommand(session));
         commands.put("config", () -> new ConfigCommand(session));
+        commands.put("in-code", () -> new InCodeCommand(session));
         commands.put("demo", () -> new DemoCommand(session));
         return commands;
     }

@@ -29,7 +29,9 @@ final class AgentEnvironment {
     private static final List<String> TOOLKIT_VARIABLES =
             List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
 
-    private static final String BLOCKING = "WARPLINE_AGENT_BLOCKING";
+    static final String BLOCKING = "WARPLINE_AGENT_BLOCKING";
+    static final String CAPTURE = "WARPLINE_AGENT_CAPTURE";
+    static final String HOME = "WARPLINE_AGENT_HOME";
 
     private final Map<String, String> user;
     private final Map<String, String> changes = new LinkedHashMap<>();
@@ -44,10 +46,10 @@ final class AgentEnvironment {
         user.putAll(changes);
         libraries = Launcher.asBytes(Installation.plainLibraryFolder());
         agent = libraries + "/libwarpline.so";
-        if (options.launchBlocking || user.containsKey(BLOCKING)) {
+        if (options.launchBlocking || options.staysInOpenCl || user.containsKey(BLOCKING)) {
             changes.put(BLOCKING, String.valueOf(bit(options.launchBlocking)));
         }
-        if (options.launchBlocking) {
+        if (options.launchBlocking || options.staysInOpenCl) {
             addOpenCl();
         }
     }
@@ -55,7 +57,7 @@ final class AgentEnvironment {
     AgentEnvironment(Map<String, String> own, RecordOptions options, Path capture, long launcherPid)
             throws IOException {
         this(own, options);
-        changes.put("WARPLINE_AGENT_CAPTURE", Launcher.asBytes(capture));
+        changes.put(CAPTURE, Launcher.asBytes(capture));
         changes.put("WARPLINE_AGENT_OPTIONS", agentOptions(options, launcherPid));
         changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES);
         append("LD_PRELOAD", agent);
@@ -65,6 +67,17 @@ final class AgentEnvironment {
         addOpenCl();
         if (options.stacks || options.sampleRate > 0) {
             addScriptHooks();
+        }
+        addLibraries();
+    }
+
+    /** Lets the program import the libraries in api/, and them find this installation. */
+    void addLibraries() {
+        changes.put(HOME, Launcher.asBytes(System.getProperty("warpline.home", ".")));
+        append("PYTHONPATH", libraries + "/api/python");
+        String luaPath = user.getOrDefault("LUA_PATH", ";");
+        if (!luaPath.contains(libraries + "/api/lua/")) {
+            changes.put("LUA_PATH", luaPath + ";" + libraries + "/api/lua/?.lua");
         }
     }
 
@@ -102,7 +115,7 @@ final class AgentEnvironment {
     }
 
     private void append(String name, String value) {
-        String before = user.getOrDefault(name, "");
+        String before = changes.getOrDefault(name, user.getOrDefault(name, ""));
         if (!List.of(before.split("[: ]")).contains(value)) {
             changes.put(name, before.isEmpty() ? value : before + ":" + value);
         }

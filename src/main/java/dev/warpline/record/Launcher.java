@@ -23,15 +23,12 @@ import java.util.Map;
  * its arguments and its environment. Java may answer once, with a command and the changes to the environment. It is
  * then sent the pid (or minus errno) with the time, and later the exit status with the time.
  */
-public final class Launcher {
+public final class Launcher extends Starter {
     private final InputStream in;
     private final OutputStream out;
     private final long pid;
     private final List<byte[]> rawArguments;
     private final Map<String, String> environment = new HashMap<>();
-
-    /** A number from the launcher, and when it became true. */
-    record Event(long value, long timeNs) {}
 
     /** @param channel the descriptors to read and write, and the launcher's pid */
     public Launcher(String channel) throws IOException {
@@ -55,7 +52,7 @@ public final class Launcher {
                 .toList();
     }
 
-    /** The user's own, with one character for each byte, so that any bytes come through. */
+    @Override
     Map<String, String> environment() {
         return environment;
     }
@@ -65,11 +62,13 @@ public final class Launcher {
         return new String(text.toString().getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
     }
 
+    @Override
     long pid() {
         return pid;
     }
 
     /** A command that is the end of Warpline's own arguments is passed on byte for byte. */
+    @Override
     Event start(List<String> command, Map<String, String> changes) throws IOException {
         int first = rawArguments.size() - command.size();
         boolean isUsers =
@@ -87,6 +86,7 @@ public final class Launcher {
         return awaitEvent();
     }
 
+    @Override
     Event awaitEvent() throws IOException {
         return new Event(readNumber(), readNumber());
     }

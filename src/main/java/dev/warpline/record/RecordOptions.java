@@ -80,6 +80,8 @@ public final class RecordOptions {
     public boolean serialKernels;
     public boolean unifiedMemory = true;
     public boolean children = true;
+    /** Whether the OpenCL layer goes in though nothing records yet, since it can't go in later. */
+    boolean staysInOpenCl;
 
     /** For the program, on top of the user's own. */
     public final Map<String, String> variables = new LinkedHashMap<>();

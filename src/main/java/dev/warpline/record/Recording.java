@@ -66,7 +66,7 @@ public final class Recording {
     }
 
     public static Result run(
-            Launcher launcher, RecordOptions options, List<String> command, Progress progress, Listener listener)
+            Starter launcher, RecordOptions options, List<String> command, Progress progress, Listener listener)
             throws IOException {
         OutputFolder output = OutputFolder.create(options, command);
         try (Capture capture = createCapture(options, command, output);
@@ -75,7 +75,7 @@ public final class Recording {
                 capture.onDevice(sampler::watch);
             }
             AgentEnvironment environment;
-            Launcher.Event start;
+            Starter.Event start;
             try {
                 environment = new AgentEnvironment(launcher.environment(), options, capture.folder(), launcher.pid());
                 start = launcher.start(command, environment.changes());
@@ -141,11 +141,11 @@ public final class Recording {
     }
 
     /** Stores the capture until the program ends, and returns its status. */
-    private static int follow(Launcher launcher, Capture capture, DeviceSampler sampler, long pid, Listener listener) {
-        BlockingQueue<Launcher.Event> ended = new ArrayBlockingQueue<>(1);
+    private static int follow(Starter launcher, Capture capture, DeviceSampler sampler, long pid, Listener listener) {
+        BlockingQueue<Starter.Event> ended = new ArrayBlockingQueue<>(1);
         Thread.ofPlatform().daemon().start(() -> ended.add(awaitEnd(launcher, pid)));
         try {
-            Launcher.Event end;
+            Starter.Event end;
             while ((end = ended.poll(POLL_MILLISECONDS, TimeUnit.MILLISECONDS)) == null) {
                 capture.poll(sampler::drainTo);
                 capture.gpuUsers().forEach(listener::usesGpu);
@@ -164,7 +164,7 @@ public final class Recording {
         }
     }
 
-    private static Launcher.Event awaitEnd(Launcher launcher, long pid) {
+    private static Starter.Event awaitEnd(Starter launcher, long pid) {
         try {
             return launcher.awaitEvent();
         } catch (IOException e) {
@@ -172,7 +172,7 @@ public final class Recording {
             while (isRunning(pid)) {
                 LockSupport.parkNanos(POLL_MILLISECONDS * 1_000_000);
             }
-            return new Launcher.Event(-1, 0);
+            return new Starter.Event(-1, 0);
         }
     }
 

@@ -24,7 +24,7 @@ public record Assignment(String name, Object value, Origin origin) {
      * @param folder what a relative path starts from; null for the working folder
      */
     public record Origin(String place, @Nullable Path folder) {
-        static final Origin DEFAULT = new Origin("default", null);
+        public static final Origin DEFAULT = new Origin("default", null);
 
         Problem problem(String fact, String fix) {
             String told = place + ": " + fact + ".";

@@ -1,0 +1,64 @@
+// Ranges, switches and recordings that a program asks for in its own code.
+#include "api/api.h"
+
+#include "../../api/c/warpline.h"
+#include "agent.h"
+#include "cuda/cuda.h"
+#include "opencl/opencl.h"
+
+// Clear of the ids that NVTX's ranges get.
+static _Atomic uint64_t last_range_id = 1ULL << 62;
+
+// These nest with NVTX's own.
+void warpline_api_push(const char *name) { WRITE_WITH_TEXT(range_begin, name ? name : ""); }
+
+void warpline_api_pop(const char *unused) {
+    (void)unused;
+    WRITE(range_end);
+}
+
+void warpline_api_start(const char *unused) {
+    (void)unused;
+    agent_profiler_switch(true);
+}
+
+void warpline_api_stop(const char *unused) {
+    (void)unused;
+    agent_profiler_switch(false);
+}
+
+// For coroutines, whose ranges cross on one thread.
+OS_EXPORT uint64_t warpline_api_begin(const char *name) {
+    uint64_t id = ++last_range_id;
+    WRITE_WITH_TEXT(range_begin, name, .id = id);
+    return id;
+}
+
+OS_EXPORT void warpline_api_end(uint64_t id) { WRITE(range_end, .id = id); }
+
+bool api_configure(const char *home, const char *const *settings, char message[MAX_MESSAGE]) {
+    if (warpline_configure_quietly(home, settings, message, MAX_MESSAGE) != 0) {
+        return false;
+    }
+    fputs(message, stderr);
+    return true;
+}
+
+// Begins to record a process that is already running, into the capture that its environment now names.
+OS_EXPORT int warpline_api_attach(void) {
+    if (!agent_start_again()) {
+        return 0;
+    }
+    cuda_attach();
+    return 1;
+}
+
+// Work that was launched while recording is waited for, so that its times are in the trace.
+OS_EXPORT void warpline_api_detach(void) {
+    if (capture && !capture->abandoned) {
+        cuda_await_work();
+        await_all_results(os_now() + 10ULL * SECOND);
+    }
+    agent_stop();
+    cuda_detach();
+}

@@ -1,0 +1,122 @@
+"""Finds and runs the warpline command, which makes every decision."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from typing import IO, Mapping
+
+
+class WarplineError(RuntimeError):
+    """Says what happened, why, and what to do."""
+
+
+def executable() -> str:
+    package = os.path.dirname(os.path.realpath(__file__))
+    homes = [
+        os.environ.get("WARPLINE_AGENT_HOME"),
+        os.path.join(package, "installation"),
+        package[: -len("/lib/api/python/warpline")] if package.endswith("/lib/api/python/warpline") else None,
+        os.environ.get("WARPLINE_HOME"),
+    ]
+    for name in [os.path.join(home, "bin", "warpline") for home in homes if home] + ["warpline"]:
+        found = shutil.which(name)
+        if found:
+            return found
+    raise WarplineError(
+        "The warpline command was not found. Put it on PATH, or set WARPLINE_HOME to the folder that holds bin/warpline."
+    )
+
+
+def failure(said: bytes) -> WarplineError:
+    text = said.decode(errors="replace").strip()
+    return WarplineError(text.replace("warpline: ", "", 1) or "The warpline command ended without an answer.")
+
+
+def pass_on(said: bytes) -> None:
+    if said:
+        print(said.decode(errors="replace"), end="", file=sys.stderr)
+
+
+def output_of(*arguments: str) -> str:
+    result = subprocess.run([executable(), *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if result.returncode != 0:
+        raise failure(result.stderr)
+    pass_on(result.stderr)
+    return result.stdout.decode()
+
+
+def cuda_has_started() -> bool:
+    import ctypes
+
+    try:
+        driver = ctypes.CDLL("libcuda.so.1", mode=os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return bool(driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0)
+
+
+def as_words(settings: Mapping[str, object]) -> list[str]:
+    words = []
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            words += [f"{key}.{name}={int(text) if isinstance(text, bool) else text}" for name, text in value.items()]
+        elif value is not None:
+            words.append(f"{key}={value}")
+    return words
+
+
+class Conversation:
+    """`warpline in-code`, which answers with notes for the user and then changes to the environment."""
+
+    def __init__(self, action: str, settings: Mapping[str, object], *flags: str) -> None:
+        started = ["--cuda-started"] if cuda_has_started() else []
+        self._process = subprocess.Popen(
+            [executable(), "in-code", action, str(os.getpid()), *started, *flags, "--", *as_words(settings)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            # Out of reach of Ctrl-C, which is for the program.
+            start_new_session=True,
+        )
+        self.changes: dict[str, str] = {}
+        try:
+            pass_on(self._next())
+            for entry in iter(self._next, b""):
+                name, _, value = os.fsdecode(entry).partition("=")
+                self.changes[name] = value
+        except BaseException:
+            self.say("cancel")
+            self.close()
+            raise
+
+    def _next(self) -> bytes:
+        answer: IO[bytes] | None = self._process.stdout
+        text = bytearray()
+        while answer is not None:
+            byte = answer.read(1)
+            if byte == b"\0":
+                return bytes(text)
+            if not byte:
+                break
+            text += byte
+        raise failure(bytes(text))
+
+    def say(self, word: str) -> None:
+        try:
+            if self._process.stdin is not None:
+                os.write(self._process.stdin.fileno(), word.encode() + b"\n")
+        except BrokenPipeError:
+            pass  # its last words tell why it has gone
+
+    def result(self) -> str:
+        try:
+            pass_on(self._next())
+            return os.fsdecode(self._next())
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        self._process.communicate()

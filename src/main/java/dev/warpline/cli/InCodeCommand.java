@@ -1,0 +1,79 @@
+package dev.warpline.cli;
+
+import dev.warpline.record.Caller;
+import dev.warpline.record.InCode;
+import dev.warpline.record.settings.Assignment;
+import dev.warpline.record.settings.Settings;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Internal: the libraries in api/ run it on their program's behalf. */
+@Command(name = "in-code", hidden = true)
+final class InCodeCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Parameters(index = "0")
+    private Action action = Action.CONFIGURE;
+
+    @Parameters(index = "1")
+    private long pid;
+
+    @Parameters(index = "2..*", paramLabel = "KEY=VALUE")
+    private List<String> words = List.of();
+
+    @Option(names = "--cuda-started")
+    private boolean cudaHasStarted;
+
+    @Option(names = "--name")
+    private String name = "trace";
+
+    @Option(names = "--preloaded")
+    private String preloaded = "";
+
+    private enum Action {
+        CONFIGURE,
+        RECORD
+    }
+
+    InCodeCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Assignment.Origin origin = new Assignment.Origin(
+                action.name().toLowerCase(Locale.ROOT) + "()", Path.of("").toAbsolutePath());
+        List<Assignment> given = new ArrayList<>();
+        Path projectFile = null;
+        for (String word : words) {
+            String[] pair = word.split("=", 2);
+            if (pair.length < 2) {
+                throw new Problem(origin.place() + ": " + word + " has no value.", "Write " + word + "=VALUE.");
+            } else if (pair[0].equals("config")) {
+                projectFile = Path.of(pair[1]);
+            } else {
+                given.add(Assignment.of(pair[0], pair[1], origin));
+            }
+        }
+        boolean hasFiles = action == Action.CONFIGURE && projectFile == null && InCode.wasLaunched(System.getenv());
+        Settings settings = SettingFlags.load(
+                new Settings.Request(
+                        given, hasFiles ? Settings.FileUse.PRESETS_ONLY : Settings.FileUse.ALL, projectFile),
+                session);
+        InCode call = new InCode(
+                new Caller(pid, cudaHasStarted, preloaded), settings, given, note -> session.err.say("note: ", note));
+        switch (action) {
+            case CONFIGURE -> call.configure();
+            case RECORD -> call.record(name, session.progress);
+        }
+        return 0;
+    }
+}
