@@ -48,6 +48,7 @@ public final class Main {
         Map<String, Supplier<Callable<Integer>>> commands = new LinkedHashMap<>();
         commands.put("record", () -> new RecordCommand(session));
         commands.put("report", () -> new ReportCommand(session));
+        commands.put("view", () -> new ViewCommand(session));
         commands.put("sql", () -> new SqlCommand(session));
         commands.put("convert", () -> new ConvertCommand(session));
         commands.put("nvprof", () -> new NvprofCommand(session));

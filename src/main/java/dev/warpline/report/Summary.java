@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The facts of the first screen. As CSV or JSON they are rows of a section, a name, a value and its unit. */
-record Summary(
+public record Summary(
         String command,
         List<String> devices,
         Span span,
@@ -36,7 +36,7 @@ record Summary(
 
     private static final int TOP = 5;
 
-    static Summary of(Scope scope) {
+    public static Summary of(Scope scope) {
         Database database = scope.database();
         return new Summary(
                 String.join(
@@ -70,12 +70,12 @@ record Summary(
                 .sum();
     }
 
-    long kernelCount() {
+    public long kernelCount() {
         return total(GpuReports.KERNELS, kernels, "count");
     }
 
     /** The user's own lines. Failing those, any that are known, as when a library is run as the program. */
-    List<List<? extends @Nullable Object>> ownLines() {
+    public List<List<? extends @Nullable Object>> ownLines() {
         List<List<? extends @Nullable Object>> own = lines.stream()
                 .filter(row -> Objects.equals(value(CodeReports.LINES, row, "library"), false))
                 .toList();

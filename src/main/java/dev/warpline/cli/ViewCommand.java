@@ -1,0 +1,104 @@
+package dev.warpline.cli;
+
+import dev.warpline.trace.Problem;
+import dev.warpline.view.Api;
+import dev.warpline.view.Browser;
+import dev.warpline.view.Indexing;
+import dev.warpline.view.SavedPage;
+import dev.warpline.view.Server;
+import dev.warpline.view.answers.ViewedTrace;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "view",
+        description = "Show a trace in the browser, or compare two.",
+        customSynopsis = "warpline view [OPTIONS] TRACE [TRACE]",
+        sortOptions = false)
+final class ViewCommand implements Callable<Integer> {
+    private static final int HIGHEST_PORT = 65_535;
+
+    private final Session session;
+
+    @Option(names = "--port", paramLabel = "N", description = "Listen on this port, and not on any free one.")
+    private int port;
+
+    @Option(names = "--host", paramLabel = "ADDRESS", description = "Listen on this address, and not on 127.0.0.1.")
+    private String host = "127.0.0.1";
+
+    @Option(names = "--no-browser", description = "Only print the address.")
+    private boolean noBrowser;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Write one self-contained page, and serve nothing.")
+    private @Nullable Path html;
+
+    @Parameters(arity = "1..2", paramLabel = "TRACE", description = "A trace, or another profiler's file.")
+    private List<Path> paths = List.of();
+
+    ViewCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (port < 0 || port > HIGHEST_PORT) {
+            throw new Problem.Usage("There is no port " + port + ".", "Choose one up to 65535, or leave --port out.");
+        }
+        if (html != null && Files.isRegularFile(html) && !html.toString().matches("(?i).*\\.html?")) {
+            throw new Problem.Usage(html + " exists, and is not named like a web page.", "Write `warpline view TRACE --html FILE.html`.");
+        }
+        List<ViewedTrace> traces = new ArrayList<>();
+        try {
+            for (Path path : paths) {
+                traces.add(Indexing.open(nameOf(path), Traces.open(path, session), session.progress));
+            }
+            if (html == null) {
+                serve(new Api(traces));
+            } else {
+                SavedPage.write(new Api(traces), html, session.progress).forEach(note -> session.err.say("note: ", note));
+                session.err.say("", String.format(Locale.ROOT, "Wrote %s (%.1f MB).", html, Files.size(html) / 1e6));
+            }
+        } finally {
+            for (ViewedTrace trace : traces) {
+                trace.close();
+            }
+        }
+        return 0;
+    }
+
+    /** The last part of the path, unless that would not tell two traces apart. */
+    private String nameOf(Path path) {
+        long alike = paths.stream().filter(other -> Objects.equals(other.getFileName(), path.getFileName())).count();
+        return String.valueOf(alike > 1 ? path : path.toAbsolutePath().normalize().getFileName());
+    }
+
+    private void serve(Api api) throws IOException, InterruptedException {
+        try (Server server = new Server(api, host, port)) {
+            session.out.out().println(server.url());
+            session.out.out().flush();
+            if (server.isLoopback()) {
+                session.err.say("", "From another machine, first run: ssh -N -L %d:%s:%d %s@%s"
+                        .formatted(server.port(), URI.create(server.url()).getHost(), server.port(), System.getProperty("user.name"), Server.machineName()));
+            } else {
+                session.err.say("warning: ", "Other machines can reach this viewer, and nothing is encrypted. Whoever sees its address can read the trace.");
+            }
+            session.err.say("", "Press Ctrl-C to stop.");
+            if (!noBrowser) {
+                Browser.open(server.url());
+            }
+            new CountDownLatch(1).await();
+        }
+    }
+}

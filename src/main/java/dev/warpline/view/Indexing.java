@@ -1,0 +1,75 @@
+package dev.warpline.view;
+
+import dev.warpline.analysis.Scope;
+import dev.warpline.formats.read.ImportCache;
+import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Progress;
+import dev.warpline.trace.Table;
+import dev.warpline.view.answers.ViewedTrace;
+import dev.warpline.view.index.CounterTracks;
+import dev.warpline.view.index.EventTracks;
+import dev.warpline.view.index.IndexWriter;
+import dev.warpline.view.index.SampleTracks;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Finds a trace's index in the cache, or makes it. */
+public final class Indexing {
+    private Indexing() {}
+
+    public static ViewedTrace open(String name, TraceFolder trace, Progress progress) throws IOException {
+        ImportCache cache = ImportCache.of(System.getenv());
+        String key = "view-" + fingerprint(trace);
+        Path entry = cache.find(key);
+        if (entry != null) {
+            try {
+                return new ViewedTrace(name, trace, entry);
+            } catch (IOException damaged) {
+                cache.discard(entry);
+            }
+        }
+        Path draft = cache.draft();
+        try {
+            write(trace, draft, progress);
+            try (ViewedTrace fresh = new ViewedTrace(name, trace, draft)) {
+                progress.update("Working out the overview", Double.NaN);
+                new Api(List.of(fresh)).prepare();
+            }
+            return new ViewedTrace(name, trace, cache.publish(draft, key));
+        } finally {
+            cache.discard(draft);
+        }
+    }
+
+    private static void write(TraceFolder trace, Path folder, Progress progress) throws IOException {
+        try (Database database = Database.open(trace)) {
+            Scope scope = Scope.of(database, Scope.Filter.NONE);
+            try (IndexWriter index = new IndexWriter(folder, scope.span())) {
+                EventTracks.add(database, index, progress);
+                progress.update("Indexing samples and counters", Double.NaN);
+                SampleTracks.add(database, index);
+                CounterTracks.add(database, index);
+                index.finish();
+            }
+        }
+    }
+
+    /** Changes with any part of the trace, and with Warpline itself, whose analyses the index holds. */
+    private static String fingerprint(TraceFolder trace) throws IOException {
+        List<Path> files = new ArrayList<>();
+        files.add(Path.of(System.getProperty("java.class.path").split(File.pathSeparator)[0]));
+        files.add(trace.path().resolve("manifest.json"));
+        for (Table table : Table.values()) {
+            files.addAll(trace.parts(table));
+        }
+        return Digest.of(files.stream()
+                .map(Path::toFile)
+                .map(file -> file.getAbsoluteFile().toPath().normalize() + " " + file.length() + " " + file.lastModified())
+                .collect(Collectors.joining("\n")));
+    }
+}

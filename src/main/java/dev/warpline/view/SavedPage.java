@@ -1,0 +1,181 @@
+package dev.warpline.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.warpline.report.Reports;
+import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Progress;
+import dev.warpline.view.answers.Details;
+import dev.warpline.view.answers.Flame;
+import dev.warpline.view.answers.Pictures;
+import dev.warpline.view.answers.Question;
+import dev.warpline.view.answers.Sources;
+import dev.warpline.view.answers.ViewedTrace;
+import dev.warpline.view.index.Index;
+import dev.warpline.view.index.Lane;
+import dev.warpline.view.index.LaneReader;
+import dev.warpline.view.index.Stacks;
+import dev.warpline.view.index.Track;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+
+/** One HTML file that holds the viewer and the answers to the questions that it is likely to ask. */
+public final class SavedPage {
+    /** Of each trace. Past it, the timeline is kept at a coarser zoom. */
+    public static final int MAX_BOXES = 500_000;
+
+    private static final int MAX_DETAILS = 20_000;
+    private static final int MAX_HISTOGRAMS = 40;
+
+    private final Api api;
+    private final Map<String, String> answers = new LinkedHashMap<>();
+    private final List<String> notes = new ArrayList<>();
+
+    private SavedPage(Api api) {
+        this.api = api;
+    }
+
+    /** Gives a sentence on each thing that was left out, which the page shows too. */
+    public static List<String> write(Api api, Path file, Progress progress) throws IOException {
+        return write(api, file, progress, MAX_BOXES);
+    }
+
+    static List<String> write(Api api, Path file, Progress progress, int maxBoxes) throws IOException {
+        Page page = new Page();
+        SavedPage saved = new SavedPage(api);
+        saved.keep(Question.of("contents"));
+        for (int trace = 0; trace < api.traces.size(); trace++) {
+            progress.update("Saving the timeline", Double.NaN);
+            saved.keepTimeline(trace, maxBoxes);
+            progress.update("Saving the reports", Double.NaN);
+            saved.keepPages(trace);
+        }
+        saved.put(Question.of("notes"), saved.notes);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(packed)) {
+            out.write(Json.of(saved.answers));
+        }
+        Files.write(file, page.html(Base64.getEncoder().encodeToString(packed.toByteArray())));
+        return saved.notes;
+    }
+
+    private void keepPages(int number) {
+        ViewedTrace trace = api.traces.get(number);
+        for (String name : List.of("layout", "usage", "overview", "lines")) {
+            keep(Question.of(name, "trace", number));
+        }
+        for (Flame.Measure measure : Flame.Measure.values()) {
+            for (String frames : List.of("own", "all")) {
+                keep(Question.of("flame", "trace", number, "measure", measure.word(), "frames", frames));
+            }
+        }
+        Reports.ALL.forEach(report -> keep(Question.of("report", "trace", number, "name", report.name())));
+        trace.index.names.stream()
+                .filter(name -> name.style().equals(GpuOp.KERNEL))
+                .limit(MAX_HISTOGRAMS)
+                .forEach(name -> keep(Question.of("histogram", "trace", number, "kernel", name.text())));
+        // Only the lines that the trace holds: a bug report should not carry whole files unasked.
+        for (String file : Sources.files(trace)) {
+            put(Question.of("source", "trace", number, "file", file), Sources.stored(trace, file));
+        }
+    }
+
+    private void keepTimeline(int number, int maxBoxes) {
+        ViewedTrace trace = api.traces.get(number);
+        Index index = trace.index;
+        long pixelNs = finestPixel(index, maxBoxes);
+        List<Integer> lanes = IntStream.range(0, index.lanes.size()).boxed().toList();
+        answers.put(
+                Question.of("picture", "trace", number).key(),
+                Base64.getEncoder().encodeToString(Pictures.of(index, lanes, Long.MIN_VALUE, Long.MAX_VALUE, pixelNs)));
+        if (pixelNs > 0) {
+            notes.add(String.format(
+                    Locale.ROOT,
+                    "%s has more than %,d events, so this file merges those shorter than %,.3f ms.",
+                    trace.name,
+                    maxBoxes,
+                    pixelNs / 1e6));
+        }
+        List<Details.Event> events = new ArrayList<>();
+        for (int lane : lanes) {
+            LaneReader picks = index.reader(lane);
+            index.reader(lane)
+                    .picture(Long.MIN_VALUE, Long.MAX_VALUE, pixelNs,
+                            cell -> events.add(new Details.Event(lane, picks.event(cell.pick).copy())));
+        }
+        if (events.size() > MAX_DETAILS) {
+            notes.add(String.format(
+                    Locale.ROOT,
+                    "This file has details and stacks for the %,d longest events of %s, GPU work first, and their launches.",
+                    MAX_DETAILS,
+                    trace.name));
+        }
+        keepDetails(number, events.stream()
+                .sorted(Comparator.comparing((Details.Event event) -> event.kind(index) != Track.Kind.OPS)
+                        .thenComparingLong(event -> -event.cell().busy))
+                .limit(MAX_DETAILS)
+                .toList());
+    }
+
+    private void keepDetails(int number, List<Details.Event> events) {
+        ViewedTrace trace = api.traces.get(number);
+        List<Details> details = new ArrayList<>(Details.all(trace, events));
+        details.addAll(Details.all(trace, details.stream()
+                .map(Details::launch)
+                .filter(Objects::nonNull)
+                .distinct()
+                .map(place -> new Details.Event(place.lane(), trace.index.reader(place.lane()).event(place.position())))
+                .toList()));
+        for (Details one : details) {
+            put(Question.of("event", "trace", number, "lane", one.place().lane(), "position", one.place().position()), one);
+        }
+        List<Long> stacks = details.stream().map(Details::stack).filter(Objects::nonNull).distinct().toList();
+        Map<Long, List<Stacks.Frame>> frames = trace.lookUp(database -> Stacks.withIds(database, stacks));
+        stacks.forEach(id -> put(Question.of("stack", "trace", number, "id", id), frames.getOrDefault(id, List.of())));
+    }
+
+    private static long finestPixel(Index index, int maxBoxes) {
+        if (index.lanes.stream().mapToLong(Lane::events).sum() <= maxBoxes) {
+            return 0;
+        }
+        long pixelNs = Long.highestOneBit(Math.max(1, index.span.length() / 1024));
+        while (pixelNs > 1 && boxes(index, pixelNs / 2) <= maxBoxes) {
+            pixelNs /= 2;
+        }
+        return pixelNs;
+    }
+
+    private static long boxes(Index index, long pixelNs) {
+        long[] count = {0};
+        for (int lane = 0; lane < index.lanes.size(); lane++) {
+            index.reader(lane).picture(Long.MIN_VALUE, Long.MAX_VALUE, pixelNs, _ -> count[0]++);
+        }
+        return count[0];
+    }
+
+    private void keep(Question question) {
+        try {
+            answers.put(question.key(), new String(api.answer(question), UTF_8));
+        } catch (Problem problem) {
+            put(question, Api.Failure.of(problem));
+        }
+    }
+
+    private void put(Question question, Object answer) {
+        answers.put(question.key(), new String(Json.of(answer), UTF_8));
+    }
+}

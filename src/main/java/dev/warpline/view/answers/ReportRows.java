@@ -1,0 +1,113 @@
+package dev.warpline.view.answers;
+
+import dev.warpline.report.Column;
+import dev.warpline.report.Output;
+import dev.warpline.report.Report;
+import dev.warpline.report.Reports;
+import dev.warpline.report.Terminal;
+import dev.warpline.report.Unit;
+import dev.warpline.symbols.ShortNames;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table for the page.
+ *
+ * @param labels the short form of each kernel's name
+ * @param complete whether these are all of its rows, which the page can then sort and filter by itself
+ */
+public record ReportRows(
+        List<Column> columns, List<List<? extends @Nullable Object>> rows, Map<String, String> labels, boolean complete) {
+    static final int MAX_ROWS = 5_000;
+
+    /** Stops a report that has given enough. */
+    private static final class Enough extends RuntimeException {
+        Enough() {
+            super(null, null, false, false);
+        }
+    }
+
+    static ReportRows of(List<Column> columns, List<List<? extends @Nullable Object>> rows) {
+        List<List<? extends @Nullable Object>> shown = rows.subList(0, Math.min(rows.size(), MAX_ROWS));
+        Map<String, String> labels = new HashMap<>();
+        for (int column = 0; column < columns.size(); column++) {
+            for (List<? extends @Nullable Object> row : shown) {
+                if (columns.get(column).unit() == Unit.KERNEL && row.get(column) instanceof String name) {
+                    labels.computeIfAbsent(name, ShortNames::of);
+                }
+            }
+        }
+        return new ReportRows(columns, shown, labels, rows.size() <= MAX_ROWS);
+    }
+
+    /** The first rows, of those that pass any filter, in any order that is asked for. */
+    public static ReportRows of(ViewedTrace trace, Question question) {
+        Report report = report(question);
+        String filter = question.text("filter").toLowerCase(Locale.ROOT);
+        Comparator<List<? extends @Nullable Object>> order = question.has("sort")
+                ? order((int) question.position("sort", report.columns().size()), question.has("descending"))
+                : null;
+        List<List<? extends @Nullable Object>> rows = new ArrayList<>();
+        try {
+            produce(trace, question, row -> {
+                if (filter.isEmpty() || row.stream().anyMatch(value -> value instanceof String text && text.toLowerCase(Locale.ROOT).contains(filter))) {
+                    rows.add(row);
+                }
+                if (order == null && rows.size() > MAX_ROWS) {
+                    throw new Enough();
+                }
+                if (rows.size() > 4 * MAX_ROWS) {
+                    rows.sort(order);
+                    rows.subList(MAX_ROWS + 1, rows.size()).clear();
+                }
+            });
+        } catch (Enough _) {
+            return of(report.columns(), rows);
+        }
+        if (order != null) {
+            rows.sort(order);
+        }
+        return of(report.columns(), rows);
+    }
+
+    /** All of a report, as {@code --format csv} prints it. */
+    public static void csv(ViewedTrace trace, Question question, Writer file) throws IOException {
+        PrintWriter out = new PrintWriter(file);
+        Output output = Output.Format.CSV.open(report(question).columns(), new Terminal(out, 0, false));
+        produce(trace, question, output::row);
+        output.end();
+        if (out.checkError()) {
+            throw new Problem("The CSV file could not be written.", "Make room in the folder for temporary files.");
+        }
+    }
+
+    private static void produce(ViewedTrace trace, Question question, Consumer<List<? extends @Nullable Object>> rows) {
+        Report report = report(question);
+        trace.analyse(question.filter(), scope -> {
+            report.rows().produce(scope, Report.Options.DEFAULT, rows);
+            return report;
+        });
+    }
+
+    private static Report report(Question question) {
+        return Reports.named(question.text("name")).orElseThrow(() -> Question.wrong("report"));
+    }
+
+    /** Empty cells come last either way. */
+    private static Comparator<List<? extends @Nullable Object>> order(int column, boolean descending) {
+        Comparator<Object> values = (a, b) -> a instanceof Number x && b instanceof Number y
+                ? Double.compare(x.doubleValue(), y.doubleValue())
+                : a.toString().compareTo(b.toString());
+        return Comparator.comparing(row -> row.get(column), Comparator.nullsLast(descending ? values.reversed() : values));
+    }
+}

@@ -1,0 +1,199 @@
+package dev.warpline.view.index;
+
+import dev.warpline.store.Database;
+import dev.warpline.symbols.ShortNames;
+import dev.warpline.trace.Progress;
+import dev.warpline.trace.Row;
+import dev.warpline.view.index.IndexWriter.TrackWriter;
+import dev.warpline.view.index.Track.Key;
+import dev.warpline.view.index.Track.Kind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Indexes the tables whose rows are named intervals, and how busy they keep each device. */
+public final class EventTracks {
+    /** A table and, as SQL, where its rows go and how they look. */
+    public record Source(Kind kind, String table, String id, String owner, String part, String style, String title) {
+        /** The five columns by which {@link #find} knows a row. */
+        public String address() {
+            return String.join(", ", "process", owner, part, "start_ns", id);
+        }
+
+        /** The address of a group's longest row. */
+        public String longest() {
+            return "unnest(arg_max(struct_pack(%s), end_ns - start_ns))".formatted(address());
+        }
+
+        public Index.@Nullable Place find(Index index, ResultSet row, int firstColumn) throws SQLException {
+            return index.find(
+                    key(row, firstColumn),
+                    row.getLong(firstColumn + 3) - index.span.start(),
+                    Database.longOrNull(row, firstColumn + 4));
+        }
+
+        private Key key(ResultSet row, int firstColumn) throws SQLException {
+            return new Key(
+                    kind,
+                    Database.longOrNull(row, firstColumn),
+                    Database.longOrNull(row, firstColumn + 1),
+                    Objects.requireNonNullElse(row.getString(firstColumn + 2), ""));
+        }
+    }
+
+    public static final Source OPS =
+            new Source(Kind.OPS, "gpu_ops", "op_id", "device", "stream", "kind", "Indexing GPU work");
+    public static final Source CALLS = new Source(
+            Kind.CALLS,
+            "calls",
+            "call_id",
+            "thread",
+            "''",
+            "CASE WHEN error <> 0 THEN 'error' WHEN waits THEN 'wait' ELSE 'call' END",
+            "Indexing calls");
+    public static final Source RANGES = new Source(
+            Kind.RANGES, "ranges", "range_id", "thread", "source", "'range:' || source", "Indexing ranges");
+
+    /** Of each table. Past it, the names with least time are drawn under one label. */
+    private static final int MAX_NAMES = 100_000;
+
+    private static final int MAX_LABEL = 160;
+    /** A kernel is rare if it ran at most twice, or is at most one in this many. */
+    private static final long RARE = 100_000;
+    /** A launch stands out if it took this many times its kernel's mean. */
+    private static final int SLOW = 10;
+
+    private static final int FEWEST_FOR_RARITY = 200;
+
+    private final Database database;
+    private final IndexWriter index;
+    private final Source source;
+    private final List<Known> names = new ArrayList<>();
+    private final List<Target> targets = new ArrayList<>();
+    private final Map<Key, Activity> activities = new HashMap<>();
+    private final int otherName;
+    private long total;
+    private long done;
+
+    /** @param notableNs the length from which an event of this name stands out */
+    private record Known(int number, long notableNs) {}
+
+    private record Target(TrackWriter track, Activity activity) {}
+
+    private EventTracks(Database database, IndexWriter index, Source source) {
+        this.database = database;
+        this.index = index;
+        this.source = source;
+        otherName = index.name(source.kind, "[one of many names]", "[one of many names]", "call");
+    }
+
+    public static void add(Database database, IndexWriter index, Progress progress) {
+        for (Source source : List.of(OPS, CALLS, RANGES)) {
+            new EventTracks(database, index, source).add(progress);
+        }
+    }
+
+    private void add(Progress progress) {
+        progress.update(source.title, 0);
+        database.execute("CREATE OR REPLACE VIEW drawn AS SELECT process, %s AS owner, %s AS part, %s AS style,"
+                        .formatted(source.owner, source.part, source.style)
+                + " name, start_ns, end_ns, %s AS id FROM %s WHERE start_ns IS NOT NULL"
+                        .formatted(source.id, source.table));
+        total = database.number("SELECT count(*) FROM drawn");
+        numberNames();
+        numberTracks();
+        // Only numbers cross into Java: making a string for each row would take most of the time.
+        database.forEach("""
+                SELECT start_ns, end_ns, id, t.number, coalesce(n.number, -1)
+                FROM drawn d JOIN drawn_tracks t ON d.process IS NOT DISTINCT FROM t.process
+                       AND d.owner IS NOT DISTINCT FROM t.owner AND d.part IS NOT DISTINCT FROM t.part
+                     LEFT JOIN drawn_names n ON d.name IS NOT DISTINCT FROM n.name AND d.style IS NOT DISTINCT FROM n.style
+                ORDER BY start_ns, end_ns DESC NULLS FIRST, id""", row -> {
+            addEvent(row);
+            if (++done % (1 << 16) == 0) {
+                progress.update(source.title, (double) done / total);
+            }
+        });
+        activities.values().forEach(Activity::close);
+    }
+
+    private void numberNames() {
+        database.execute("CREATE OR REPLACE TABLE drawn_names AS SELECT *,"
+                + " (row_number() OVER (ORDER BY time DESC, name, style) - 1)::INT AS number"
+                + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time FROM drawn GROUP BY ALL"
+                + " ORDER BY time DESC, name, style LIMIT " + MAX_NAMES + ")");
+        database.forEach("SELECT name, style, n, time / n FROM drawn_names ORDER BY number", row -> {
+            String text = Objects.requireNonNullElse(row.getString(1), "[unnamed]");
+            String style = Objects.requireNonNullElse(row.getString(2), "call");
+            boolean isKernel = source.kind == Kind.OPS && style.equals("kernel");
+            boolean isRare = total >= FEWEST_FOR_RARITY && row.getLong(3) <= Math.max(2, total / RARE);
+            names.add(new Known(
+                    index.name(source.kind, text, label(isKernel ? ShortNames.of(text) : text), style),
+                    !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) (SLOW * row.getDouble(4))));
+        });
+    }
+
+    static String label(String text) {
+        return text.length() > MAX_LABEL ? text.substring(0, MAX_LABEL) + "…" : text;
+    }
+
+    private void numberTracks() {
+        database.execute("CREATE OR REPLACE TABLE drawn_tracks AS SELECT *,"
+                + " (row_number() OVER (ORDER BY process, owner, part) - 1)::INT AS number"
+                + " FROM (SELECT DISTINCT process, owner, part FROM drawn)");
+        database.forEach("SELECT process, owner, part FROM drawn_tracks ORDER BY number", row -> {
+            Key key = source.key(row, 1);
+            targets.add(new Target(
+                    index.track(key),
+                    activities.computeIfAbsent(new Key(Kind.ACTIVITY, key.process(), key.owner(), ""), Activity::new)));
+        });
+    }
+
+    private void addEvent(ResultSet row) throws SQLException {
+        long start = row.getLong(1);
+        long end = Database.longOrNull(row, 2);
+        long id = Database.longOrNull(row, 3);
+        Target target = targets.get(row.getInt(4));
+        int known = row.getInt(5);
+        int name = known < 0 ? otherName : names.get(known).number;
+        if (end == Row.NULL) {
+            target.track.add(start, index.span.end(), name, Cell.UNFINISHED, id);
+            return;
+        }
+        target.track.add(start, end, name, known >= 0 && end - start >= names.get(known).notableNs ? Cell.NOTABLE : 0, id);
+        if (source.kind == Kind.OPS) {
+            target.activity.add(start, end);
+        }
+    }
+
+    /** The stretches in which a device is doing anything. */
+    private final class Activity {
+        private final TrackWriter track;
+        private final int name = index.name(Kind.ACTIVITY, "GPU busy", "GPU busy", "busy");
+        private long from = Row.NULL;
+        private long until = Row.NULL;
+
+        Activity(Key key) {
+            track = index.track(key);
+        }
+
+        void add(long start, long end) {
+            if (start > until) {
+                close();
+                from = start;
+            }
+            until = Math.max(until, Math.max(start, end));
+        }
+
+        void close() {
+            if (from != Row.NULL) {
+                track.addTo(0, from, until, name, 0, 0);
+            }
+        }
+    }
+}

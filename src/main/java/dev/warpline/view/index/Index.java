@@ -1,0 +1,106 @@
+package dev.warpline.view.index;
+
+import dev.warpline.analysis.Span;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A trace's timeline at every level of detail: a small catalogue in memory, and pages that are read on demand. */
+public final class Index implements AutoCloseable {
+    static final String CATALOGUE = "catalogue";
+    static final String PAGES = "pages";
+
+    /** On the trace's own clock. All other times here count from its start. */
+    public final Span span;
+
+    public final List<Name> names;
+    public final List<Track> tracks;
+    public final List<Lane> lanes;
+
+    private final Map<Track.Key, Track> byKey = new HashMap<>();
+    private final List<Track> byLane = new ArrayList<>();
+    private final FileChannel pages;
+
+    /** Where an event is. */
+    public record Place(int lane, long position, long start, long end, String label) {}
+
+    /** @throws IOException if it is missing or damaged */
+    public Index(Path folder) throws IOException {
+        Varints in = new Varints(Files.readAllBytes(folder.resolve(CATALOGUE)));
+        try {
+            if (in.get() != Files.size(folder.resolve(PAGES))) {
+                throw new IOException("the index is cut short");
+            }
+            span = new Span(in.getSigned(), in.getSigned());
+            names = list(in, Name::read);
+            tracks = list(in, Track::read);
+            lanes = list(in, Lane::read);
+        } catch (IndexOutOfBoundsException e) {
+            throw new IOException("the index is damaged", e);
+        }
+        for (Track track : tracks) {
+            byKey.put(track.key(), track);
+            for (int row = 0; row < Math.min(track.lanes(), lanes.size()); row++) {
+                byLane.add(track);
+            }
+        }
+        pages = FileChannel.open(folder.resolve(PAGES));
+    }
+
+    private static <T> List<T> list(Varints in, Function<Varints, T> reader) {
+        List<T> items = new ArrayList<>();
+        for (int left = in.getCount(); left > 0; left--) {
+            items.add(reader.apply(in));
+        }
+        return items;
+    }
+
+    public LaneReader reader(int lane) {
+        return new LaneReader(pages, lanes.get(lane));
+    }
+
+    public Track trackOf(int lane) {
+        return byLane.get(lane);
+    }
+
+    public @Nullable Track track(Track.Key key) {
+        return byKey.get(key);
+    }
+
+    public List<Track> tracks(Track.Kind kind) {
+        return tracks.stream().filter(track -> track.key().kind() == kind).toList();
+    }
+
+    public Place place(int lane, Cell event) {
+        return new Place(
+                lane, event.pick, event.start, event.end, names.get(event.name).label());
+    }
+
+    /** The event of a track that has this start and this id. */
+    public @Nullable Place find(Track.Key key, long start, long id) {
+        Track track = byKey.get(key);
+        List<Place> found = new ArrayList<>();
+        for (int row = 0; track != null && row < track.lanes() && found.isEmpty(); row++) {
+            int lane = track.firstLane() + row;
+            reader(lane).events(start, start, event -> {
+                if (event.start == start && event.id == id) {
+                    found.add(place(lane, event));
+                }
+                return found.isEmpty();
+            });
+        }
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
+    @Override
+    public void close() throws IOException {
+        pages.close();
+    }
+}

@@ -1,0 +1,121 @@
+package dev.warpline.view.index;
+
+import dev.warpline.analysis.Span;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Takes events on the trace's clock, each track's in order of start, and writes an {@link Index}. */
+public final class IndexWriter implements AutoCloseable {
+    /** Events that find no free row in their track share its last one. */
+    private static final int MAX_ROWS = 48;
+
+    private static final int MAX_STREAM_ROWS = 12;
+    /** A GPU may start a kernel this long before the one ahead of it in the stream has ended. */
+    private static final long STREAM_OVERLAP_NS = 5_000;
+
+    final Span span;
+    private final Path folder;
+    private final PageWriter pages;
+    private final List<Tally> tallies = new ArrayList<>();
+    private final Map<List<Object>, Integer> numbers = new HashMap<>();
+    private final Map<Track.Key, TrackWriter> tracks = new LinkedHashMap<>();
+
+    private static final class Tally {
+        final Name name;
+        long count;
+        long totalNs;
+        long first = Long.MAX_VALUE;
+        long last = Long.MIN_VALUE;
+
+        Tally(Name name) {
+            this.name = name;
+        }
+
+        Name total() {
+            return new Name(name.text(), name.label(), name.style(), name.kind(), count, totalNs, first, last);
+        }
+    }
+
+    public IndexWriter(Path folder, Span span) throws IOException {
+        this.folder = folder;
+        this.span = span;
+        pages = new PageWriter(folder.resolve(Index.PAGES));
+    }
+
+    /** The number of a name, which is new only the first time. */
+    public int name(Track.Kind kind, String text, String label, String style) {
+        return numbers.computeIfAbsent(List.of(kind, text, style), _ -> {
+            tallies.add(new Tally(new Name(text, label, style, kind, 0, 0, 0, 0)));
+            return tallies.size() - 1;
+        });
+    }
+
+    public TrackWriter track(Track.Key key) {
+        return tracks.computeIfAbsent(key, _ -> new TrackWriter(key.kind()));
+    }
+
+    public void finish() throws IOException {
+        List<Track> done = new ArrayList<>();
+        List<Lane> lanes = new ArrayList<>();
+        tracks.forEach((key, track) -> {
+            if (!track.rows.isEmpty()) {
+                done.add(new Track(key, lanes.size(), track.rows.size()));
+                track.rows.forEach(row -> lanes.add(row.finish()));
+            }
+        });
+        Varints out = new Varints().put(pages.size()).putSigned(span.start()).putSigned(span.end());
+        out.put(tallies.size());
+        tallies.forEach(tally -> tally.total().write(out));
+        out.put(done.size());
+        done.forEach(track -> track.write(out));
+        out.put(lanes.size());
+        lanes.forEach(lane -> lane.write(out));
+        Files.write(folder.resolve(Index.CATALOGUE), out.toArray());
+    }
+
+    @Override
+    public void close() throws IOException {
+        pages.close();
+    }
+
+    /** Stacks a track's events in rows. */
+    public final class TrackWriter {
+        private final Track.Kind kind;
+        private final List<LaneWriter> rows = new ArrayList<>();
+
+        private TrackWriter(Track.Kind kind) {
+            this.kind = kind;
+        }
+
+        /** Into the first free row, which for nested ranges is their depth. Longer events must come first in a tie. */
+        public void add(long start, long end, int name, int flags, long id) {
+            boolean isStream = kind == Track.Kind.OPS;
+            long freeBy = start - span.start() + (isStream ? Math.clamp((end - start) / 2, 0, STREAM_OVERLAP_NS) : 0);
+            int last = Math.min(rows.size(), (isStream ? MAX_STREAM_ROWS : MAX_ROWS) - 1);
+            int row = 0;
+            while (row < last && rows.get(row).end() > freeBy) {
+                row++;
+            }
+            addTo(row, start, end, name, flags, id);
+        }
+
+        public void addTo(int row, long start, long end, int name, int flags, long id) {
+            while (row >= rows.size()) {
+                rows.add(new LaneWriter(pages, kind == Track.Kind.COUNTER));
+            }
+            long from = start - span.start();
+            rows.get(row).add(from, end - span.start(), name, flags, id);
+            Tally tally = tallies.get(name);
+            tally.count++;
+            tally.totalNs += Math.max(0, end - start);
+            tally.first = Math.min(tally.first, from);
+            tally.last = Math.max(tally.last, from);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.warpline.view.index;
+
+/**
+ * What events are called, with their totals.
+ *
+ * @param label the short form that is drawn
+ * @param style the family of colours, such as {@code kernel}, {@code wait} or {@code state:io}
+ * @param first when the first of them starts
+ * @param last when the last of them starts
+ */
+public record Name(
+        String text, String label, String style, Track.Kind kind, long count, long totalNs, long first, long last) {
+
+    void write(Varints out) {
+        out.putText(text).putText(label.equals(text) ? "" : label).putText(style);
+        out.put(kind.ordinal()).put(count).put(totalNs).putSigned(first).putSigned(last);
+    }
+
+    static Name read(Varints in) {
+        String text = in.getText();
+        String label = in.getText();
+        return new Name(
+                text,
+                label.isEmpty() ? text : label,
+                in.getText().intern(),
+                Track.Kind.values()[(int) in.get()],
+                in.get(),
+                in.get(),
+                in.getSigned(),
+                in.getSigned());
+    }
+}

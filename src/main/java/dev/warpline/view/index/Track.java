@@ -1,0 +1,43 @@
+package dev.warpline.view.index;
+
+/** Lanes that belong together, such as a stream or a thread's ranges. Its lanes are numbered in a row. */
+public record Track(Key key, int firstLane, int lanes) {
+    /** In the order in which a group shows them. */
+    public enum Kind {
+        STEPS,
+        CRITICAL,
+        ACTIVITY,
+        OPS,
+        IDLE,
+        COUNTER,
+        STATES,
+        FRAMES,
+        RANGES,
+        CALLS;
+
+        public boolean onThread() {
+            return compareTo(STATES) >= 0;
+        }
+    }
+
+    /**
+     * @param owner a device or a thread
+     * @param part a stream, a source of ranges or a counter's name
+     */
+    public record Key(Kind kind, long process, long owner, String part) {
+        /** The track that says when this one's stream or thread is on the critical path. */
+        public Key onCriticalPath() {
+            return new Key(Kind.CRITICAL, process, owner, kind.onThread() ? "thread" : kind + " " + part);
+        }
+    }
+
+    void write(Varints out) {
+        out.put(key.kind.ordinal()).putSigned(key.process).putSigned(key.owner).putText(key.part);
+        out.put(firstLane).put(lanes);
+    }
+
+    static Track read(Varints in) {
+        Key key = new Key(Kind.values()[(int) in.get()], in.getSigned(), in.getSigned(), in.getText());
+        return new Track(key, (int) in.get(), (int) in.get());
+    }
+}

@@ -1,0 +1,137 @@
+// The shapes of the server's answers: the records of dev.warpline.view.answers. Times count from the trace's start.
+
+export type Unit =
+  | "duration" | "time" | "bytes" | "bytes_per_second" | "percent" | "count" | "id" | "text" | "kernel" | "place";
+export type Value = string | number | boolean | null;
+
+export interface Contents {
+  traces: string[];
+  reports: { name: string; question: string }[];
+}
+
+export interface Column { name: string; title: string; unit: Unit; optional: boolean }
+
+export interface Rows {
+  columns: Column[];
+  rows: Value[][];
+  labels: Record<string, string>;
+  complete: boolean;
+}
+
+export interface Stretch { start: number; end: number }
+
+/** Which event: its lane, and its position there. */
+export interface Address { lane: number; position: number }
+
+export interface Place extends Stretch, Address { label: string }
+
+export interface Track {
+  title: string;
+  kind: string;
+  firstLane: number;
+  lanes: number;
+  unit: Unit;
+  peak: number;
+  critical: number | null;
+}
+
+export interface Group {
+  id: string;
+  icon: "steps" | "process" | "gpu" | "thread" | "counter";
+  title: string;
+  detail: string;
+  folded: boolean;
+  summary: number | null;
+  tracks: Track[];
+}
+
+export interface Layout { length: number; events: number; groups: Group[] }
+
+export interface Frame {
+  function: string;
+  file: string | null;
+  line: number;
+  text: string | null;
+  library: boolean;
+  script: boolean;
+}
+
+export interface Details {
+  place: Place;
+  name: string;
+  style: string;
+  unfinished: boolean;
+  fields: { label: string; unit: Unit; value: Value }[];
+  stack: number | string | null;
+  launch: Place | null;
+  launched: Place[];
+}
+
+export interface Search { count: number; totalNs: number; names: number[]; found: Place | null }
+
+export interface Total { style: string; count: number; totalNs: number; longest: Place }
+
+export interface Selection {
+  busy: number | null;
+  sections: { title: string; count: number; entries: Total[] }[];
+}
+
+export interface Usage {
+  length: number;
+  series: { label: string; style: string; shares: number[] }[];
+}
+
+export interface Flame {
+  label: string;
+  name: string;
+  style: string;
+  file: string | null;
+  line: number;
+  values: number[];
+  children: Flame[];
+}
+
+export interface LineCosts {
+  line: number;
+  gpuNs: number;
+  cpuNs: number;
+  waitNs: number;
+  launches: number;
+  ownNs: number;
+  work: (Total & { name: string })[];
+}
+
+export interface SourceFile { path: string; ownNs: number; lines: LineCosts[] }
+
+export interface SourceText {
+  origin: "disk" | "unchecked" | "changed" | "trace";
+  lines: Record<string, string>;
+}
+
+export interface Histogram {
+  label: string;
+  count: number;
+  totalNs: number;
+  medianNs: number;
+  highNs: number;
+  logarithmic: boolean;
+  bars: { fromNs: number; toNs: number; count: number; example: Place | null }[];
+}
+
+export interface Overview {
+  command: string;
+  devices: string[];
+  wallNs: number;
+  busyNs: number;
+  kernelCount: number;
+  steadyFrom: number | null;
+  steadyBusyNs: number;
+  split: { cause: string; label: string; ns: number }[];
+  lines: Rows;
+  kernels: Rows;
+  copies: Rows;
+  remarks: {
+    losses: { cause: string; count: number; detail: string }[];
+    notices: { code: string; message: string }[];
+  };
+}

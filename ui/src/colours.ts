@@ -1,0 +1,47 @@
+// One meaning a hue, on every page and in both themes. The hues follow Okabe and Ito's, which stay apart under the
+// common kinds of colour blindness, and all are light enough to carry dark text.
+
+const BLUE = "#4c97f7";
+const ORANGE = "#f2a93b";
+const GREEN = "#45c196";
+const VERMILION = "#ec7f5e";
+const YELLOW = "#e9d85c";
+const PINK = "#dba6cf";
+const SLATE = "#93a1b8";
+const GREY = "#bcc3cf";
+
+export const INK = "#0b1526";
+
+const FAMILIES: Record<string, string[]> = {
+  kernel: ["#5ba3f8", "#86c3fa", "#8f98f9", "#55c4dd", "#aebbfc", "#4a90ec", "#ad9bf6", "#7fb0f0"],
+  frame: ["#62cba3", "#86d8b5", "#52bfa6", "#9adbb0"],
+  range: ["#c4b5ee", "#a5cbe6", "#d9b8dc", "#abd3cd", "#dccba3", "#b7c0ea"],
+  library: ["#dccba3", "#d4bf95", "#e2d5b2"],
+  native: ["#aab6c8", "#b9c3d2", "#9eabc0"],
+};
+
+const SINGLE: Record<string, string> = {
+  busy: BLUE, kernels: BLUE, counter: "#55c4dd",
+  memcpy: ORANGE, copies: ORANGE, copy: ORANGE, memset: YELLOW, migration: PINK,
+  call: "#a3b3cb", wait: VERMILION, error: "#f25c54", backward: "#d9b8dc", root: GREY,
+  running: GREEN, cpu: GREEN, gpu: VERMILION, gpu_wait: VERMILION,
+  io: YELLOW, input: YELLOW, start_up: PINK, compile: PINK, import: PINK,
+  lock: SLATE, gil: SLATE, sleep: SLATE, child: SLATE, waiting: SLATE, other: GREY,
+  step: "#a9b8d6", warm_up: PINK, outlier: VERMILION,
+};
+
+/** @param style a family, or a family and its variety, such as `state:io` */
+export function colourOf(style: string, label = ""): string {
+  const [family = "", variety = family] = style.split(":");
+  if (Object.hasOwn(SINGLE, variety)) return SINGLE[variety] ?? GREY;
+  const shades = Object.hasOwn(FAMILIES, family) ? FAMILIES[family] : undefined;
+  let hash = 0;
+  for (let i = 0; i < label.length; i++) hash = (hash * 31 + label.charCodeAt(i)) % 65521;
+  return shades?.[hash % shades.length] ?? GREY;
+}
+
+/** From blue for less, through grey, to vermilion for more. `change` is from -1 to 1. */
+export function colourOfChange(change: number): string {
+  const strength = Math.round(100 * Math.min(1, Math.sqrt(Math.abs(change)) * 1.2));
+  return `color-mix(in oklab, ${change > 0 ? VERMILION : BLUE} ${strength}%, #ccd2dc)`;
+}

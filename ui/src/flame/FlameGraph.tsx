@@ -1,0 +1,144 @@
+// A call tree drawn from the top down. With two values a frame, its colour is the change from the first to the second.
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Flame } from "../answers";
+import { box, outline, pointOf, type Rectangle, useCanvas } from "../canvas";
+import { colourOf, colourOfChange } from "../colours";
+import { baseName, duration, percent, signed } from "../format";
+import { useKeys } from "../keys";
+import { Swatch } from "../parts/Controls";
+import { hideTip, showTip } from "../parts/tooltip";
+import { toKernel, toLine } from "../route";
+
+const ROW = 24;
+
+/** A frame, placed in units of the root's width. */
+interface Placed { node: Flame; path: string; depth: number; start: number; width: number; parent?: Placed; children: Placed[] }
+
+/** Both runs count toward a width, so that what has gone is seen as well as what is new. */
+export const weightOf = (node: Flame): number => node.values.reduce((sum, value) => sum + value, 0);
+
+function place(root: Flame): Placed[] {
+  const all: Placed[] = [];
+  const visit = (node: Flame, path: string, start: number, parent?: Placed): Placed => {
+    const placed: Placed = { node, path, depth: parent ? parent.depth + 1 : 0, start, width: weightOf(node) / weightOf(root), parent, children: [] };
+    all.push(placed);
+    let next = start;
+    node.children.forEach((child, i) => {
+      placed.children.push(visit(child, path ? `${path}.${i}` : String(i), next, placed));
+      next += weightOf(child) / weightOf(root);
+    });
+    return placed;
+  };
+  visit(root, "", 0);
+  return all;
+}
+
+const placeOf = (node: Flame) => (node.file ? baseName(node.file) + (node.line > 0 ? `:${node.line}` : "") : "");
+
+function amountOf({ node, width }: Placed): string {
+  const [a = 0, b] = node.values;
+  if (b === undefined) return `${duration(a)}, ${percent(width)} of all`;
+  return `${duration(a)} → ${duration(b)} (${a === 0 ? "new" : b === 0 ? "gone" : signed((b - a) / a, percent)})`;
+}
+
+function colourOfFrame({ values: [a = 0, b], style, label }: Flame): string {
+  return b === undefined ? colourOf(style, label) : colourOfChange((b - a) / Math.max(a, b));
+}
+
+interface Props {
+  root: Flame;
+  search: string;
+  /** The frame that fills the width, as the positions of children from the root down. */
+  zoom: string;
+  onZoom: (path: string) => void;
+}
+
+export function FlameGraph({ root, search, zoom, onZoom }: Props) {
+  const frames = useMemo(() => place(root), [root]);
+  const top = frames[0] as Placed;
+  const focus = frames.find((frame) => frame.path === zoom) ?? top;
+  const [selectedPath, setSelectedPath] = useState<string>();
+  const selected = frames.find((frame) => frame.path === selectedPath) ?? focus;
+  const hovered = useRef<Placed | undefined>(undefined);
+  const scroller = useRef<HTMLDivElement>(null);
+  const shown = frames.filter((frame) => frame.width > focus.width / 4000 && `${frame.path}.`.startsWith(focus.path && `${focus.path}.`) || `${focus.path}.`.startsWith(frame.path && `${frame.path}.`));
+  const wanted = search.toLowerCase();
+  const matches = ({ node }: Placed) => `${node.label} ${placeOf(node)}`.toLowerCase().includes(wanted);
+  const matching = (frame: Placed): number => (matches(frame) ? frame.width : frame.children.reduce((sum, child) => sum + matching(child), 0));
+
+  function rectangleOf(frame: Placed, width: number): Rectangle {
+    const left = Math.max(0, ((frame.start - focus.start) / focus.width) * width);
+    return [left, 1 + frame.depth * ROW - (scroller.current?.scrollTop ?? 0), Math.min(width - left, (frame.width / focus.width) * width), ROW - 1];
+  }
+
+  const [canvas, redraw] = useCanvas((surface) => {
+    for (const frame of shown) {
+      const { node } = frame;
+      const rectangle = rectangleOf(frame, surface.width);
+      const detail = node.values.length === 1 ? duration(weightOf(node)) : signed((node.values[1] ?? 0) - (node.values[0] ?? 0), duration);
+      surface.pen.globalAlpha = wanted && !matches(frame) ? 0.25 : frame.depth < focus.depth ? 0.6 : 1;
+      box(surface.pen, rectangle, colourOfFrame(node), [node.label, node.line > 0 && placeOf(node), detail].filter(Boolean).join("  ·  "));
+    }
+    surface.pen.globalAlpha = 1;
+    if (hovered.current) outline(surface, rectangleOf(hovered.current, surface.width), 1);
+    if (selected !== focus) outline(surface, rectangleOf(selected, surface.width), 2);
+  });
+
+  function frameAt(event: MouseEvent): Placed | undefined {
+    const point = pointOf(event);
+    return shown.find((frame) => {
+      const [x, y, width] = rectangleOf(frame, point.width);
+      return point.y >= y && point.y < y + ROW && point.x >= x && point.x < x + width;
+    });
+  }
+  function hover(event: MouseEvent | undefined): void {
+    const frame = event && frameAt(event);
+    hovered.current = frame;
+    if (event && frame) showTip(event, [frame.node.label, amountOf(frame), placeOf(frame.node)]);
+    else hideTip();
+    redraw();
+  }
+  function zoomTo(frame: Placed | undefined): void {
+    if (!frame) return;
+    setSelectedPath(frame.path);
+    onZoom(frame.path);
+    hover(undefined);
+  }
+  function move(to: Placed | undefined): void {
+    if (!to) return;
+    setSelectedPath(to.path);
+    if (!shown.includes(to)) onZoom(to.path);
+    scroller.current?.scrollTo({ top: to.depth * ROW - scroller.current.clientHeight / 2 });
+  }
+  const level = shown.filter((frame) => frame.depth === selected.depth);
+  useKeys({
+    ArrowUp: () => move(selected.parent),
+    ArrowDown: () => move(selected.children[0]),
+    ArrowLeft: () => move(level[level.indexOf(selected) - 1]),
+    ArrowRight: () => move(level[level.indexOf(selected) + 1]),
+    Enter: () => zoomTo(selected),
+    Escape: () => zoomTo(top),
+  });
+
+  const { node } = selected;
+  const depth = shown.reduce((deepest, frame) => Math.max(deepest, frame.depth), 0) + 1;
+  return (
+    <div class="flame">
+      <div class="frames" ref={scroller} onScroll={redraw}>
+        <div style={{ height: `${depth * ROW + 2}px` }}>
+          <canvas ref={canvas} role="img" aria-label="Flame graph" onPointerMove={hover} onPointerLeave={() => hover(undefined)} onClick={(event) => zoomTo(frameAt(event))} />
+        </div>
+      </div>
+      <section class="chosen-frame" aria-label="Selected frame">
+        <Swatch style={node.style} label={node.label} />
+        <b class="clip" title={node.name}>{node.label}</b>
+        <span class="muted">{amountOf(selected)}</span>
+        <span class="fill" />
+        {wanted && <output class="muted">{percent(matching(top))} matches</output>}
+        {node.file && node.line > 0 && <a class="button" href={toLine(node.file, node.line)}>{placeOf(node)}</a>}
+        {node.style === "kernel" && <a class="button" href={toKernel(node.name)}>All launches</a>}
+        {focus !== top && <button type="button" onClick={() => zoomTo(top)}>Zoom out</button>}
+      </section>
+    </div>
+  );
+}

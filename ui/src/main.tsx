@@ -1,0 +1,73 @@
+import { render } from "preact";
+import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import logo from "../../src/main/resources/dev/warpline/view/icon.svg";
+import type { Contents } from "./answers";
+import { asFailure, isSaved, useAnswer } from "./api";
+import { FONT } from "./canvas";
+import { useKeys } from "./keys";
+import { PAGES, type Page, type PageProps } from "./pages";
+import { Help } from "./parts/Help";
+import { Icon, IconButton } from "./parts/Icon";
+import { Await, Failed } from "./parts/States";
+import { resume, useRoute } from "./route";
+import { followTheme, toggleTheme } from "./theme";
+import "./styles/all.css";
+
+function Guarded({ page, ...props }: PageProps & { page: Page }) {
+  const [error] = useErrorBoundary();
+  return error ? <Failed failure={asFailure(error)} /> : <page.component {...props} />;
+}
+
+function Viewer({ contents }: { contents: Contents }) {
+  const asked = useRoute();
+  const route = asked.trace < contents.traces.length ? asked : { ...asked, trace: 0 };
+  const help = useRef<HTMLDialogElement>(null);
+  const notes = useAnswer<string[]>("notes", isSaved ? {} : undefined).value ?? [];
+  const pages = PAGES.filter((page) => page.shown?.(contents) ?? true);
+  const page = pages.find(({ name }) => name === route.page) ?? (pages[0] as Page);
+  useEffect(() => {
+    document.title = `${page.title} · ${contents.traces[route.trace]} · Warpline`;
+  });
+  useKeys({
+    ...Object.fromEntries(pages.map(({ name }, i) => [i + 1, () => location.assign(resume(name, route.trace))])),
+    t: toggleTheme,
+    "?": () => help.current?.showModal(),
+  });
+  return (
+    <>
+      <header class="top">
+        <span class="brand"><img src={logo} alt="" />Warpline</span>
+        <nav aria-label="Pages">
+          {pages.map(({ name, title, icon }) => (
+            <a key={name} href={resume(name, route.trace)} aria-current={name === page.name ? "page" : undefined}>
+              <Icon name={icon} />
+              <span>{title}</span>
+            </a>
+          ))}
+        </nav>
+        <nav class="traces" aria-label="Traces">
+          {contents.traces.length === 1 ? <span class="clip">{contents.traces[0]}</span> : contents.traces.map((name, trace) => (
+            <a key={trace} class="clip" href={resume(page.name === "compare" ? "overview" : page.name, trace)} aria-current={page.name !== "compare" && trace === route.trace}>
+              <b class="side">{"AB"[trace]}</b>{name}
+            </a>
+          ))}
+        </nav>
+        <IconButton icon="keyboard" label="Keys (?)" onClick={() => help.current?.showModal()} />
+        <IconButton icon="theme" label="Light or dark (T)" onClick={toggleTheme} />
+      </header>
+      {notes.length > 0 && <p class="banner" role="note"><Icon name="note" />{notes.join(" ")}</p>}
+      <main>
+        <Guarded key={page.name + route.trace} page={page} route={route} contents={contents} />
+      </main>
+      <Help dialog={help} />
+    </>
+  );
+}
+
+function App() {
+  return <Await answer={useAnswer<Contents>("contents", {})}>{(contents) => <Viewer contents={contents} />}</Await>;
+}
+
+followTheme();
+// A canvas is not drawn again when a font arrives.
+document.fonts.load(FONT).finally(() => render(<App />, document.body.appendChild(document.createElement("div"))));

@@ -1,0 +1,64 @@
+import { useRef } from "preact/hooks";
+import type { Stretch, Usage } from "../answers";
+import { pointOf, useCanvas } from "../canvas";
+import { duration, percent, roundTime, sentence } from "../format";
+import { Swatch } from "../parts/Controls";
+import { hideTip, showTip } from "../parts/tooltip";
+import { paintUsage } from "../parts/usage";
+import { link, stretchText } from "../route";
+import { ticksOf } from "../timeline/paint";
+
+const AXIS = 20;
+/** The share of the run that a click opens. */
+const CLICKED = 0.02;
+
+/** GPU use over time. Dragging across it opens that stretch on the timeline. */
+export function UsageChart({ usage }: { usage: Usage }) {
+  const live = useRef<{ pressed?: number; now?: number }>({}).current;
+  const [canvas, redraw] = useCanvas((surface) => {
+    const { pen, width, height, theme } = surface;
+    pen.fillStyle = theme.raised;
+    pen.fillRect(0, 0, width, height - AXIS);
+    paintUsage(surface, usage, 0, height - AXIS);
+    pen.fillStyle = theme.muted;
+    for (const time of ticksOf({ start: 0, end: usage.length }, width * 1.5).ticks) {
+      const x = Math.round((time / usage.length) * width);
+      pen.fillRect(x, height - AXIS, 1, 4);
+      pen.textAlign = time === 0 ? "left" : x > width - 20 ? "right" : "center";
+      pen.fillText(roundTime(time), x, height - 7);
+    }
+    if (live.now === undefined) return;
+    pen.fillStyle = theme.text;
+    pen.fillRect(Math.round(live.now * width), 0, 1, height - AXIS);
+    pen.globalAlpha = 0.15;
+    pen.fillRect(live.now * width, 0, ((live.pressed ?? live.now) - live.now) * width, height - AXIS);
+  });
+
+  const shareAt = (event: MouseEvent) => Math.max(0, Math.min(0.9999, pointOf(event).x / pointOf(event).width));
+  function moved(event: PointerEvent): void {
+    const now = shareAt(event);
+    live.now = now;
+    const parts = usage.series.map(({ label, shares }) => ({ label, share: (shares[Math.floor(now * shares.length)] ?? 0) / 1000 }));
+    showTip(event, [`At ${duration(now * usage.length)}`, ...parts.filter(({ share }) => share >= 0.005).map(({ label, share }) => `${percent(share)} ${label}`)]);
+    redraw();
+  }
+  function released(event: PointerEvent): void {
+    const [now, pressed] = [shareAt(event), live.pressed];
+    if (pressed === undefined) return;
+    const room = Math.abs(now - pressed) < CLICKED / 4 ? CLICKED / 2 : 0;
+    const stretch: Stretch = { start: (Math.min(now, pressed) - room) * usage.length, end: (Math.max(now, pressed) + room) * usage.length };
+    location.assign(link("timeline", { view: stretchText(stretch) }));
+  }
+  return (
+    <>
+      <canvas class="usage" ref={canvas} role="img" aria-label="GPU use over time" onPointerMove={moved} onPointerUp={released}
+        onPointerDown={(event) => { event.currentTarget.setPointerCapture(event.pointerId); live.pressed = shareAt(event); }}
+        onPointerLeave={() => { live.now = undefined; hideTip(); redraw(); }} />
+      <p class="legend">
+        {usage.series.filter(({ shares }) => shares.some((share) => share > 20)).map(({ label, style }) => (
+          <span key={style} class={style === "busy" ? undefined : "idle"}><Swatch style={style} />{sentence(label)}</span>
+        ))}
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+// Every page there is. A new one is a file and a line here.
+import type { ComponentType } from "preact";
+import type { Contents } from "./answers";
+import { FlamePage } from "./flame/FlamePage";
+import { OverviewPage } from "./overview/OverviewPage";
+import type { IconName } from "./parts/Icon";
+import { ReportsPage } from "./reports/ReportsPage";
+import type { Route } from "./route";
+import { SourcePage } from "./source/SourcePage";
+import { TimelinePage } from "./timeline/TimelinePage";
+
+export interface PageProps { route: Route; contents: Contents }
+
+export interface Page {
+  /** In the address. */
+  name: string;
+  title: string;
+  icon: IconName;
+  component: ComponentType<PageProps>;
+  shown?: (contents: Contents) => boolean;
+}
+
+export const PAGES: Page[] = [
+  { name: "overview", title: "Overview", icon: "overview", component: OverviewPage },
+  { name: "timeline", title: "Timeline", icon: "timeline", component: TimelinePage },
+  { name: "flame", title: "Flame graph", icon: "flame", component: FlamePage },
+  { name: "source", title: "Source", icon: "source", component: SourcePage },
+  { name: "reports", title: "Reports", icon: "reports", component: ReportsPage },
+];

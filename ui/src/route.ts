@@ -1,0 +1,86 @@
+// The address holds the view: #/PAGE?NAME=VALUE.
+import { useEffect, useState } from "preact/hooks";
+import type { Place, Stretch } from "./answers";
+import { given, type Parameters } from "./api";
+
+export interface Route {
+  page: string;
+  /** Which of the traces that are being compared. */
+  trace: number;
+  get(name: string): string | undefined;
+}
+
+const CHANGED = "routechange";
+const lastSeen = new Map<string, Parameters>();
+
+function parse(): [string, Record<string, string>] {
+  const [, page, query] = /^#\/([\w-]*)\??(.*)/.exec(location.hash) ?? [];
+  return [page ?? "", Object.fromEntries(new URLSearchParams(query))];
+}
+
+function current(): Route {
+  const [page, parameters] = parse();
+  const trace = parameters.trace === "1" ? 1 : 0;
+  lastSeen.set(page + trace, parameters);
+  return { page, trace, get: (name) => parameters[name] };
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(current);
+  useEffect(() => {
+    const changed = () => setRoute(current());
+    for (const event of ["hashchange", CHANGED]) addEventListener(event, changed);
+    changed();
+  }, []);
+  return route;
+}
+
+export function link(page: string, parameters: Parameters = {}): string {
+  const query = new URLSearchParams(given({ trace: parse()[1].trace, ...parameters })).toString();
+  return `#/${page}${query && "?"}${query.replaceAll("%2C", ",").replaceAll("%2F", "/")}`;
+}
+
+/** A page as it was left. */
+export function resume(page: string, trace: number): string {
+  return link(page, { ...lastSeen.get(page + trace), trace: trace || undefined });
+}
+
+/** Changes this page's view, with no new entry in the history. */
+export function update(changes: Parameters): void {
+  const [page, parameters] = parse();
+  history.replaceState(null, "", link(page, { ...parameters, ...changes }));
+  dispatchEvent(new Event(CHANGED));
+}
+
+export function stretchText({ start, end }: Stretch): string {
+  return `${Math.round(start)},${Math.round(end)}`;
+}
+
+export function parseStretch(text: string | undefined): Stretch | undefined {
+  const [start = Number.NaN, end = Number.NaN] = (text ?? "").split(",").map(Number);
+  return Number.isFinite(start) && Number.isFinite(end) && end > start ? { start, end } : undefined;
+}
+
+/** With room on both sides, as a multiple of its length. */
+export function around({ start, end }: Stretch, room: number): Stretch {
+  const margin = Math.max(end - start, 100) * room;
+  return { start: start - margin, end: end + margin };
+}
+
+export const eventText = (place: Pick<Place, "lane" | "position">): string => `${place.lane}.${place.position}`;
+
+export const toEvent = (place: Place): string =>
+  link("timeline", { view: stretchText(around(place, 3)), event: eventText(place) });
+
+export const toStretch = (stretch: Stretch): string =>
+  link("timeline", { view: stretchText(around(stretch, 0.1)), span: stretchText(stretch) });
+
+export const toLine = (file: string, line: number | string): string => link("source", { file, line });
+
+export const toKernel = (kernel: string): string => link("reports", { name: "kernels", kernel });
+
+/** The parameters that narrow a question to the page's span, if it has one. */
+export function narrowing(route: Route): Parameters {
+  const span = parseStretch(route.get("span"));
+  return span ? { from: Math.round(span.start), to: Math.round(span.end) } : {};
+}
