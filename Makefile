@@ -9,6 +9,7 @@ AGENT_FLAGS := -Iagent -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/inclu
 AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard agent/*.c agent/*/*.c))
 AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def api/c/*.h)
 JAVA_SOURCES := pom.xml $(shell find src/main)
+UI_SOURCES := $(shell find ui/src) src/main/resources/dev/warpline/view/icon.svg
 DATA := $(shell find hooks -type f -not -name '*.pyc')
 
 .PHONY: all native flags
@@ -46,7 +47,15 @@ $(NATIVE)/lib/api/warpline-api.jar: $(shell find api -type f -not -name '*.pyc')
 	$(JAVA_HOME)/bin/javac --release 8 -Xlint:all,-options -d $(@D)/classes api/java/dev/warpline/api/Warpline.java
 	cd $(@D)/classes && zip -qr ../$(@F) . && rm -r ../classes
 
-$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) packaging/lay-out
+# Only what the build needs. `./check` adds the linters.
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	cd ui && npm ci --silent --omit=dev
+
+target/ui/viewer.js: ui/node_modules/.package-lock.json ui/package.json $(UI_SOURCES)
+	cd ui && npm run --silent build
+	@touch $@
+
+$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) target/ui/viewer.js packaging/lay-out
 	mvn -q -B -Dmaven.test.skip package
 	packaging/lay-out $(OUT)
 

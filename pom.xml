@@ -84,6 +84,16 @@
 
   <build>
     <finalName>warpline</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The Makefile builds this from ui/. -->
+      <resource>
+        <directory>target/ui</directory>
+        <targetPath>dev/warpline/view</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>

@@ -12,5 +12,9 @@ need_test_tools() {
     need_environment cuda-opencl cuda-opencl=13.0
     need_environment nvprof cuda-nvprof=12.9
     need_environment linters python=3.12 ruff mypy
+    [[ -n ${CHROMIUM:-} ]] || need_packages chromium
+    need_node 20
+    [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||
+        (cd ui && npm ci --silent)
     export WARPLINE_TOOLS=$TOOLS
 }

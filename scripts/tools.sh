@@ -55,9 +55,23 @@ find_jdk() {
     return 1
 }
 
+has_node() {
+    command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < process.argv[1]))' "$1" 2>/dev/null
+}
+
+# need_node OLDEST: from the system, else from apt if that is new enough, else from conda-forge.
+need_node() {
+    has_node "$1" && return
+    [[ -d $TOOLS/node ]] || command -v node >/dev/null || need_packages nodejs npm
+    has_node "$1" && return
+    need_environment node nodejs=22
+    export PATH=$TOOLS/node/bin:$PATH
+}
+
 need_build_tools() {
     need_packages gcc libc6-dev make zip unzip opencl-c-headers
     command -v mvn >/dev/null || need_packages maven
+    need_node 18
     if ! find_jdk; then
         if apt-cache show openjdk-25-jdk-headless >/dev/null 2>&1; then
             need_packages openjdk-25-jdk-headless

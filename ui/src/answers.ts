@@ -1,7 +1,7 @@
 // The shapes of the server's answers: the records of dev.warpline.view.answers. Times count from the trace's start.
 
 export type Unit =
-  | "duration" | "time" | "bytes" | "bytes_per_second" | "percent" | "count" | "id" | "text" | "kernel" | "place";
+  "duration" | "time" | "bytes" | "bytes_per_second" | "percent" | "count" | "id" | "text" | "kernel" | "place";
 export type Value = string | number | boolean | null;
 
 export interface Contents {
@@ -9,7 +9,12 @@ export interface Contents {
   reports: { name: string; question: string }[];
 }
 
-export interface Column { name: string; title: string; unit: Unit; optional: boolean }
+export interface Column {
+  name: string;
+  title: string;
+  unit: Unit;
+  optional: boolean;
+}
 
 export interface Rows {
   columns: Column[];
@@ -18,12 +23,20 @@ export interface Rows {
   complete: boolean;
 }
 
-export interface Stretch { start: number; end: number }
+export interface Stretch {
+  start: number;
+  end: number;
+}
 
 /** Which event: its lane, and its position there. */
-export interface Address { lane: number; position: number }
+export interface Address {
+  lane: number;
+  position: number;
+}
 
-export interface Place extends Stretch, Address { label: string }
+export interface Place extends Stretch, Address {
+  label: string;
+}
 
 export interface Track {
   title: string;
@@ -45,7 +58,11 @@ export interface Group {
   tracks: Track[];
 }
 
-export interface Layout { length: number; events: number; groups: Group[] }
+export interface Layout {
+  length: number;
+  events: number;
+  groups: Group[];
+}
 
 export interface Frame {
   function: string;
@@ -67,9 +84,19 @@ export interface Details {
   launched: Place[];
 }
 
-export interface Search { count: number; totalNs: number; names: number[]; found: Place | null }
+export interface Search {
+  count: number;
+  totalNs: number;
+  names: number[];
+  found: Place | null;
+}
 
-export interface Total { style: string; count: number; totalNs: number; longest: Place }
+export interface Total {
+  style: string;
+  count: number;
+  totalNs: number;
+  longest: Place;
+}
 
 export interface Selection {
   busy: number | null;
@@ -101,7 +128,11 @@ export interface LineCosts {
   work: (Total & { name: string })[];
 }
 
-export interface SourceFile { path: string; ownNs: number; lines: LineCosts[] }
+export interface SourceFile {
+  path: string;
+  ownNs: number;
+  lines: LineCosts[];
+}
 
 export interface SourceText {
   origin: "disk" | "unchecked" | "changed" | "trace";

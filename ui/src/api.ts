@@ -5,7 +5,10 @@ export type Parameters = Record<string, string | number | undefined>;
 
 /** What happened, and what to do about it. */
 export class Failure extends Error {
-  constructor(message: string, readonly fix: string) {
+  constructor(
+    message: string,
+    readonly fix: string,
+  ) {
     super(message);
   }
 }
@@ -71,7 +74,10 @@ export function asFailure(reason: unknown): Failure {
 }
 
 /** With neither part, it is on its way. */
-export interface Answer<T> { value?: T; failure?: Failure }
+export interface Answer<T> {
+  value?: T;
+  failure?: Failure;
+}
 
 const MAX_REMEMBERED = 200;
 const remembered = new Map<string, unknown>();

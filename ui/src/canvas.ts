@@ -68,7 +68,12 @@ function widthOf(pen: CanvasRenderingContext2D, text: string): number {
 }
 
 /** A filled box with as much of its label as fits. */
-export function box(pen: CanvasRenderingContext2D, [x, y, width, height]: Rectangle, colour: string, label: string): void {
+export function box(
+  pen: CanvasRenderingContext2D,
+  [x, y, width, height]: Rectangle,
+  colour: string,
+  label: string,
+): void {
   const left = snap(x);
   const drawn = Math.max(1, snap(x + width) - left - (width > 3 ? 1 / devicePixelRatio : 0));
   pen.fillStyle = colour;

@@ -12,7 +12,10 @@ function scaled(value: number, units: string[]): string {
 const formats: Intl.NumberFormat[] = [];
 
 export function fixed(value: number, decimals: number): string {
-  formats[decimals] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  formats[decimals] ??= new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
   return formats[decimals].format(value);
 }
 
@@ -21,7 +24,8 @@ export const bytes = (size: number): string => (size === 0 ? "0" : scaled(size, 
 export const count = (value: number): string => fixed(value, Number.isInteger(value) || Math.abs(value) >= 100 ? 0 : 2);
 export const moment = (ns: number): string => `${fixed(ns / 1e9, 6)} s`;
 export const percent = (share: number): string => `${fixed(100 * share, 1)}%`;
-export const counted = (value: number, one: string, many = `${one}s`): string => `${count(value)} ${value === 1 ? one : many}`;
+export const counted = (value: number, one: string, many = `${one}s`): string =>
+  `${count(value)} ${value === 1 ? one : many}`;
 export const signed = (value: number, format: (size: number) => string): string =>
   value === 0 ? "0" : (value > 0 ? "+" : "−") + format(Math.abs(value));
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

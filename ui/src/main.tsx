@@ -36,7 +36,10 @@ function Viewer({ contents }: { contents: Contents }) {
   return (
     <>
       <header class="top">
-        <span class="brand"><img src={logo} alt="" />Warpline</span>
+        <span class="brand">
+          <img src={logo} alt="" />
+          Warpline
+        </span>
         <nav aria-label="Pages">
           {pages.map(({ name, title, icon }) => (
             <a key={name} href={resume(name, route.trace)} aria-current={name === page.name ? "page" : undefined}>
@@ -46,16 +49,31 @@ function Viewer({ contents }: { contents: Contents }) {
           ))}
         </nav>
         <nav class="traces" aria-label="Traces">
-          {contents.traces.length === 1 ? <span class="clip">{contents.traces[0]}</span> : contents.traces.map((name, trace) => (
-            <a key={trace} class="clip" href={resume(page.name === "compare" ? "overview" : page.name, trace)} aria-current={page.name !== "compare" && trace === route.trace}>
-              <b class="side">{"AB"[trace]}</b>{name}
-            </a>
-          ))}
+          {contents.traces.length === 1 ? (
+            <span class="clip">{contents.traces[0]}</span>
+          ) : (
+            contents.traces.map((name, trace) => (
+              <a
+                key={trace}
+                class="clip"
+                href={resume(page.name === "compare" ? "overview" : page.name, trace)}
+                aria-current={page.name !== "compare" && trace === route.trace}
+              >
+                <b class="side">{"AB"[trace]}</b>
+                {name}
+              </a>
+            ))
+          )}
         </nav>
         <IconButton icon="keyboard" label="Keys (?)" onClick={() => help.current?.showModal()} />
         <IconButton icon="theme" label="Light or dark (T)" onClick={toggleTheme} />
       </header>
-      {notes.length > 0 && <p class="banner" role="note"><Icon name="note" />{notes.join(" ")}</p>}
+      {notes.length > 0 && (
+        <p class="banner" role="note">
+          <Icon name="note" />
+          {notes.join(" ")}
+        </p>
+      )}
       <main>
         <Guarded key={page.name + route.trace} page={page} route={route} contents={contents} />
       </main>

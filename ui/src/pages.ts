@@ -9,7 +9,10 @@ import type { Route } from "./route";
 import { SourcePage } from "./source/SourcePage";
 import { TimelinePage } from "./timeline/TimelinePage";
 
-export interface PageProps { route: Route; contents: Contents }
+export interface PageProps {
+  route: Route;
+  contents: Contents;
+}
 
 export interface Page {
   /** In the address. */

@@ -12,7 +12,15 @@ import { toKernel, toLine } from "../route";
 const ROW = 24;
 
 /** A frame, placed in units of the root's width. */
-interface Placed { node: Flame; path: string; depth: number; start: number; width: number; parent?: Placed; children: Placed[] }
+interface Placed {
+  node: Flame;
+  path: string;
+  depth: number;
+  start: number;
+  width: number;
+  parent?: Placed;
+  children: Placed[];
+}
 
 /** Both runs count toward a width, so that what has gone is seen as well as what is new. */
 export const weightOf = (node: Flame): number => node.values.reduce((sum, value) => sum + value, 0);
@@ -20,7 +28,15 @@ export const weightOf = (node: Flame): number => node.values.reduce((sum, value)
 function place(root: Flame): Placed[] {
   const all: Placed[] = [];
   const visit = (node: Flame, path: string, start: number, parent?: Placed): Placed => {
-    const placed: Placed = { node, path, depth: parent ? parent.depth + 1 : 0, start, width: weightOf(node) / weightOf(root), parent, children: [] };
+    const placed: Placed = {
+      node,
+      path,
+      depth: parent ? parent.depth + 1 : 0,
+      start,
+      width: weightOf(node) / weightOf(root),
+      parent,
+      children: [],
+    };
     all.push(placed);
     let next = start;
     node.children.forEach((child, i) => {
@@ -61,23 +77,41 @@ export function FlameGraph({ root, search, zoom, onZoom }: Props) {
   const selected = frames.find((frame) => frame.path === selectedPath) ?? focus;
   const hovered = useRef<Placed | undefined>(undefined);
   const scroller = useRef<HTMLDivElement>(null);
-  const shown = frames.filter((frame) => frame.width > focus.width / 4000 && `${frame.path}.`.startsWith(focus.path && `${focus.path}.`) || `${focus.path}.`.startsWith(frame.path && `${frame.path}.`));
+  const shown = frames.filter(
+    (frame) =>
+      (frame.width > focus.width / 4000 && `${frame.path}.`.startsWith(focus.path && `${focus.path}.`)) ||
+      `${focus.path}.`.startsWith(frame.path && `${frame.path}.`),
+  );
   const wanted = search.toLowerCase();
   const matches = ({ node }: Placed) => `${node.label} ${placeOf(node)}`.toLowerCase().includes(wanted);
-  const matching = (frame: Placed): number => (matches(frame) ? frame.width : frame.children.reduce((sum, child) => sum + matching(child), 0));
+  const matching = (frame: Placed): number =>
+    matches(frame) ? frame.width : frame.children.reduce((sum, child) => sum + matching(child), 0);
 
   function rectangleOf(frame: Placed, width: number): Rectangle {
     const left = Math.max(0, ((frame.start - focus.start) / focus.width) * width);
-    return [left, 1 + frame.depth * ROW - (scroller.current?.scrollTop ?? 0), Math.min(width - left, (frame.width / focus.width) * width), ROW - 1];
+    return [
+      left,
+      1 + frame.depth * ROW - (scroller.current?.scrollTop ?? 0),
+      Math.min(width - left, (frame.width / focus.width) * width),
+      ROW - 1,
+    ];
   }
 
   const [canvas, redraw] = useCanvas((surface) => {
     for (const frame of shown) {
       const { node } = frame;
       const rectangle = rectangleOf(frame, surface.width);
-      const detail = node.values.length === 1 ? duration(weightOf(node)) : signed((node.values[1] ?? 0) - (node.values[0] ?? 0), duration);
+      const detail =
+        node.values.length === 1
+          ? duration(weightOf(node))
+          : signed((node.values[1] ?? 0) - (node.values[0] ?? 0), duration);
       surface.pen.globalAlpha = wanted && !matches(frame) ? 0.25 : frame.depth < focus.depth ? 0.6 : 1;
-      box(surface.pen, rectangle, colourOfFrame(node), [node.label, node.line > 0 && placeOf(node), detail].filter(Boolean).join("  ·  "));
+      box(
+        surface.pen,
+        rectangle,
+        colourOfFrame(node),
+        [node.label, node.line > 0 && placeOf(node), detail].filter(Boolean).join("  ·  "),
+      );
     }
     surface.pen.globalAlpha = 1;
     if (hovered.current) outline(surface, rectangleOf(hovered.current, surface.width), 1);
@@ -126,18 +160,39 @@ export function FlameGraph({ root, search, zoom, onZoom }: Props) {
     <div class="flame">
       <div class="frames" ref={scroller} onScroll={redraw}>
         <div style={{ height: `${depth * ROW + 2}px` }}>
-          <canvas ref={canvas} role="img" aria-label="Flame graph" onPointerMove={hover} onPointerLeave={() => hover(undefined)} onClick={(event) => zoomTo(frameAt(event))} />
+          <canvas
+            ref={canvas}
+            role="img"
+            aria-label="Flame graph"
+            onPointerMove={hover}
+            onPointerLeave={() => hover(undefined)}
+            onClick={(event) => zoomTo(frameAt(event))}
+          />
         </div>
       </div>
       <section class="chosen-frame" aria-label="Selected frame">
         <Swatch style={node.style} label={node.label} />
-        <b class="clip" title={node.name}>{node.label}</b>
+        <b class="clip" title={node.name}>
+          {node.label}
+        </b>
         <span class="muted">{amountOf(selected)}</span>
         <span class="fill" />
         {wanted && <output class="muted">{percent(matching(top))} matches</output>}
-        {node.file && node.line > 0 && <a class="button" href={toLine(node.file, node.line)}>{placeOf(node)}</a>}
-        {node.style === "kernel" && <a class="button" href={toKernel(node.name)}>All launches</a>}
-        {focus !== top && <button type="button" onClick={() => zoomTo(top)}>Zoom out</button>}
+        {node.file && node.line > 0 && (
+          <a class="button" href={toLine(node.file, node.line)}>
+            {placeOf(node)}
+          </a>
+        )}
+        {node.style === "kernel" && (
+          <a class="button" href={toKernel(node.name)}>
+            All launches
+          </a>
+        )}
+        {focus !== top && (
+          <button type="button" onClick={() => zoomTo(top)}>
+            Zoom out
+          </button>
+        )}
       </section>
     </div>
   );

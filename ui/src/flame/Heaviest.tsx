@@ -18,24 +18,42 @@ export function Heaviest({ root, onChoose }: { root: Flame; onChoose: (label: st
       for (const child of node.children) visit(child, node);
     };
     for (const child of root.children) visit(child, root);
-    return [...sums.values()].filter(({ own }) => own > (root.values[0] ?? 0) / 1000).sort((a, b) => b.own - a.own).slice(0, MAX_ROWS);
+    return [...sums.values()]
+      .filter(({ own }) => own > (root.values[0] ?? 0) / 1000)
+      .sort((a, b) => b.own - a.own)
+      .slice(0, MAX_ROWS);
   }, [root]);
   return (
     <div class="table heaviest">
       <table>
         <thead>
-          <tr><th class="number">Own time</th><th class="number">Share</th><th class="words">Frame</th><th class="words">File</th></tr>
+          <tr>
+            <th class="number">Own time</th>
+            <th class="number">Share</th>
+            <th class="words">Frame</th>
+            <th class="words">File</th>
+          </tr>
         </thead>
         <tbody>
           {rows.map(({ node, own }, i) => (
             <tr key={i}>
               <td class="number">{duration(own)}</td>
-              <td class="number"><span class="metered">{percent(own / (root.values[0] ?? 1))}<Meter share={own / (rows[0]?.own ?? 1)} style="busy" /></span></td>
+              <td class="number">
+                <span class="metered">
+                  {percent(own / (root.values[0] ?? 1))}
+                  <Meter share={own / (rows[0]?.own ?? 1)} style="busy" />
+                </span>
+              </td>
               <td class="words wide">
                 <Swatch style={node.style} label={node.label} />
-                <button type="button" class="link" title="Find it in the graph" onClick={() => onChoose(node.label)}>{node.label}</button>
+                <button type="button" class="link" title="Find it in the graph" onClick={() => onChoose(node.label)}>
+                  {node.label}
+                </button>
               </td>
-              <td class="words muted">{node.file && baseName(node.file)}{node.line > 0 && `:${node.line}`}</td>
+              <td class="words muted">
+                {node.file && baseName(node.file)}
+                {node.line > 0 && `:${node.line}`}
+              </td>
             </tr>
           ))}
         </tbody>

@@ -15,7 +15,12 @@ const toReport = (name: string) => link("reports", { name });
 
 /** Where a part of the wall time can be seen in detail. */
 function evidenceOf(cause: string): string {
-  const reports: Record<string, string> = { kernels: "kernels", copies: "copies", start_up: "compile", gpu_wait: "calls" };
+  const reports: Record<string, string> = {
+    kernels: "kernels",
+    copies: "copies",
+    start_up: "compile",
+    gpu_wait: "calls",
+  };
   const measures: Record<string, string> = { cpu: "cpu", input: "wait", waiting: "wait" };
   const [report, measure] = [reports[cause], measures[cause]];
   return report ? toReport(report) : measure ? link("flame", { measure }) : link("timeline");
@@ -25,7 +30,10 @@ function Figure({ label, value, note, href }: { label: string; value: string; no
   return (
     <a class="figure" href={href}>
       <span>{label}</span>
-      <b>{value}{note && <small>{note}</small>}</b>
+      <b>
+        {value}
+        {note && <small>{note}</small>}
+      </b>
     </a>
   );
 }
@@ -36,14 +44,23 @@ function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
     <Card title="Where the time went" class="whole">
       <div class="split-bar">
         {parts.map(({ cause, label, ns }) => (
-          <a key={cause} href={evidenceOf(cause)} style={{ flexGrow: String((1000 * ns) / wallNs), background: colourOf(cause) }} {...withTip(sentence(label), `${duration(ns)}, ${percent(ns / wallNs)}`)}>
+          <a
+            key={cause}
+            href={evidenceOf(cause)}
+            style={{ flexGrow: String((1000 * ns) / wallNs), background: colourOf(cause) }}
+            {...withTip(sentence(label), `${duration(ns)}, ${percent(ns / wallNs)}`)}
+          >
             {ns > wallNs * 0.05 && percent(ns / wallNs)}
           </a>
         ))}
       </div>
       <p class="legend">
         {parts.map(({ cause, label, ns }) => (
-          <a key={cause} href={evidenceOf(cause)}><Swatch style={cause} />{sentence(label)}<b>{duration(ns)}</b></a>
+          <a key={cause} href={evidenceOf(cause)}>
+            <Swatch style={cause} />
+            {sentence(label)}
+            <b>{duration(ns)}</b>
+          </a>
         ))}
       </p>
     </Card>
@@ -59,40 +76,89 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
     <div class="dashboard">
       <header class="headline whole">
         <div class="fill">
-          <h1 class="clip" title={overview.command}>{overview.command || name}</h1>
+          <h1 class="clip" title={overview.command}>
+            {overview.command || name}
+          </h1>
           <p class="muted">
             <span class="clip">{overview.devices.join(", ") || (busyNs > 0 ? "Unnamed GPU" : "No GPU work")}</span>
-            {lost === 0 && <span class="tag good"><Icon name="check" />Nothing lost</span>}
+            {lost === 0 && (
+              <span class="tag good">
+                <Icon name="check" />
+                Nothing lost
+              </span>
+            )}
           </p>
         </div>
         <Figure label="Wall time" value={duration(wallNs)} href={link("timeline")} />
         <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("streams")} />
-        {steady && <Figure label="After warm-up" value={percent(overview.steadyBusyNs / (wallNs - steady.start))} note="busy" href={link("timeline", { view: stretchText(steady) })} />}
+        {steady && (
+          <Figure
+            label="After warm-up"
+            value={percent(overview.steadyBusyNs / (wallNs - steady.start))}
+            note="busy"
+            href={link("timeline", { view: stretchText(steady) })}
+          />
+        )}
         <Figure label="Kernels" value={count(overview.kernelCount)} href={toReport("kernels")} />
       </header>
       {lost > 0 && (
-        <Card title="Lost or repaired" class="whole losses" more={["Details", link("reports", { name: "sql", query: "FROM losses" })]}>
-          {remarks.losses.map((loss) => <p key={loss.cause + loss.detail}><Icon name="warning" /><span>{count(loss.count)} <Prose text={loss.detail} /></span></p>)}
+        <Card
+          title="Lost or repaired"
+          class="whole losses"
+          more={["Details", link("reports", { name: "sql", query: "FROM losses" })]}
+        >
+          {remarks.losses.map((loss) => (
+            <p key={loss.cause + loss.detail}>
+              <Icon name="warning" />
+              <span>
+                {count(loss.count)} <Prose text={loss.detail} />
+              </span>
+            </p>
+          ))}
         </Card>
       )}
       {wallNs > 0 && <WallTime overview={overview} />}
       {busyNs > 0 && (
-        <Card title="GPU use over time" class="whole" note="Drag to open a stretch" more={["Timeline", link("timeline")]}>
+        <Card
+          title="GPU use over time"
+          class="whole"
+          note="Drag to open a stretch"
+          more={["Timeline", link("timeline")]}
+        >
           <Await answer={usage}>{(value) => <UsageChart usage={value} />}</Await>
         </Card>
       )}
       <Card title="Your lines" more={["Source", link("source")]}>
-        {overview.lines.rows.length > 0 ? <Table table={overview.lines} only={["Line", "source", "gpu_ns", "cpu_ns", "gpu_wait_ns"]} /> : (
-          <p class="none"><Prose text="This trace has no stacks. `warpline PROGRAM` records them." /></p>
+        {overview.lines.rows.length > 0 ? (
+          <Table table={overview.lines} only={["Line", "source", "gpu_ns", "cpu_ns", "gpu_wait_ns"]} />
+        ) : (
+          <p class="none">
+            <Prose text="This trace has no stacks. `warpline PROGRAM` records them." />
+          </p>
         )}
       </Card>
       <Card title="Kernels" more={["All kernels", toReport("kernels")]}>
-        {overview.kernels.rows.length > 0 ? <Table table={overview.kernels} only={["name", "count", "total_ns", "percent"]} /> : <p class="none">No kernel ran.</p>}
+        {overview.kernels.rows.length > 0 ? (
+          <Table table={overview.kernels} only={["name", "count", "total_ns", "percent"]} />
+        ) : (
+          <p class="none">No kernel ran.</p>
+        )}
       </Card>
-      {overview.copies.rows.length > 0 && <Card title="Copies" class="whole" more={["All copies", toReport("copies")]}><Table table={overview.copies} /></Card>}
+      {overview.copies.rows.length > 0 && (
+        <Card title="Copies" class="whole" more={["All copies", toReport("copies")]}>
+          <Table table={overview.copies} />
+        </Card>
+      )}
       {remarks.notices.length > 0 && (
         <Card title="Notes" class="whole notes">
-          {remarks.notices.map(({ message }) => <p key={message}><Icon name="note" /><span><Prose text={message} /></span></p>)}
+          {remarks.notices.map(({ message }) => (
+            <p key={message}>
+              <Icon name="note" />
+              <span>
+                <Prose text={message} />
+              </span>
+            </p>
+          ))}
         </Card>
       )}
     </div>

@@ -38,26 +38,54 @@ export function UsageChart({ usage }: { usage: Usage }) {
   function moved(event: PointerEvent): void {
     const now = shareAt(event);
     live.now = now;
-    const parts = usage.series.map(({ label, shares }) => ({ label, share: (shares[Math.floor(now * shares.length)] ?? 0) / 1000 }));
-    showTip(event, [`At ${duration(now * usage.length)}`, ...parts.filter(({ share }) => share >= 0.005).map(({ label, share }) => `${percent(share)} ${label}`)]);
+    const parts = usage.series.map(({ label, shares }) => ({
+      label,
+      share: (shares[Math.floor(now * shares.length)] ?? 0) / 1000,
+    }));
+    showTip(event, [
+      `At ${duration(now * usage.length)}`,
+      ...parts.filter(({ share }) => share >= 0.005).map(({ label, share }) => `${percent(share)} ${label}`),
+    ]);
     redraw();
   }
   function released(event: PointerEvent): void {
     const [now, pressed] = [shareAt(event), live.pressed];
     if (pressed === undefined) return;
     const room = Math.abs(now - pressed) < CLICKED / 4 ? CLICKED / 2 : 0;
-    const stretch: Stretch = { start: (Math.min(now, pressed) - room) * usage.length, end: (Math.max(now, pressed) + room) * usage.length };
+    const stretch: Stretch = {
+      start: (Math.min(now, pressed) - room) * usage.length,
+      end: (Math.max(now, pressed) + room) * usage.length,
+    };
     location.assign(link("timeline", { view: stretchText(stretch) }));
   }
   return (
     <>
-      <canvas class="usage" ref={canvas} role="img" aria-label="GPU use over time" onPointerMove={moved} onPointerUp={released}
-        onPointerDown={(event) => { event.currentTarget.setPointerCapture(event.pointerId); live.pressed = shareAt(event); }}
-        onPointerLeave={() => { live.now = undefined; hideTip(); redraw(); }} />
+      <canvas
+        class="usage"
+        ref={canvas}
+        role="img"
+        aria-label="GPU use over time"
+        onPointerMove={moved}
+        onPointerUp={released}
+        onPointerDown={(event) => {
+          event.currentTarget.setPointerCapture(event.pointerId);
+          live.pressed = shareAt(event);
+        }}
+        onPointerLeave={() => {
+          live.now = undefined;
+          hideTip();
+          redraw();
+        }}
+      />
       <p class="legend">
-        {usage.series.filter(({ shares }) => shares.some((share) => share > 20)).map(({ label, style }) => (
-          <span key={style} class={style === "busy" ? undefined : "idle"}><Swatch style={style} />{sentence(label)}</span>
-        ))}
+        {usage.series
+          .filter(({ shares }) => shares.some((share) => share > 20))
+          .map(({ label, style }) => (
+            <span key={style} class={style === "busy" ? undefined : "idle"}>
+              <Swatch style={style} />
+              {sentence(label)}
+            </span>
+          ))}
       </p>
     </>
   );

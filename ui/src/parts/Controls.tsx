@@ -6,7 +6,11 @@ import { useKeys } from "../keys";
 import { parseStretch, type Route, toStretch, update } from "../route";
 import { Icon, IconButton } from "./Icon";
 
-export function Choice(props: { options: [value: string, label: string][]; value: string; onChange: (value: string) => void }) {
+export function Choice(props: {
+  options: [value: string, label: string][];
+  value: string;
+  onChange: (value: string) => void;
+}) {
   return (
     <div class="choice">
       {props.options.map(([value, label]) => (
@@ -37,8 +41,15 @@ export function SearchField({ label, value, onInput, onEnter, children }: Search
   return (
     <div class="search">
       <Icon name="search" />
-      <input ref={input} placeholder={label} aria-label={label} spellcheck={false} value={value}
-        onInput={(event) => onInput(event.currentTarget.value)} onKeyDown={pressed} />
+      <input
+        ref={input}
+        placeholder={label}
+        aria-label={label}
+        spellcheck={false}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+        onKeyDown={pressed}
+      />
       {value ? children : <kbd>/</kbd>}
       {value && <IconButton icon="close" label="Clear" onClick={() => onInput("")} />}
     </div>
@@ -64,19 +75,32 @@ export function SpanChip({ route }: { route: Route }) {
   if (!span) return null;
   return (
     <span class="chip">
-      <a href={toStretch(span)}>Only {duration(span.end - span.start)} from {moment(span.start)}</a>
+      <a href={toStretch(span)}>
+        Only {duration(span.end - span.start)} from {moment(span.start)}
+      </a>
       <IconButton icon="close" label="Show the whole run" onClick={() => update({ span: undefined })} />
     </span>
   );
 }
 
-export function Card(props: { title: string; more?: [label: string, href: string]; class?: string; note?: string; children: ComponentChildren }) {
+export function Card(props: {
+  title: string;
+  more?: [label: string, href: string];
+  class?: string;
+  note?: string;
+  children: ComponentChildren;
+}) {
   return (
     <section class={`card ${props.class ?? ""}`} aria-label={props.title}>
       <header>
         <h2>{props.title}</h2>
         <span class="muted fill clip">{props.note}</span>
-        {props.more && <a href={props.more[1]}>{props.more[0]}<Icon name="right" /></a>}
+        {props.more && (
+          <a href={props.more[1]}>
+            {props.more[0]}
+            <Icon name="right" />
+          </a>
+        )}
       </header>
       {props.children}
     </section>

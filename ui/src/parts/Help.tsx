@@ -41,7 +41,9 @@ export function Help({ dialog }: { dialog: Ref<HTMLDialogElement> }) {
           ))}
         </section>
       ))}
-      <form method="dialog"><button type="submit">Close</button></form>
+      <form method="dialog">
+        <button type="submit">Close</button>
+      </form>
     </dialog>
   );
 }

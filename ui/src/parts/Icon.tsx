@@ -38,7 +38,14 @@ export function Icon({ name }: { name: IconName }) {
 
 export function IconButton(props: { icon: IconName; label: string; onClick: () => void; pressed?: boolean }) {
   return (
-    <button type="button" class="plain" title={props.label} aria-label={props.label} aria-pressed={props.pressed} onClick={props.onClick}>
+    <button
+      type="button"
+      class="plain"
+      title={props.label}
+      aria-label={props.label}
+      aria-pressed={props.pressed}
+      onClick={props.onClick}
+    >
       <Icon name={props.icon} />
     </button>
   );

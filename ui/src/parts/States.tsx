@@ -12,8 +12,12 @@ export function Empty({ icon = "note", title, hint }: { icon?: IconName; title: 
   return (
     <div class="state" role={icon === "warning" ? "alert" : undefined}>
       <Icon name={icon} />
-      <strong><Prose text={title} /></strong>
-      <p><Prose text={hint} /></p>
+      <strong>
+        <Prose text={title} />
+      </strong>
+      <p>
+        <Prose text={hint} />
+      </p>
     </div>
   );
 }

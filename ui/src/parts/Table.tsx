@@ -5,7 +5,10 @@ import { baseName, show } from "../format";
 import { link, stretchText, toKernel, toLine, toStretch } from "../route";
 import { Meter } from "./Controls";
 
-export interface Order { column: number; descending: boolean }
+export interface Order {
+  column: number;
+  descending: boolean;
+}
 
 interface Props {
   table: Rows;
@@ -24,7 +27,15 @@ const isText = (column: Column) => ["text", "kernel", "place"].includes(column.u
 
 function arrange(table: Rows, filter: string, order: Order | undefined): Value[][] {
   const wanted = filter.toLowerCase();
-  const rows = table.rows.filter((row) => !wanted || row.some((value) => String(value ?? "").toLowerCase().includes(wanted)));
+  const rows = table.rows.filter(
+    (row) =>
+      !wanted ||
+      row.some((value) =>
+        String(value ?? "")
+          .toLowerCase()
+          .includes(wanted),
+      ),
+  );
   if (!order) return rows;
   const keyOf = (row: Value[]) => labelOf(table, row[order.column] ?? null);
   return rows.sort((first, second) => {
@@ -47,24 +58,43 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
   const [limit, setLimit] = useState(BATCH);
   const rows = useMemo(() => arrange(table, filter, order), [table, filter, order?.column, order?.descending]);
   const shown = useMemo(() => {
-    const all = table.columns.map((column, at) => ({ ...column, at, most: Math.max(0, ...table.rows.map((row) => Number(row[at]) || 0)) }));
-    if (only) return only.flatMap((name) => all.find((column) => column.title && [column.name, column.title].includes(name)) ?? []);
+    const all = table.columns.map((column, at) => ({
+      ...column,
+      at,
+      most: Math.max(0, ...table.rows.map((row) => Number(row[at]) || 0)),
+    }));
+    if (only)
+      return only.flatMap(
+        (name) => all.find((column) => column.title && [column.name, column.title].includes(name)) ?? [],
+      );
     return all.filter((column) => column.title && (!column.optional || table.rows.some((row) => row[column.at])));
   }, [table]);
-  const longest = Math.max(...shown.filter((column) => column.unit === "duration" && meterStyle(column)).map((column) => column.most));
+  const longest = Math.max(
+    ...shown.filter((column) => column.unit === "duration" && meterStyle(column)).map((column) => column.most),
+  );
   const field = (row: Value[], name: string) => row[table.columns.findIndex((column) => column.name === name)];
-  const wide = shown.findLast((column) => column.unit === "kernel") ?? shown.findLast((column) => column.unit === "text");
+  const wide =
+    shown.findLast((column) => column.unit === "kernel") ?? shown.findLast((column) => column.unit === "text");
 
   function cell(row: Value[], column: (typeof shown)[number]) {
     const value = row[column.at] ?? null;
     const text = show(column.unit, labelOf(table, value));
-    if (value === null || value === 0 && column.unit !== "time") return <span class="faint">{text}</span>;
-    if (column.unit === "kernel") return <a href={kernelLink(String(value))} title={String(value)}>{text}</a>;
+    if (value === null || (value === 0 && column.unit !== "time")) return <span class="faint">{text}</span>;
+    if (column.unit === "kernel")
+      return (
+        <a href={kernelLink(String(value))} title={String(value)}>
+          {text}
+        </a>
+      );
     if (column.unit === "place") {
       const [, file, line] = /^(.*):(\d+)$/.exec(String(field(row, "location") ?? value)) ?? [];
-      return file && line && !field(row, "library")
-        ? <a href={toLine(file, line)} title={file}>{column.name ? baseName(text) : text}</a>
-        : <span title={text}>{file && column.name ? baseName(text) : text}</span>;
+      return file && line && !field(row, "library") ? (
+        <a href={toLine(file, line)} title={file}>
+          {column.name ? baseName(text) : text}
+        </a>
+      ) : (
+        <span title={text}>{file && column.name ? baseName(text) : text}</span>
+      );
     }
     if (column.unit === "time") {
       const start = Number(value);
@@ -74,11 +104,25 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
     }
     const style = meterStyle(column);
     if (!style) return isText(column) ? <span title={text}>{text}</span> : text;
-    return <span class="metered">{text}<Meter share={Number(value) / (column.unit === "percent" ? column.most : longest)} style={style} /></span>;
+    return (
+      <span class="metered">
+        {text}
+        <Meter share={Number(value) / (column.unit === "percent" ? column.most : longest)} style={style} />
+      </span>
+    );
   }
 
   const classOf = (column: (typeof shown)[number]) =>
-    [isText(column) ? "words" : "number", column === wide && "wide", column.name === "source" && column.title === "Source" && field(table.rows[0] ?? [], "line") !== undefined && "code"].filter(Boolean).join(" ");
+    [
+      isText(column) ? "words" : "number",
+      column === wide && "wide",
+      column.name === "source" &&
+        column.title === "Source" &&
+        field(table.rows[0] ?? [], "line") !== undefined &&
+        "code",
+    ]
+      .filter(Boolean)
+      .join(" ");
   const scrolled = ({ currentTarget: box }: { currentTarget: HTMLElement }) => {
     if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight && limit < rows.length) setLimit(limit + BATCH);
   };
@@ -91,8 +135,18 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
               const sorted = order?.column === column.at;
               const next = { column: column.at, descending: sorted ? !order.descending : !isText(column) };
               return (
-                <th key={column.at} class={classOf(column)} aria-sort={sorted ? (order.descending ? "descending" : "ascending") : undefined}>
-                  {onOrder ? <button type="button" onClick={() => onOrder(next)}>{column.title}</button> : column.title}
+                <th
+                  key={column.at}
+                  class={classOf(column)}
+                  aria-sort={sorted ? (order.descending ? "descending" : "ascending") : undefined}
+                >
+                  {onOrder ? (
+                    <button type="button" onClick={() => onOrder(next)}>
+                      {column.title}
+                    </button>
+                  ) : (
+                    column.title
+                  )}
                 </th>
               );
             })}
@@ -101,7 +155,11 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
         <tbody>
           {rows.slice(0, limit).map((row, i) => (
             <tr key={i} class={kernel !== undefined && row.includes(kernel) ? "chosen" : undefined}>
-              {shown.map((column) => <td key={column.at} class={classOf(column)}>{cell(row, column)}</td>)}
+              {shown.map((column) => (
+                <td key={column.at} class={classOf(column)}>
+                  {cell(row, column)}
+                </td>
+              ))}
             </tr>
           ))}
         </tbody>

@@ -22,10 +22,15 @@ export function Totals({ totals }: { totals: Total[] }) {
             <tr key={`${longest.lane}.${longest.position}`}>
               <td class="words wide">
                 <Swatch style={total.style} label={longest.label} />
-                <a href={toEvent(longest)} title={longest.label}>{longest.label}</a>
+                <a href={toEvent(longest)} title={longest.label}>
+                  {longest.label}
+                </a>
               </td>
               <td class="number">
-                <span class="metered">{duration(total.totalNs)}<Meter share={total.totalNs / most} style={total.style === "kernel" ? "busy" : total.style} /></span>
+                <span class="metered">
+                  {duration(total.totalNs)}
+                  <Meter share={total.totalNs / most} style={total.style === "kernel" ? "busy" : total.style} />
+                </span>
               </td>
               <td class="number">{count(total.count)}</td>
               <td class="number">{duration(longest.end - longest.start)}</td>

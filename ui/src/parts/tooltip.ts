@@ -6,7 +6,9 @@ const GAP = 14;
 /** The first line is the heading. */
 export function showTip(event: MouseEvent, lines: string[]): void {
   if (!tip.isConnected) document.body.append(tip);
-  tip.replaceChildren(...lines.filter(Boolean).map((textContent) => Object.assign(document.createElement("div"), { textContent })));
+  tip.replaceChildren(
+    ...lines.filter(Boolean).map((textContent) => Object.assign(document.createElement("div"), { textContent })),
+  );
   tip.hidden = false;
   const x = Math.min(event.clientX + GAP, innerWidth - tip.offsetWidth - 8);
   const fitsBelow = event.clientY + GAP + tip.offsetHeight < innerHeight;
@@ -19,7 +21,11 @@ export function hideTip(): void {
 
 /** Attributes that give an element a tooltip. */
 export function withTip(...lines: string[]) {
-  return { "aria-label": lines.filter(Boolean).join(", "), onPointerMove: (event: MouseEvent) => showTip(event, lines), onPointerLeave: hideTip };
+  return {
+    "aria-label": lines.filter(Boolean).join(", "),
+    onPointerMove: (event: MouseEvent) => showTip(event, lines),
+    onPointerLeave: hideTip,
+  };
 }
 
 for (const event of ["hashchange", "keydown"]) addEventListener(event, hideTip);

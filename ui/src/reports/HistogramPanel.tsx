@@ -17,23 +17,42 @@ export function HistogramPanel({ route, kernel }: { route: Route; kernel: string
             <>
               <header>
                 <Swatch style="kernel" label={all.label} />
-                <h2 class="clip" title={kernel}>{all.label}</h2>
+                <h2 class="clip" title={kernel}>
+                  {all.label}
+                </h2>
                 <span class="fill" />
                 <span class="muted">
-                  {counted(all.count, "launch", "launches")} · median <b>{duration(all.medianNs)}</b> · 99th percentile <b>{duration(all.highNs)}</b>
+                  {counted(all.count, "launch", "launches")} · median <b>{duration(all.medianNs)}</b> · 99th percentile{" "}
+                  <b>{duration(all.highNs)}</b>
                   {all.logarithmic && " · logarithmic axis"}
                 </span>
               </header>
               <div class="bars">
                 <span class="peak">{count(most)}</span>
-                {bars.map((bar) => bar.example ? (
-                  <a key={bar.fromNs} href={toEvent(bar.example)} {...withTip(counted(bar.count, "launch", "launches"), `${duration(bar.fromNs)} to ${duration(bar.toNs)}`, "Click to see one on the timeline")}>
-                    <i style={{ height: `${(100 * bar.count) / most}%` }} />
-                  </a>
-                ) : <span key={bar.fromNs} />)}
+                {bars.map((bar) =>
+                  bar.example ? (
+                    <a
+                      key={bar.fromNs}
+                      href={toEvent(bar.example)}
+                      {...withTip(
+                        counted(bar.count, "launch", "launches"),
+                        `${duration(bar.fromNs)} to ${duration(bar.toNs)}`,
+                        "Click to see one on the timeline",
+                      )}
+                    >
+                      <i style={{ height: `${(100 * bar.count) / most}%` }} />
+                    </a>
+                  ) : (
+                    <span key={bar.fromNs} />
+                  ),
+                )}
               </div>
               <div class="axis">
-                {bars.filter((_, i) => i % 8 === 0).map((bar) => <span key={bar.fromNs}>{duration(bar.fromNs)}</span>)}
+                {bars
+                  .filter((_, i) => i % 8 === 0)
+                  .map((bar) => (
+                    <span key={bar.fromNs}>{duration(bar.fromNs)}</span>
+                  ))}
               </div>
             </>
           );

@@ -14,7 +14,8 @@ import { SqlBox } from "./SqlBox";
 
 const TYPING_PAUSE_MS = 400;
 
-const titleOf = (name: string) => sentence(name.replaceAll("-", " ").replace(/^(gpu|api)/, (word) => word.toUpperCase()));
+const titleOf = (name: string) =>
+  sentence(name.replaceAll("-", " ").replace(/^(gpu|api)/, (word) => word.toUpperCase()));
 
 /** A value, once it has stopped changing. */
 function useSettled(value: string): string {
@@ -29,7 +30,9 @@ function useSettled(value: string): string {
 function Report({ route, name, question }: { route: Route; name: string; question: string }) {
   const filter = route.get("filter") ?? "";
   const sort = route.get("sort");
-  const order: Order | undefined = sort ? { column: Math.abs(Number(sort)), descending: sort.startsWith("-") } : undefined;
+  const order: Order | undefined = sort
+    ? { column: Math.abs(Number(sort)), descending: sort.startsWith("-") }
+    : undefined;
   const parameters = { trace: route.trace, name, ...narrowing(route) };
   const first = useAnswer<Rows>("report", parameters);
   // Rows that the page does not hold may come first, or pass the filter.
@@ -41,23 +44,44 @@ function Report({ route, name, question }: { route: Route; name: string; questio
   const table = answer.value;
   const kernelColumn = table?.columns.findIndex((column) => column.unit === "kernel") ?? -1;
   const kernel = route.get("kernel") ?? (name === "kernels" ? table?.rows[0]?.[kernelColumn]?.toString() : undefined);
-  const save = () => isSaved ? table && downloadRows(`${name}.csv`, table) : download(`${name}.csv`, `csv?${new URLSearchParams(given(parameters))}`);
+  const save = () =>
+    isSaved
+      ? table && downloadRows(`${name}.csv`, table)
+      : download(`${name}.csv`, `csv?${new URLSearchParams(given(parameters))}`);
   return (
     <div class="page">
       <div class="toolbar">
         <h1 class="clip">{question}</h1>
         <SpanChip route={route} />
         <span class="fill" />
-        {table && <span class="muted">{table.complete ? counted(table.rows.length, "row") : `The first ${count(table.rows.length)} rows`}</span>}
+        {table && (
+          <span class="muted">
+            {table.complete ? counted(table.rows.length, "row") : `The first ${count(table.rows.length)} rows`}
+          </span>
+        )}
         <SearchField label="Filter" value={filter} onInput={(text) => update({ filter: text || undefined })} />
-        <button type="button" disabled={!table} onClick={save}><Icon name="download" />CSV</button>
+        <button type="button" disabled={!table} onClick={save}>
+          <Icon name="download" />
+          CSV
+        </button>
       </div>
       <Await answer={answer}>
-        {(rows) => first.value?.rows.length === 0 ? <Empty icon="reports" title="This report has no rows." hint="The trace holds nothing of this kind." /> : (
-          <Table table={rows} filter={filter} order={order} kernel={kernel}
-            onOrder={(next) => update({ sort: `${next.descending ? "-" : ""}${next.column}` })}
-            kernelLink={(chosen) => link("reports", { name, sort, filter: filter || undefined, span: route.get("span"), kernel: chosen })} />
-        )}
+        {(rows) =>
+          first.value?.rows.length === 0 ? (
+            <Empty icon="reports" title="This report has no rows." hint="The trace holds nothing of this kind." />
+          ) : (
+            <Table
+              table={rows}
+              filter={filter}
+              order={order}
+              kernel={kernel}
+              onOrder={(next) => update({ sort: `${next.descending ? "-" : ""}${next.column}` })}
+              kernelLink={(chosen) =>
+                link("reports", { name, sort, filter: filter || undefined, span: route.get("span"), kernel: chosen })
+              }
+            />
+          )
+        }
       </Await>
       {kernel !== undefined && <HistogramPanel route={route} kernel={kernel} />}
     </div>
@@ -68,7 +92,14 @@ export function ReportsPage({ route, contents }: PageProps) {
   const name = route.get("name") ?? "kernels";
   const report = contents.reports.find((one) => one.name === name);
   const entry = (target: string, title: string, hint: string) => (
-    <a key={target} href={link("reports", { name: target, span: route.get("span") })} title={hint} aria-current={target === name}>{title}</a>
+    <a
+      key={target}
+      href={link("reports", { name: target, span: route.get("span") })}
+      title={hint}
+      aria-current={target === name}
+    >
+      {title}
+    </a>
   );
   return (
     <div class="split">
@@ -77,7 +108,11 @@ export function ReportsPage({ route, contents }: PageProps) {
         <h2>Reports</h2>
         {contents.reports.map((one) => entry(one.name, titleOf(one.name), one.question))}
       </nav>
-      {report ? <Report key={name} route={route} {...report} /> : name === "sql" ? <SqlBox route={route} /> : (
+      {report ? (
+        <Report key={name} route={route} {...report} />
+      ) : name === "sql" ? (
+        <SqlBox route={route} />
+      ) : (
         <Empty icon="reports" title={`There is no report named ${name}.`} hint="Choose one on the left." />
       )}
     </div>

@@ -25,18 +25,43 @@ export function SqlBox({ route }: { route: Route }) {
   };
   return (
     <div class="page">
-      <textarea class="sql" aria-label="SQL" spellcheck={false} rows={5} value={draft}
+      <textarea
+        class="sql"
+        aria-label="SQL"
+        spellcheck={false}
+        rows={5}
+        value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(draft)} />
+        onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(draft)}
+      />
       <div class="toolbar">
-        <button type="button" class="primary" title="Ctrl+Enter" onClick={() => run(draft)}>Run</button>
-        <button type="button" onClick={() => run("SELECT name, column_names FROM (SHOW ALL TABLES)")}>List the tables</button>
+        <button type="button" class="primary" title="Ctrl+Enter" onClick={() => run(draft)}>
+          Run
+        </button>
+        <button type="button" onClick={() => run("SELECT name, column_names FROM (SHOW ALL TABLES)")}>
+          List the tables
+        </button>
         <span class="fill" />
-        {table && <span class="muted">{table.complete ? counted(table.rows.length, "row") : `The first ${count(table.rows.length)} rows`}</span>}
-        {table && <button type="button" onClick={() => downloadRows("query.csv", table)}><Icon name="download" />CSV</button>}
+        {table && (
+          <span class="muted">
+            {table.complete ? counted(table.rows.length, "row") : `The first ${count(table.rows.length)} rows`}
+          </span>
+        )}
+        {table && (
+          <button type="button" onClick={() => downloadRows("query.csv", table)}>
+            <Icon name="download" />
+            CSV
+          </button>
+        )}
       </div>
-      {query ? <Await answer={answer}>{(rows) => <Table table={rows} order={order} onOrder={setOrder} />}</Await> : (
-        <Empty icon="reports" title="Ask this trace anything, in DuckDB's SQL." hint="`Ctrl+Enter` runs the query. Times are nanoseconds." />
+      {query ? (
+        <Await answer={answer}>{(rows) => <Table table={rows} order={order} onOrder={setOrder} />}</Await>
+      ) : (
+        <Empty
+          icon="reports"
+          title="Ask this trace anything, in DuckDB's SQL."
+          hint="`Ctrl+Enter` runs the query. Times are nanoseconds."
+        />
       )}
     </div>
   );

@@ -13,6 +13,12 @@ function cell(value: Value | undefined): string {
 
 /** For rows that only the page has: a query's, and a saved file's. */
 export function downloadRows(name: string, { columns, rows }: Rows): void {
-  const lines = [columns.map((column) => column.name), ...rows].map((row) => `${row.filter((_, i) => columns[i]?.name).map(cell).join()}\n`);
+  const lines = [columns.map((column) => column.name), ...rows].map(
+    (row) =>
+      `${row
+        .filter((_, i) => columns[i]?.name)
+        .map(cell)
+        .join()}\n`,
+  );
   download(name, URL.createObjectURL(new Blob(lines, { type: "text/csv" })));
 }

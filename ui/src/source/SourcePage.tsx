@@ -11,7 +11,11 @@ import { Totals } from "../parts/Totals";
 import { link, type Route, toLine, update } from "../route";
 import { highlight } from "./highlight";
 
-const MEASURES = [["gpuNs", "GPU", "busy"], ["cpuNs", "CPU", "cpu"], ["waitNs", "Waiting", "gpu_wait"]] as const;
+const MEASURES = [
+  ["gpuNs", "GPU", "busy"],
+  ["cpuNs", "CPU", "cpu"],
+  ["waitNs", "Waiting", "gpu_wait"],
+] as const;
 
 const ORIGINS: Record<SourceText["origin"], string> = {
   disk: "",
@@ -22,8 +26,18 @@ const ORIGINS: Record<SourceText["origin"], string> = {
 
 function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; chosen: number | undefined }) {
   const costs = useMemo(() => new Map(file.lines.map((line) => [line.line, line])), [file]);
-  const numbers = useMemo(() => [...new Set([...Object.keys(text.lines).map(Number), ...costs.keys()])].sort((a, b) => a - b), [text]);
-  const code = useMemo(() => highlight(file.path, numbers.map((number) => text.lines[number] ?? "")), [text]);
+  const numbers = useMemo(
+    () => [...new Set([...Object.keys(text.lines).map(Number), ...costs.keys()])].sort((a, b) => a - b),
+    [text],
+  );
+  const code = useMemo(
+    () =>
+      highlight(
+        file.path,
+        numbers.map((number) => text.lines[number] ?? ""),
+      ),
+    [text],
+  );
   const most = Math.max(...file.lines.flatMap((line) => MEASURES.map(([measure]) => line[measure])));
   const marked = useRef<HTMLTableRowElement>(null);
   useLayoutEffect(() => marked.current?.scrollIntoView({ block: "center" }), [text]);
@@ -33,26 +47,53 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
       <table>
         <thead>
           <tr>
-            {MEASURES.map(([, title]) => <th key={title} class="number cost">{title}</th>)}
+            {MEASURES.map(([, title]) => (
+              <th key={title} class="number cost">
+                {title}
+              </th>
+            ))}
             <th class="number">Launches</th>
             <th />
-            <th class="words wide" title={file.path}>{file.path}</th>
+            <th class="words wide" title={file.path}>
+              {file.path}
+            </th>
           </tr>
         </thead>
         <tbody>
           {numbers.map((number, i) => {
             const line = costs.get(number);
-            const classes = [number === chosen && "chosen", line && "costly", i > 0 && numbers[i - 1] !== number - 1 && "after-gap"];
+            const classes = [
+              number === chosen && "chosen",
+              line && "costly",
+              i > 0 && numbers[i - 1] !== number - 1 && "after-gap",
+            ];
             return (
-              <tr key={number} ref={number === chosen ? marked : undefined} class={classes.filter(Boolean).join(" ")} aria-current={number === chosen} onClick={() => line && update({ line: number })}>
+              <tr
+                key={number}
+                ref={number === chosen ? marked : undefined}
+                class={classes.filter(Boolean).join(" ")}
+                aria-current={number === chosen}
+                onClick={() => line && update({ line: number })}
+              >
                 {MEASURES.map(([measure, title, style]) => (
                   <td key={title} class="number cost">
-                    {line && line[measure] > 0 && <><i style={{ width: `${(100 * line[measure]) / most}%`, background: colourOf(style) }} /><span>{duration(line[measure])}</span></>}
+                    {line && line[measure] > 0 && (
+                      <>
+                        <i style={{ width: `${(100 * line[measure]) / most}%`, background: colourOf(style) }} />
+                        <span>{duration(line[measure])}</span>
+                      </>
+                    )}
                   </td>
                 ))}
                 <td class="number">{line && line.launches > 0 && count(line.launches)}</td>
                 <td class="number line-number">{line ? <a href={toLine(file.path, number)}>{number}</a> : number}</td>
-                <td class="text">{code[i]?.map((piece, at) => <span key={at} class={piece.kind && `token-${piece.kind}`}>{piece.text}</span>)}</td>
+                <td class="text">
+                  {code[i]?.map((piece, at) => (
+                    <span key={at} class={piece.kind && `token-${piece.kind}`}>
+                      {piece.text}
+                    </span>
+                  ))}
+                </td>
               </tr>
             );
           })}
@@ -68,9 +109,24 @@ function LinePanel({ file, line }: { file: SourceFile; line: LineCosts }) {
     <section class="drawer line-panel" aria-label="Selected line">
       <header>
         <h2>{place}</h2>
-        <span class="muted fill">{line.work.length > 0 ? "The heaviest GPU work that it launches" : "This line launches no GPU work."}</span>
-        <a class="button" href={link("flame", { search: place, measure: line.gpuNs > 0 ? "gpu" : line.cpuNs >= line.waitNs ? "cpu" : "wait", frames: "all" })}>Flame graph</a>
-        {line.cpuNs + line.waitNs > 0 && <a class="button" href={link("timeline", { search: place })}>Timeline</a>}
+        <span class="muted fill">
+          {line.work.length > 0 ? "The heaviest GPU work that it launches" : "This line launches no GPU work."}
+        </span>
+        <a
+          class="button"
+          href={link("flame", {
+            search: place,
+            measure: line.gpuNs > 0 ? "gpu" : line.cpuNs >= line.waitNs ? "cpu" : "wait",
+            frames: "all",
+          })}
+        >
+          Flame graph
+        </a>
+        {line.cpuNs + line.waitNs > 0 && (
+          <a class="button" href={link("timeline", { search: place })}>
+            Timeline
+          </a>
+        )}
       </header>
       {line.work.length > 0 && <Totals totals={line.work} />}
     </section>
@@ -79,12 +135,15 @@ function LinePanel({ file, line }: { file: SourceFile; line: LineCosts }) {
 
 function Files({ route, files }: { route: Route; files: SourceFile[] }) {
   const asked = route.get("file");
-  const file = files.find(({ path }) => path === asked) ?? files.find(({ path }) => asked === undefined || path.endsWith(`/${asked}`));
+  const file =
+    files.find(({ path }) => path === asked) ??
+    files.find(({ path }) => asked === undefined || path.endsWith(`/${asked}`));
   const text = useAnswer<SourceText>("source", file && { trace: route.trace, file: file.path });
   const lines = file?.lines ?? [];
   const chosen = Number(route.get("line")) || lines.toSorted((a, b) => b.ownNs - a.ownNs)[0]?.line;
   const line = lines.find((one) => one.line === chosen);
-  const step = (by: number) => update({ line: lines[lines.findIndex((one) => one === line) + by]?.line ?? chosen });
+  const step = (by: number) =>
+    update({ line: lines[lines.findIndex((one) => one.line === chosen) + by]?.line ?? chosen });
   useKeys({ ArrowUp: () => step(-1), ArrowDown: () => step(1) });
   return (
     <div class="split">
@@ -98,11 +157,24 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
         ))}
       </nav>
       <div class="page">
-        {!file ? <Empty icon="source" title={`${asked} is not one of your files in this trace.`} hint="Choose one on the left." /> : (
+        {!file ? (
+          <Empty
+            icon="source"
+            title={`${asked} is not one of your files in this trace.`}
+            hint="Choose one on the left."
+          />
+        ) : (
           <Await answer={text}>
             {(value) => (
               <>
-                {ORIGINS[value.origin] && <p class="banner"><Icon name="note" />{Object.keys(value.lines).length > 0 ? ORIGINS[value.origin] : "The file is not on this machine, and the trace has none of its text."}</p>}
+                {ORIGINS[value.origin] && (
+                  <p class="banner">
+                    <Icon name="note" />
+                    {Object.keys(value.lines).length > 0
+                      ? ORIGINS[value.origin]
+                      : "The file is not on this machine, and the trace has none of its text."}
+                  </p>
+                )}
                 <Listing key={file.path} file={file} text={value} chosen={chosen} />
                 {line && <LinePanel file={file} line={line} />}
               </>
@@ -117,9 +189,17 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
 export function SourcePage({ route }: PageProps) {
   return (
     <Await answer={useAnswer<SourceFile[]>("lines", { trace: route.trace })}>
-      {(files) => files.length > 0 ? <Files route={route} files={files} /> : (
-        <Empty icon="source" title="This trace names none of your lines." hint="Record with `warpline PROGRAM`, compiling native code with `-g`. The PyTorch profiler needs `with_stack=True`." />
-      )}
+      {(files) =>
+        files.length > 0 ? (
+          <Files route={route} files={files} />
+        ) : (
+          <Empty
+            icon="source"
+            title="This trace names none of your lines."
+            hint="Record with `warpline PROGRAM`, compiling native code with `-g`. The PyTorch profiler needs `with_stack=True`."
+          />
+        )
+      }
     </Await>
   );
 }

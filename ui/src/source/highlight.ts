@@ -8,9 +8,16 @@ import "prismjs/components/prism-python";
 
 Prism.manual = true;
 
-export interface Piece { text: string; kind: string }
+export interface Piece {
+  text: string;
+  kind: string;
+}
 
-const LANGUAGES = new Map([["py", "python"], ["lua", "lua"], ["java", "java"]]);
+const LANGUAGES = new Map([
+  ["py", "python"],
+  ["lua", "lua"],
+  ["java", "java"],
+]);
 
 /** The pieces of each line. */
 export function highlight(file: string, lines: string[]): Piece[][] {

@@ -9,10 +9,16 @@ export function Drawer({ onClose, children }: { onClose: () => void; children: C
   const [height, setHeight] = useState(Math.min(230, innerHeight / 3));
   return (
     <section class="drawer" aria-label="Selection" style={{ height: `${height}px` }}>
-      <div class="grip"
+      <div
+        class="grip"
         onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
-        onPointerMove={(event) => event.buttons === 1 && setHeight(Math.max(LEAST, Math.min(innerHeight * 0.7, innerHeight - event.clientY)))} />
-      <span class="close"><IconButton icon="close" label="Close (Esc)" onClick={onClose} /></span>
+        onPointerMove={(event) =>
+          event.buttons === 1 && setHeight(Math.max(LEAST, Math.min(innerHeight * 0.7, innerHeight - event.clientY)))
+        }
+      />
+      <span class="close">
+        <IconButton icon="close" label="Close (Esc)" onClick={onClose} />
+      </span>
       {children}
     </section>
   );

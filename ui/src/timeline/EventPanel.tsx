@@ -7,15 +7,26 @@ import { Swatch } from "../parts/Controls";
 import { Await } from "../parts/States";
 import { toKernel, toLine } from "../route";
 
-const lineOf = (frame: Frame) => (!frame.library && frame.file && frame.line > 0 ? toLine(frame.file, frame.line) : undefined);
+const lineOf = (frame: Frame) =>
+  !frame.library && frame.file && frame.line > 0 ? toLine(frame.file, frame.line) : undefined;
 
 function FrameLine({ frame }: { frame: Frame }) {
   const place = frame.file ? baseName(frame.file) + (frame.line > 0 ? `:${frame.line}` : "") : "";
   const href = lineOf(frame);
   return (
     <li class={frame.library ? "library" : "own"}>
-      <code class="clip fill" title={frame.function}>{(!frame.library && frame.text) || frame.function}</code>
-      {href ? <a href={href} title={frame.file ?? ""}>{place}</a> : <span class="muted" title={frame.file ?? ""}>{place}</span>}
+      <code class="clip fill" title={frame.function}>
+        {(!frame.library && frame.text) || frame.function}
+      </code>
+      {href ? (
+        <a href={href} title={frame.file ?? ""}>
+          {place}
+        </a>
+      ) : (
+        <span class="muted" title={frame.file ?? ""}>
+          {place}
+        </span>
+      )}
     </li>
   );
 }
@@ -32,47 +43,103 @@ function Stack({ frames }: { frames: Frame[] }) {
   useKeys({ Enter: () => innermost && location.assign(innermost) });
   return (
     <ol class="stack" aria-label="Stack">
-      {runs.map(([frame, ...more], i) => frame && (more.length === 0 ? <FrameLine key={i} frame={frame} /> : (
-        <li key={i} class="library">
-          <button type="button" class="clip" onClick={() => setOpen(true)}>
-            <code>{(more.find((one) => one.script) && !frame.script ? more.find((one) => one.script) : frame)?.function}</code> and {counted(more.length, "more library frame")}
-          </button>
-        </li>
-      )))}
+      {runs.map(
+        ([frame, ...more], i) =>
+          frame &&
+          (more.length === 0 ? (
+            <FrameLine key={i} frame={frame} />
+          ) : (
+            <li key={i} class="library">
+              <button type="button" class="clip" onClick={() => setOpen(true)}>
+                <code>
+                  {(more.find((one) => one.script) && !frame.script ? more.find((one) => one.script) : frame)?.function}
+                </code>{" "}
+                and {counted(more.length, "more library frame")}
+              </button>
+            </li>
+          )),
+      )}
     </ol>
   );
 }
 
-export function EventPanel({ trace, details, onGo }: { trace: number; details: Details; onGo: (place: Place) => void }) {
+export function EventPanel({
+  trace,
+  details,
+  onGo,
+}: {
+  trace: number;
+  details: Details;
+  onGo: (place: Place) => void;
+}) {
   const { place, launch, launched, stack } = details;
   const frames = useAnswer<Frame[]>("stack", stack === null ? undefined : { trace, id: stack });
   const jump = (target: Place) => (
-    <button type="button" class="link clip" key={target.position} onClick={() => onGo(target)}>{target.label}</button>
+    <button type="button" class="link clip" key={target.position} onClick={() => onGo(target)}>
+      {target.label}
+    </button>
   );
   return (
     <>
       <header>
         <Swatch style={details.style} label={place.label} />
-        <h2 class="clip" title={details.name}>{place.label}</h2>
-        <span class="tag">{details.style.replace(/^(state|idle):.*/, "$1").replace("range:", "").replace(/[:_]/g, " ")}</span>
+        <h2 class="clip" title={details.name}>
+          {place.label}
+        </h2>
+        <span class="tag">
+          {details.style
+            .replace(/^(state|idle):.*/, "$1")
+            .replace("range:", "")
+            .replace(/[:_]/g, " ")}
+        </span>
         <span class="fill" />
-        {details.style === "kernel" && <a class="button" href={toKernel(details.name)}>All launches</a>}
+        {details.style === "kernel" && (
+          <a class="button" href={toKernel(details.name)}>
+            All launches
+          </a>
+        )}
       </header>
       <div class="columns">
         <div>
           <dl class="facts">
-            <div><dt>Duration</dt><dd>{details.unfinished ? "never finished" : duration(place.end - place.start)}</dd></div>
-            <div><dt>Start</dt><dd>{moment(place.start)}</dd></div>
-            {launch && <div><dt>Launched by</dt><dd>{jump(launch)}</dd></div>}
-            {launched.length > 0 && <div class="long"><dt>Launched</dt><dd>{launched.slice(0, 6).map(jump)}{launched.length > 6 && "and more"}</dd></div>}
+            <div>
+              <dt>Duration</dt>
+              <dd>{details.unfinished ? "never finished" : duration(place.end - place.start)}</dd>
+            </div>
+            <div>
+              <dt>Start</dt>
+              <dd>{moment(place.start)}</dd>
+            </div>
+            {launch && (
+              <div>
+                <dt>Launched by</dt>
+                <dd>{jump(launch)}</dd>
+              </div>
+            )}
+            {launched.length > 0 && (
+              <div class="long">
+                <dt>Launched</dt>
+                <dd>
+                  {launched.slice(0, 6).map(jump)}
+                  {launched.length > 6 && "and more"}
+                </dd>
+              </div>
+            )}
             {details.fields.map(({ label, unit, value }) => (
-              <div key={label} class={String(value).length > 24 ? "long" : undefined}><dt>{label}</dt><dd>{show(unit, value)}</dd></div>
+              <div key={label} class={String(value).length > 24 ? "long" : undefined}>
+                <dt>{label}</dt>
+                <dd>{show(unit, value)}</dd>
+              </div>
             ))}
           </dl>
           {details.name !== place.label && <p class="full-name">{details.name}</p>}
         </div>
         <div>
-          {stack === null ? <p class="none">The trace has no stack for this.</p> : <Await answer={frames}>{(list) => <Stack key={stack} frames={list} />}</Await>}
+          {stack === null ? (
+            <p class="none">The trace has no stack for this.</p>
+          ) : (
+            <Await answer={frames}>{(list) => <Stack key={stack} frames={list} />}</Await>
+          )}
         </div>
       </div>
     </>

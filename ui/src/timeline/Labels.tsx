@@ -14,8 +14,18 @@ export function Label({ row, onFold, onPin }: Props) {
   const title = track?.title ?? group.title;
   const detail = track ? (row.pinned ? group.title : "") : group.detail;
   return (
-    <div class={`label ${track ? "track" : `heading ${group.icon}`}`} style={{ top: `${row.top}px`, height: `${row.height}px` }}>
-      <button type="button" class="name" title={`${title} ${detail}`} disabled={!foldable} aria-expanded={foldable ? !row.folded : undefined} onClick={() => onFold(row.id)}>
+    <div
+      class={`label ${track ? "track" : `heading ${group.icon}`}`}
+      style={{ top: `${row.top}px`, height: `${row.height}px` }}
+    >
+      <button
+        type="button"
+        class="name"
+        title={`${title} ${detail}`}
+        disabled={!foldable}
+        aria-expanded={foldable ? !row.folded : undefined}
+        onClick={() => onFold(row.id)}
+      >
         <span class="fold">{foldable && <Icon name={row.folded ? "right" : "down"} />}</span>
         {!track && <Icon name={group.icon} />}
         <span class="title clip">{title}</span>

@@ -36,7 +36,10 @@ export function Minimap({ trace, viewport }: { trace: number; viewport: Viewport
   function pressed(event: PointerEvent): void {
     canvas.current?.setPointerCapture(event.pointerId);
     const [time, slack] = [timeAt(event), whole / 200];
-    drag.current = { time, moves: viewport.length < whole && time > viewport.start - slack && time < viewport.end + slack };
+    drag.current = {
+      time,
+      moves: viewport.length < whole && time > viewport.start - slack && time < viewport.end + slack,
+    };
     if (!drag.current.moves) viewport.pan((time - viewport.start) / viewport.length - 0.5);
   }
   function moved(event: PointerEvent): void {
@@ -50,9 +53,20 @@ export function Minimap({ trace, viewport }: { trace: number; viewport: Viewport
   }
   return (
     <div class="minimap">
-      <span><b ref={caption} /> of {duration(whole)}</span>
-      <canvas ref={canvas} role="img" aria-label="Minimap" onPointerDown={pressed} onPointerMove={moved}
-        onPointerUp={() => { drag.current = undefined; }} onWheel={(event) => turnWheel(event, viewport)} />
+      <span>
+        <b ref={caption} /> of {duration(whole)}
+      </span>
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label="Minimap"
+        onPointerDown={pressed}
+        onPointerMove={moved}
+        onPointerUp={() => {
+          drag.current = undefined;
+        }}
+        onWheel={(event) => turnWheel(event, viewport)}
+      />
     </div>
   );
 }

@@ -16,14 +16,33 @@ export function SpanPanel({ trace, span }: { trace: number; span: Stretch }) {
     <>
       <header>
         <h2>{duration(span.end - span.start)}</h2>
-        <span class="muted clip">from {moment(span.start)}{busy !== null && `, GPU busy ${percent(busy)}`}</span>
-        {section && <Choice options={sections.map((one) => [one.title, `${one.title} ${count(one.count)}`])} value={section.title} onChange={setTitle} />}
+        <span class="muted clip">
+          from {moment(span.start)}
+          {busy !== null && `, GPU busy ${percent(busy)}`}
+        </span>
+        {section && (
+          <Choice
+            options={sections.map((one) => [one.title, `${one.title} ${count(one.count)}`])}
+            value={section.title}
+            onChange={setTitle}
+          />
+        )}
         <span class="fill" />
-        <a class="button" href={link("flame", { span: stretchText(span) })}>Flame graph</a>
-        <a class="button" href={link("reports", { span: stretchText(span) })}>Reports</a>
+        <a class="button" href={link("flame", { span: stretchText(span) })}>
+          Flame graph
+        </a>
+        <a class="button" href={link("reports", { span: stretchText(span) })}>
+          Reports
+        </a>
       </header>
       <Await answer={answer}>
-        {() => (section ? <Totals totals={section.entries} /> : <Empty title="Nothing happened in this span." hint="Select a wider one." />)}
+        {() =>
+          section ? (
+            <Totals totals={section.entries} />
+          ) : (
+            <Empty title="Nothing happened in this span." hint="Select a wider one." />
+          )
+        }
       </Await>
     </>
   );

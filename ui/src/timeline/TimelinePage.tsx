@@ -90,15 +90,30 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
 
   function findNext(backwards: boolean): void {
     const from = selected?.place ?? { start: Math.round(viewport.start), lane: -1, position: 0 };
-    const question = { trace, text, start: from.start, lane: from.lane, position: from.position, back: backwards ? 1 : undefined };
+    const question = {
+      trace,
+      text,
+      start: from.start,
+      lane: from.lane,
+      position: from.position,
+      back: backwards ? 1 : undefined,
+    };
     // The field shows why a search fails.
-    if (text) ask<Search>("search", question).then(({ found }) => found && go(found), () => {});
+    if (text)
+      ask<Search>("search", question).then(
+        ({ found }) => found && go(found),
+        () => {},
+      );
   }
 
   function goAlong(direction: number): void {
     if (lane === undefined || position === undefined) viewport.pan(direction / 10);
     // Past the end of a lane there is nowhere to go.
-    else ask<Details>("event", { trace, lane, position: position + direction }).then(({ place }) => go(place), () => {});
+    else
+      ask<Details>("event", { trace, lane, position: position + direction }).then(
+        ({ place }) => go(place),
+        () => {},
+      );
   }
 
   function fit(): void {
@@ -125,31 +140,71 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   return (
     <div class="page">
       <div class="toolbar">
-        <SearchField label="Find a kernel, call or range" value={text} onInput={(typed) => update({ search: typed || undefined })} onEnter={findNext}>
+        <SearchField
+          label="Find a kernel, call or range"
+          value={text}
+          onInput={(typed) => update({ search: typed || undefined })}
+          onEnter={findNext}
+        >
           <output class="muted">
-            {search.failure?.message ?? (search.value && `${counted(search.value.count, "match", "matches")}, ${duration(search.value.totalNs)}`)}
+            {search.failure?.message ??
+              (search.value && `${counted(search.value.count, "match", "matches")}, ${duration(search.value.totalNs)}`)}
           </output>
           <IconButton icon="left" label="Previous match" onClick={() => findNext(true)} />
           <IconButton icon="right" label="Next match" onClick={() => findNext(false)} />
         </SearchField>
-        <button type="button" onClick={fit} title="Fit the selection, then the run (F)"><Icon name="fit" />Fit</button>
-        <button type="button" disabled={!hasCritical} aria-pressed={critical} onClick={toggleCritical}
-          title={hasCritical ? "Light what the run's length depends on (C)" : "The critical-path report says why this trace has none"}>
-          <Icon name="path" />Critical path
+        <button type="button" onClick={fit} title="Fit the selection, then the run (F)">
+          <Icon name="fit" />
+          Fit
+        </button>
+        <button
+          type="button"
+          disabled={!hasCritical}
+          aria-pressed={critical}
+          onClick={toggleCritical}
+          title={
+            hasCritical
+              ? "Light what the run's length depends on (C)"
+              : "The critical-path report says why this trace has none"
+          }
+        >
+          <Icon name="path" />
+          Critical path
         </button>
         <span class="fill" />
         <span class="hints clip">
-          <span>Scroll or <kbd>W</kbd><kbd>S</kbd> to zoom</span>
-          <span>Drag or <kbd>A</kbd><kbd>D</kbd> to pan</span>
-          <span><kbd>Shift</kbd> drag to measure</span>
+          <span>
+            Scroll or <kbd>W</kbd>
+            <kbd>S</kbd> to zoom
+          </span>
+          <span>
+            Drag or <kbd>A</kbd>
+            <kbd>D</kbd> to pan
+          </span>
+          <span>
+            <kbd>Shift</kbd> drag to measure
+          </span>
         </span>
       </div>
       <Minimap trace={trace} viewport={viewport} />
-      <Tracks trace={trace} rows={rows} viewport={viewport} matches={matches} critical={critical} span={span} selected={selected}
-        onSelect={select} onSpan={selectSpan} onFold={fold} onPin={pin} />
+      <Tracks
+        trace={trace}
+        rows={rows}
+        viewport={viewport}
+        matches={matches}
+        critical={critical}
+        span={span}
+        selected={selected}
+        onSelect={select}
+        onSpan={selectSpan}
+        onFold={fold}
+        onPin={pin}
+      />
       {(span || lane !== undefined) && (
         <Drawer onClose={() => select(undefined)}>
-          {span ? <SpanPanel trace={trace} span={span} /> : (
+          {span ? (
+            <SpanPanel trace={trace} span={span} />
+          ) : (
             <Await answer={details}>{(value) => <EventPanel trace={trace} details={value} onGo={go} />}</Await>
           )}
         </Drawer>
@@ -161,9 +216,17 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
 export function TimelinePage({ route }: PageProps) {
   return (
     <Await answer={useAnswer<Layout>("layout", { trace: route.trace })}>
-      {(layout) => layout.groups.length > 0 ? <Timeline route={route} layout={layout} /> : (
-        <Empty icon="timeline" title="This trace has nothing to put on a timeline." hint="It holds no GPU work, calls, ranges or samples. The overview says what was lost, if anything." />
-      )}
+      {(layout) =>
+        layout.groups.length > 0 ? (
+          <Timeline route={route} layout={layout} />
+        ) : (
+          <Empty
+            icon="timeline"
+            title="This trace has nothing to put on a timeline."
+            hint="It holds no GPU work, calls, ranges or samples. The overview says what was lost, if anything."
+          />
+        )
+      }
     </Await>
   );
 }

@@ -33,7 +33,14 @@ interface Props {
 /** In pixels: how far a click may wander, and how near it must come to a thin event. */
 const SLACK = 4;
 
-interface Drag { x: number; y: number; time: number; scroll: number; selects: boolean; moved: boolean }
+interface Drag {
+  x: number;
+  y: number;
+  time: number;
+  scroll: number;
+  selects: boolean;
+  moved: boolean;
+}
 
 export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, onSpan, ...props }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -44,8 +51,16 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
   const scroll = () => scroller.current?.scrollTop ?? 0;
   const [canvas, redraw] = useCanvas((surface) => {
     const base = paintTimeline(surface, {
-      view: view(), origin, rows, scroll: scroll(), pictures, selected, hovered: live.hovered,
-      matches: props.matches, critical: props.critical ?? false, span: live.span ?? props.span,
+      view: view(),
+      origin,
+      rows,
+      scroll: scroll(),
+      pictures,
+      selected,
+      hovered: live.hovered,
+      matches: props.matches,
+      critical: props.critical ?? false,
+      span: live.span ?? props.span,
     });
     if (corner.current) corner.current.textContent = base ? roundTime(base) : "";
     canvas.current?.setAttribute("aria-busy", String(pictures.loading));
@@ -58,15 +73,21 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     const strip = selected && stripOf(rows, selected.place.lane, scroll());
     if (!box || !strip || strip.row.pinned) return;
     const y = strip.y - RULER;
-    if (y < rows.pinnedHeight || y + strip.height > box.clientHeight) box.scrollTop += y - (rows.pinnedHeight + box.clientHeight) / 2;
+    if (y < rows.pinnedHeight || y + strip.height > box.clientHeight)
+      box.scrollTop += y - (rows.pinnedHeight + box.clientHeight) / 2;
   }, [selected]);
 
   function nearest(strip: Strip, time: number, within: number): Cell | undefined {
     const distance = (cell: Cell) => Math.max(0, cell.start - time, time - cell.end);
     const near = pictures.cells(strip.lane, view()).filter((cell) => distance(cell) <= within);
     const pixel = viewport.length / (canvas.current?.clientWidth ?? 1);
-    const marked = near.find((cell) => cell.flags & NOTABLE && cell.end - cell.start < 2 * pixel && distance(cell) < SLACK * pixel);
-    return marked ?? near.reduce<Cell | undefined>((best, cell) => (best && distance(best) < distance(cell) ? best : cell), undefined);
+    const marked = near.find(
+      (cell) => cell.flags & NOTABLE && cell.end - cell.start < 2 * pixel && distance(cell) < SLACK * pixel,
+    );
+    return (
+      marked ??
+      near.reduce<Cell | undefined>((best, cell) => (best && distance(best) < distance(cell) ? best : cell), undefined)
+    );
   }
 
   function timeAt(event: MouseEvent): number {
@@ -93,13 +114,25 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
       hideTip();
       return;
     }
-    const { cell, strip: { row: { track } } } = found;
+    const {
+      cell,
+      strip: {
+        row: { track },
+      },
+    } = found;
     const label = pictures.names.get(cell.name)?.label ?? "";
-    showTip(event, track?.kind === "counter" ? [show(track.unit, cell.amount), track.title] : [
-      label,
-      cell.count > 1 ? `and ${counted(cell.count - 1, "other")} here, ${duration(cell.amount)} in all` : duration(cell.amount),
-      cell.flags & NOTABLE ? "Rare, or far slower than usual" : "",
-    ]);
+    showTip(
+      event,
+      track?.kind === "counter"
+        ? [show(track.unit, cell.amount), track.title]
+        : [
+            label,
+            cell.count > 1
+              ? `and ${counted(cell.count - 1, "other")} here, ${duration(cell.amount)} in all`
+              : duration(cell.amount),
+            cell.flags & NOTABLE ? "Rare, or far slower than usual" : "",
+          ],
+    );
   }
 
   function pressed(event: PointerEvent): void {
@@ -166,21 +199,43 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
   }
   useKeys(onSpan ? { ArrowUp: () => step(-1), ArrowDown: () => step(1) } : {});
 
-  const label = (row: Rows["pinned"][number]) => <Label key={row.id} row={row} onFold={props.onFold} onPin={props.onPin} />;
+  const label = (row: Rows["pinned"][number]) => (
+    <Label key={row.id} row={row} onFold={props.onFold} onPin={props.onPin} />
+  );
   return (
     <div class="tracks">
       <div class="corner" ref={corner} />
       <div class="scroller" ref={scroller} onScroll={redraw}>
         <div class="labels" style={{ height: `${rows.height}px` }}>
-          <div class="pinned" style={{ height: `${rows.pinnedHeight}px` }}>{rows.pinned.map(label)}</div>
+          <div class="pinned" style={{ height: `${rows.pinnedHeight}px` }}>
+            {rows.pinned.map(label)}
+          </div>
           {rows.scrolling.map(label)}
         </div>
       </div>
-      <canvas ref={canvas} role="img" aria-label="Timeline" aria-busy="true"
-        onPointerDown={pressed} onPointerMove={moved} onPointerUp={released} onDblClick={doubleClicked}
-        onPointerLeave={() => { viewport.anchor = 0.5; left(); }}
-        onWheel={(event) => { left(); turnWheel(event, viewport); }} />
-      {failure && <div class="over"><Failed failure={failure} /></div>}
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label="Timeline"
+        aria-busy="true"
+        onPointerDown={pressed}
+        onPointerMove={moved}
+        onPointerUp={released}
+        onDblClick={doubleClicked}
+        onPointerLeave={() => {
+          viewport.anchor = 0.5;
+          left();
+        }}
+        onWheel={(event) => {
+          left();
+          turnWheel(event, viewport);
+        }}
+      />
+      {failure && (
+        <div class="over">
+          <Failed failure={failure} />
+        </div>
+      )}
     </div>
   );
 }

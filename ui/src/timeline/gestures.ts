@@ -40,14 +40,18 @@ export function useHeldKeys(viewport: Viewport): void {
     };
     const stop = new AbortController();
     const options = { signal: stop.signal };
-    addEventListener("keydown", (event) => {
-      if (!MOVES[event.code] || !isShortcut(event) || held.has(event.code)) return;
-      held.add(event.code);
-      // A tap moves too, however short.
-      last = performance.now() - 30;
-      cancelAnimationFrame(frame);
-      move();
-    }, options);
+    addEventListener(
+      "keydown",
+      (event) => {
+        if (!MOVES[event.code] || !isShortcut(event) || held.has(event.code)) return;
+        held.add(event.code);
+        // A tap moves too, however short.
+        last = performance.now() - 30;
+        cancelAnimationFrame(frame);
+        move();
+      },
+      options,
+    );
     addEventListener("keyup", (event) => held.delete(event.code), options);
     addEventListener("blur", () => held.clear(), options);
     return () => {

@@ -42,7 +42,8 @@ function paintRow(paint: Paint, scene: Scene, row: Row, gridLines: number[]): vo
   pen.globalAlpha = 0.55;
   for (const x of gridLines) pen.fillRect(x, top, 1, row.height);
   pen.globalAlpha = 1;
-  for (const strip of stripsOf(row, scene.scroll)) paintLane(paint, strip, scene.pictures.cells(strip.lane, scene.view));
+  for (const strip of stripsOf(row, scene.scroll))
+    paintLane(paint, strip, scene.pictures.cells(strip.lane, scene.view));
   if (scene.critical && row.track) paintCritical(paint.surface, scene, row, row.track.critical);
 }
 
@@ -85,7 +86,10 @@ function paintArrow(surface: Surface, scene: Scene, call: Place, operation: Plac
   const [x1, y1] = [to[0] + Math.min(to[2] / 2, 12), to[1] + (up > 0 ? to[3] + 1 : -1)];
   const middle = (y0 + y1) / 2;
   const curve = new Path2D(`M${x0} ${y0}C${x0} ${middle} ${x1} ${middle} ${x1} ${y1 + 6 * up}`);
-  for (const [colour, thickness] of [[theme.panel, 4], [theme.text, 1.5]] as const) {
+  for (const [colour, thickness] of [
+    [theme.panel, 4],
+    [theme.text, 1.5],
+  ] as const) {
     pen.strokeStyle = colour;
     pen.lineWidth = thickness;
     pen.stroke(curve);
@@ -125,7 +129,9 @@ export function paintTimeline(surface: Surface, scene: Scene): number {
   const gridLines = ticks.map((time) => Math.round(x(time + origin)));
   const shown = visibleRows(rows, scene.scroll, height);
   const lanes = shown.flatMap((row) => [
-    ...stripsOf(row, scene.scroll).filter((strip) => strip.y < height && strip.y > 0).map((strip) => strip.lane),
+    ...stripsOf(row, scene.scroll)
+      .filter((strip) => strip.y < height && strip.y > 0)
+      .map((strip) => strip.lane),
     ...(scene.critical && typeof row.track?.critical === "number" ? [row.track.critical] : []),
   ]);
   scene.pictures.want([...new Set(lanes)], view, width);

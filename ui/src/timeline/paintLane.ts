@@ -24,7 +24,12 @@ export interface Paint {
 }
 
 /** Calls back with each column of pixels that a cell touches, and the share of that column which its events fill. */
-function spread(cell: Cell, x: (time: number) => number, width: number, visit: (column: number, filled: number) => void): void {
+function spread(
+  cell: Cell,
+  x: (time: number) => number,
+  width: number,
+  visit: (column: number, filled: number) => void,
+): void {
   const [left, right] = [x(cell.start), x(cell.end)];
   const density = cell.end > cell.start ? cell.amount / (cell.end - cell.start) : 1;
   for (let column = Math.max(0, Math.floor(left)); column < width && (column < right || column <= left); column++) {
@@ -46,7 +51,12 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
     if (name && cell.count === 1 && right - left >= NARROWEST_BOX) {
       const unfinished = cell.flags & UNFINISHED;
       pen.globalAlpha = brightness(cell) * (unfinished ? 0.6 : 1);
-      box(pen, [left, strip.y, right - left, strip.height], name.colour, unfinished ? `${name.label} (never finished)` : name.label);
+      box(
+        pen,
+        [left, strip.y, right - left, strip.height],
+        name.colour,
+        unfinished ? `${name.label} (never finished)` : name.label,
+      );
       continue;
     }
     spread(cell, x, width, (column, share) => {

@@ -16,9 +16,16 @@ export interface Cell extends Stretch {
   amount: number;
 }
 
-export interface Name { label: string; style: string; colour: string }
+export interface Name {
+  label: string;
+  style: string;
+  colour: string;
+}
 
-interface Picture extends Stretch { pixel: number; cells: Cell[] }
+interface Picture extends Stretch {
+  pixel: number;
+  cells: Cell[];
+}
 
 /** How far past each edge of the view a picture reaches, as a share of the view. */
 const MARGIN = 0.25;
@@ -78,7 +85,10 @@ export class Pictures {
   /** Fills in around the latest picture while the user zooms out. */
   private readonly widest = new Map<number, Picture>();
 
-  constructor(private readonly trace: number, private readonly changed: () => void) {}
+  constructor(
+    private readonly trace: number,
+    private readonly changed: () => void,
+  ) {}
 
   /** One request at a time: when it is answered the view is drawn again, and asks for what it needs by then. */
   want(lanes: number[], view: Stretch, width: number): void {
@@ -93,7 +103,9 @@ export class Pictures {
     const to = Math.ceil(view.end + MARGIN * length);
     this.loading = true;
     askBytes("picture", { trace: this.trace, ...(isSaved ? {} : { from, to, pixel, lanes: missing.join() }) })
-      .then((bytes) => this.read(new Varints(bytes), isSaved ? { start: -Infinity, end: Infinity } : { start: from, end: to }))
+      .then((bytes) =>
+        this.read(new Varints(bytes), isSaved ? { start: -Infinity, end: Infinity } : { start: from, end: to }),
+      )
       .catch((reason) => {
         this.failure = asFailure(reason);
       })
@@ -111,7 +123,11 @@ export class Pictures {
     const near = latest.cells.filter(visible);
     if (covers(latest, view)) return near;
     const far = this.widest.get(lane)?.cells.filter(visible) ?? [];
-    return [...far.filter((cell) => cell.end < latest.start), ...near, ...far.filter((cell) => cell.start > latest.end)];
+    return [
+      ...far.filter((cell) => cell.end < latest.start),
+      ...near,
+      ...far.filter((cell) => cell.start > latest.end),
+    ];
   }
 
   private read(input: Varints, stretch: Stretch): void {

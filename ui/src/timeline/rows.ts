@@ -33,14 +33,30 @@ export interface Rows {
 }
 
 /** A lane where it is on the screen. */
-export interface Strip { lane: number; y: number; height: number; row: Row }
+export interface Strip {
+  lane: number;
+  y: number;
+  height: number;
+  row: Row;
+}
 
 function trackRow(group: Group, track: Track, flipped: Set<string>, pinned: boolean): Row {
   const id = String(track.firstLane);
   const folded = track.lanes > 1 && track.lanes > DEEP !== flipped.has(id);
   const laneHeight = folded ? THIN_LANE : (LANE_HEIGHTS[track.kind] ?? LANE);
   const height = Math.max(LANE, track.lanes * laneHeight) + 2 * PADDING - 1;
-  return { id, group, track, folded, pinned, top: 0, height, laneHeight, firstLane: track.firstLane, lanes: track.lanes };
+  return {
+    id,
+    group,
+    track,
+    folded,
+    pinned,
+    top: 0,
+    height,
+    laneHeight,
+    firstLane: track.firstLane,
+    lanes: track.lanes,
+  };
 }
 
 /** @param flipped the rows that are not folded or open as they start out */
@@ -52,7 +68,11 @@ export function arrange(layout: Layout, flipped: Set<string>, pins: Set<string>)
     const folded = group.folded !== flipped.has(group.id);
     const hidden = inFoldedProcess && group.icon !== "process";
     if (group.icon === "process") inFoldedProcess = folded;
-    const lanes = { laneHeight: HEADING - 2 * PADDING, firstLane: group.summary ?? 0, lanes: group.summary === null ? 0 : 1 };
+    const lanes = {
+      laneHeight: HEADING - 2 * PADDING,
+      firstLane: group.summary ?? 0,
+      lanes: group.summary === null ? 0 : 1,
+    };
     const heading = { id: group.id, group, folded, pinned: group.icon === "steps", top: 0, height: HEADING, ...lanes };
     if (!hidden) (heading.pinned ? pinned : scrolling).push(heading);
     for (const track of group.tracks) {
@@ -87,13 +107,19 @@ export function visibleRows(rows: Rows, scroll: number, height: number): Row[] {
 }
 
 export function stripOf(rows: Rows, lane: number, scroll: number): Strip | undefined {
-  const row = [...rows.pinned, ...rows.scrolling].find(({ firstLane, lanes }) => lane >= firstLane && lane < firstLane + lanes);
+  const row = [...rows.pinned, ...rows.scrolling].find(
+    ({ firstLane, lanes }) => lane >= firstLane && lane < firstLane + lanes,
+  );
   return row && stripsOf(row, scroll)[lane - row.firstLane];
 }
 
 /** The folded groups that keep a lane from being seen. */
 export function hiding(layout: Layout, flipped: Set<string>, lane: number): string[] {
-  const at = layout.groups.findIndex((group) => group.tracks.some((track) => lane >= track.firstLane && lane < track.firstLane + track.lanes));
+  const at = layout.groups.findIndex((group) =>
+    group.tracks.some((track) => lane >= track.firstLane && lane < track.firstLane + track.lanes),
+  );
   const process = layout.groups.slice(0, Math.max(0, at)).findLast((group) => group.icon === "process");
-  return [process, layout.groups[at]].flatMap((group) => (group && group.folded !== flipped.has(group.id) ? group.id : []));
+  return [process, layout.groups[at]].flatMap((group) =>
+    group && group.folded !== flipped.has(group.id) ? group.id : [],
+  );
 }

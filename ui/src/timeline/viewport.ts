@@ -12,7 +12,10 @@ export class Viewport implements Stretch {
   private readonly listeners = new Set<() => void>();
   private glide = 0;
 
-  constructor(public bounds: Stretch, first: Stretch = bounds) {
+  constructor(
+    public bounds: Stretch,
+    first: Stretch = bounds,
+  ) {
     this.show(first);
   }
 

@@ -57,7 +57,9 @@ final class ViewCommand implements Callable<Integer> {
             throw new Problem.Usage("There is no port " + port + ".", "Choose one up to 65535, or leave --port out.");
         }
         if (html != null && Files.isRegularFile(html) && !html.toString().matches("(?i).*\\.html?")) {
-            throw new Problem.Usage(html + " exists, and is not named like a web page.", "Write `warpline view TRACE --html FILE.html`.");
+            throw new Problem.Usage(
+                    html + " exists, and is not named like a web page.",
+                    "Write `warpline view TRACE --html FILE.html`.");
         }
         List<ViewedTrace> traces = new ArrayList<>();
         try {
@@ -67,7 +69,8 @@ final class ViewCommand implements Callable<Integer> {
             if (html == null) {
                 serve(new Api(traces));
             } else {
-                SavedPage.write(new Api(traces), html, session.progress).forEach(note -> session.err.say("note: ", note));
+                SavedPage.write(new Api(traces), html, session.progress)
+                        .forEach(note -> session.err.say("note: ", note));
                 session.err.say("", String.format(Locale.ROOT, "Wrote %s (%.1f MB).", html, Files.size(html) / 1e6));
             }
         } finally {
@@ -80,8 +83,11 @@ final class ViewCommand implements Callable<Integer> {
 
     /** The last part of the path, unless that would not tell two traces apart. */
     private String nameOf(Path path) {
-        long alike = paths.stream().filter(other -> Objects.equals(other.getFileName(), path.getFileName())).count();
-        return String.valueOf(alike > 1 ? path : path.toAbsolutePath().normalize().getFileName());
+        long alike = paths.stream()
+                .filter(other -> Objects.equals(other.getFileName(), path.getFileName()))
+                .count();
+        return String.valueOf(
+                alike > 1 ? path : path.toAbsolutePath().normalize().getFileName());
     }
 
     private void serve(Api api) throws IOException, InterruptedException {
@@ -89,10 +95,19 @@ final class ViewCommand implements Callable<Integer> {
             session.out.out().println(server.url());
             session.out.out().flush();
             if (server.isLoopback()) {
-                session.err.say("", "From another machine, first run: ssh -N -L %d:%s:%d %s@%s"
-                        .formatted(server.port(), URI.create(server.url()).getHost(), server.port(), System.getProperty("user.name"), Server.machineName()));
+                session.err.say(
+                        "",
+                        "From another machine, first run: ssh -N -L %d:%s:%d %s@%s"
+                                .formatted(
+                                        server.port(),
+                                        URI.create(server.url()).getHost(),
+                                        server.port(),
+                                        System.getProperty("user.name"),
+                                        Server.machineName()));
             } else {
-                session.err.say("warning: ", "Other machines can reach this viewer, and nothing is encrypted. Whoever sees its address can read the trace.");
+                session.err.say(
+                        "warning: ",
+                        "Other machines can reach this viewer, and nothing is encrypted. Whoever sees its address can read the trace.");
             }
             session.err.say("", "Press Ctrl-C to stop.");
             if (!noBrowser) {

@@ -11,7 +11,8 @@ public final class Browser {
 
     public static void open(String url) {
         Map<String, String> environment = System.getenv();
-        String chosen = environment.getOrDefault("BROWSER", "").split(":", -1)[0].strip();
+        String chosen =
+                environment.getOrDefault("BROWSER", "").split(":", -1)[0].strip();
         if (chosen.isEmpty() && !environment.containsKey("DISPLAY") && !environment.containsKey("WAYLAND_DISPLAY")) {
             return;
         }

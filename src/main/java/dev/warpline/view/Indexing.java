@@ -69,7 +69,8 @@ public final class Indexing {
         }
         return Digest.of(files.stream()
                 .map(Path::toFile)
-                .map(file -> file.getAbsoluteFile().toPath().normalize() + " " + file.length() + " " + file.lastModified())
+                .map(file ->
+                        file.getAbsoluteFile().toPath().normalize() + " " + file.length() + " " + file.lastModified())
                 .collect(Collectors.joining("\n")));
     }
 }

@@ -33,7 +33,11 @@ final class Page {
                 <script type="text/plain" id="saved">%s</script>
                 <script>%s</script></body></html>
                 """.formatted(
-                        policy(), Base64.getEncoder().encodeToString(resource("icon.svg").getBytes(UTF_8)), style, saved, script)
+                        policy(),
+                        Base64.getEncoder().encodeToString(resource("icon.svg").getBytes(UTF_8)),
+                        style,
+                        saved,
+                        script)
                 .getBytes(UTF_8);
     }
 

@@ -114,8 +114,12 @@ public final class SavedPage {
         for (int lane : lanes) {
             LaneReader picks = index.reader(lane);
             index.reader(lane)
-                    .picture(Long.MIN_VALUE, Long.MAX_VALUE, pixelNs,
-                            cell -> events.add(new Details.Event(lane, picks.event(cell.pick).copy())));
+                    .picture(
+                            Long.MIN_VALUE,
+                            Long.MAX_VALUE,
+                            pixelNs,
+                            cell -> events.add(new Details.Event(
+                                    lane, picks.event(cell.pick).copy())));
         }
         if (events.size() > MAX_DETAILS) {
             notes.add(String.format(
@@ -124,26 +128,44 @@ public final class SavedPage {
                     MAX_DETAILS,
                     trace.name));
         }
-        keepDetails(number, events.stream()
-                .sorted(Comparator.comparing((Details.Event event) -> event.kind(index) != Track.Kind.OPS)
-                        .thenComparingLong(event -> -event.cell().busy))
-                .limit(MAX_DETAILS)
-                .toList());
+        keepDetails(
+                number,
+                events.stream()
+                        .sorted(Comparator.comparing((Details.Event event) -> event.kind(index) != Track.Kind.OPS)
+                                .thenComparingLong(event -> -event.cell().busy))
+                        .limit(MAX_DETAILS)
+                        .toList());
     }
 
     private void keepDetails(int number, List<Details.Event> events) {
         ViewedTrace trace = api.traces.get(number);
         List<Details> details = new ArrayList<>(Details.all(trace, events));
-        details.addAll(Details.all(trace, details.stream()
-                .map(Details::launch)
+        details.addAll(Details.all(
+                trace,
+                details.stream()
+                        .map(Details::launch)
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .map(place -> new Details.Event(
+                                place.lane(), trace.index.reader(place.lane()).event(place.position())))
+                        .toList()));
+        for (Details one : details) {
+            put(
+                    Question.of(
+                            "event",
+                            "trace",
+                            number,
+                            "lane",
+                            one.place().lane(),
+                            "position",
+                            one.place().position()),
+                    one);
+        }
+        List<Long> stacks = details.stream()
+                .map(Details::stack)
                 .filter(Objects::nonNull)
                 .distinct()
-                .map(place -> new Details.Event(place.lane(), trace.index.reader(place.lane()).event(place.position())))
-                .toList()));
-        for (Details one : details) {
-            put(Question.of("event", "trace", number, "lane", one.place().lane(), "position", one.place().position()), one);
-        }
-        List<Long> stacks = details.stream().map(Details::stack).filter(Objects::nonNull).distinct().toList();
+                .toList();
         Map<Long, List<Stacks.Frame>> frames = trace.lookUp(database -> Stacks.withIds(database, stacks));
         stacks.forEach(id -> put(Question.of("stack", "trace", number, "id", id), frames.getOrDefault(id, List.of())));
     }

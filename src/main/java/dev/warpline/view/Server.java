@@ -32,7 +32,8 @@ public final class Server implements AutoCloseable {
     private final Page page = new Page();
     private final Access access;
     private final HttpServer http;
-    private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
     private final String host;
 
     /** @param port 0 for any that is free */
@@ -46,7 +47,8 @@ public final class Server implements AutoCloseable {
             http = HttpServer.create(new InetSocketAddress(bound, port), 0);
         } catch (BindException | UnknownHostException e) {
             throw new Problem(
-                    "The viewer can't listen on " + address + (port == 0 ? "" : ", port " + port) + ": " + e.getMessage() + ".",
+                    "The viewer can't listen on " + address + (port == 0 ? "" : ", port " + port) + ": "
+                            + e.getMessage() + ".",
                     "Choose another --port or --host, or leave them out.",
                     e);
         }
@@ -91,7 +93,8 @@ public final class Server implements AutoCloseable {
             headers.set("X-Content-Type-Options", "nosniff");
             headers.set("Referrer-Policy", "same-origin");
             headers.set("Cache-Control", "no-store");
-            String[] path = Objects.requireNonNullElse(exchange.getRequestURI().getRawPath(), "").split("/", 3);
+            String[] path = Objects.requireNonNullElse(exchange.getRequestURI().getRawPath(), "")
+                    .split("/", 3);
             String refusal = access.refusal(path.length > 1 ? path[1] : "", exchange.getRequestHeaders());
             if (refusal != null) {
                 send(exchange, 403, TEXT, (refusal + "\n").getBytes(UTF_8));

@@ -28,8 +28,14 @@ import org.jspecify.annotations.Nullable;
  * @param launched the first operations that it launched
  */
 public record Details(
-        Place place, String name, String style, boolean unfinished, List<Field> fields, @Nullable Long stack,
-        @Nullable Place launch, List<Place> launched) {
+        Place place,
+        String name,
+        String style,
+        boolean unfinished,
+        List<Field> fields,
+        @Nullable Long stack,
+        @Nullable Place launch,
+        List<Place> launched) {
 
     private static final int MAX_LAUNCHED = 100;
 
@@ -67,8 +73,10 @@ public record Details(
 
     public static Details of(ViewedTrace trace, Question question) {
         int lane = (int) question.position("lane", trace.index.lanes.size());
-        long position = question.position("position", trace.index.lanes.get(lane).events());
-        return all(trace, List.of(new Event(lane, trace.index.reader(lane).event(position)))).getFirst();
+        long position =
+                question.position("position", trace.index.lanes.get(lane).events());
+        return all(trace, List.of(new Event(lane, trace.index.reader(lane).event(position))))
+                .getFirst();
     }
 
     /** Outermost first. */
@@ -81,18 +89,26 @@ public record Details(
     public static List<Details> all(ViewedTrace trace, List<Event> events) {
         Index index = trace.index;
         List<Details> details = new ArrayList<>();
-        events.stream().collect(Collectors.groupingBy(event -> event.kind(index))).forEach((kind, alike) -> {
-            Map<List<Long>, Stored> rows = rows(trace, kind, alike);
-            List<Long> calls = rows.values().stream().map(Stored::call).filter(call -> call != Row.NULL).toList();
-            Map<Long, List<Place>> links = calls.isEmpty() ? Map.of() : places(trace, kind == Kind.OPS ? EventTracks.CALLS : EventTracks.OPS, calls);
-            for (Event event : alike) {
-                Cell cell = event.cell;
-                boolean idIsStack = kind == Kind.STATES || kind == Kind.FRAMES || kind == Kind.IDLE;
-                Stored row = rows.getOrDefault(
-                        List.of(cell.id, cell.start), new Stored(idIsStack ? cell.id : Row.NULL, Row.NULL, List.of()));
-                details.add(describe(index, event, row, links.getOrDefault(row.call, List.of())));
-            }
-        });
+        events.stream()
+                .collect(Collectors.groupingBy(event -> event.kind(index)))
+                .forEach((kind, alike) -> {
+                    Map<List<Long>, Stored> rows = rows(trace, kind, alike);
+                    List<Long> calls = rows.values().stream()
+                            .map(Stored::call)
+                            .filter(call -> call != Row.NULL)
+                            .toList();
+                    Map<Long, List<Place>> links = calls.isEmpty()
+                            ? Map.of()
+                            : places(trace, kind == Kind.OPS ? EventTracks.CALLS : EventTracks.OPS, calls);
+                    for (Event event : alike) {
+                        Cell cell = event.cell;
+                        boolean idIsStack = kind == Kind.STATES || kind == Kind.FRAMES || kind == Kind.IDLE;
+                        Stored row = rows.getOrDefault(
+                                List.of(cell.id, cell.start),
+                                new Stored(idIsStack ? cell.id : Row.NULL, Row.NULL, List.of()));
+                        details.add(describe(index, event, row, links.getOrDefault(row.call, List.of())));
+                    }
+                });
         return details;
     }
 
@@ -111,8 +127,15 @@ public record Details(
             fields.add(new Field("Of this name", Unit.COUNT, name.count()));
             fields.add(new Field("Their mean", Unit.DURATION, name.totalNs() / name.count()));
         }
-        return new Details(index.place(event.lane, cell), name.text(), name.style(), (cell.flags & Cell.UNFINISHED) != 0,
-                fields, row.stack == Row.NULL ? null : row.stack, launch, name.kind() == Kind.CALLS ? links : List.of());
+        return new Details(
+                index.place(event.lane, cell),
+                name.text(),
+                name.style(),
+                (cell.flags & Cell.UNFINISHED) != 0,
+                fields,
+                row.stack == Row.NULL ? null : row.stack,
+                launch,
+                name.kind() == Kind.CALLS ? links : List.of());
     }
 
     /** By id and start. */
@@ -123,13 +146,17 @@ public record Details(
             return rows;
         }
         long origin = trace.index.span.start();
-        LongSummaryStatistics starts = events.stream().mapToLong(event -> origin + event.cell.start).summaryStatistics();
-        String sql = query + Stacks.among(events.stream().map(event -> event.cell.id).toList())
-                + " AND start_ns BETWEEN " + starts.getMin() + " AND " + starts.getMax();
+        LongSummaryStatistics starts =
+                events.stream().mapToLong(event -> origin + event.cell.start).summaryStatistics();
+        String sql =
+                query + Stacks.among(events.stream().map(event -> event.cell.id).toList()) + " AND start_ns BETWEEN "
+                        + starts.getMin() + " AND " + starts.getMax();
         return trace.lookUp(database -> {
-            database.forEach(sql, row -> rows.put(
-                    List.of(row.getLong(1), row.getLong(2) - origin),
-                    new Stored(Database.longOrNull(row, 3), Database.longOrNull(row, 4), fields(row))));
+            database.forEach(
+                    sql,
+                    row -> rows.put(
+                            List.of(row.getLong(1), row.getLong(2) - origin),
+                            new Stored(Database.longOrNull(row, 3), Database.longOrNull(row, 4), fields(row))));
             return rows;
         });
     }
@@ -151,7 +178,8 @@ public record Details(
         return trace.lookUp(database -> {
             Map<Long, List<Place>> places = new HashMap<>();
             database.forEach(
-                    "SELECT call_id, " + source.address() + " FROM " + source.table() + " WHERE call_id" + Stacks.among(calls) + " ORDER BY start_ns",
+                    "SELECT call_id, " + source.address() + " FROM " + source.table() + " WHERE call_id"
+                            + Stacks.among(calls) + " ORDER BY start_ns",
                     row -> {
                         List<Place> found = places.computeIfAbsent(row.getLong(1), _ -> new ArrayList<>());
                         Place place = found.size() < MAX_LAUNCHED ? source.find(trace.index, row, 2) : null;

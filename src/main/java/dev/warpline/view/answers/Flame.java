@@ -26,7 +26,13 @@ import org.jspecify.annotations.Nullable;
  * @param values one for each trace that is compared
  */
 public record Flame(
-        String label, String name, String style, @Nullable String file, long line, long[] values, List<Flame> children) {
+        String label,
+        String name,
+        String style,
+        @Nullable String file,
+        long line,
+        long[] values,
+        List<Flame> children) {
     /** Lighter branches than this share of the whole stay part of their parent. */
     private static final double LIGHTEST = 0.00005;
 
@@ -69,14 +75,20 @@ public record Flame(
         return root.finish(root.values);
     }
 
-    private record Site(String label, String name, String style, @Nullable String file, long line) {
+    private record Site(
+            String label,
+            String name,
+            String style,
+            @Nullable String file,
+            long line) {
         static Site named(String label, String style) {
             return new Site(label, label, style, null, 0);
         }
 
         static Site of(Frame frame) {
             return frame.library()
-                    ? new Site(frame.function(), frame.function(), frame.script() ? "library" : "native", frame.file(), 0)
+                    ? new Site(
+                            frame.function(), frame.function(), frame.script() ? "library" : "native", frame.file(), 0)
                     : new Site(frame.label(), frame.function(), "frame", frame.file(), frame.line());
         }
     }
@@ -99,11 +111,21 @@ public record Flame(
         }
 
         Flame finish(long[] totals) {
-            return new Flame(site.label, site.name, site.style, site.file, site.line, values, children.values().stream()
-                    .filter(child -> IntStream.range(0, totals.length).anyMatch(side -> child.values[side] > LIGHTEST * totals[side]))
-                    .sorted(Comparator.comparingLong((Node child) -> -LongStream.of(child.values).sum()).thenComparing(child -> child.site.label))
-                    .map(child -> child.finish(totals))
-                    .toList());
+            return new Flame(
+                    site.label,
+                    site.name,
+                    site.style,
+                    site.file,
+                    site.line,
+                    values,
+                    children.values().stream()
+                            .filter(child -> IntStream.range(0, totals.length)
+                                    .anyMatch(side -> child.values[side] > LIGHTEST * totals[side]))
+                            .sorted(Comparator.comparingLong((Node child) ->
+                                            -LongStream.of(child.values).sum())
+                                    .thenComparing(child -> child.site.label))
+                            .map(child -> child.finish(totals))
+                            .toList());
         }
     }
 
@@ -162,12 +184,18 @@ public record Flame(
                 long process = row.getLong(1);
                 long thread = row.getLong(2);
                 long now = Database.longOrNull(row, 3);
-                open.removeIf(range -> range.process != process || range.thread != thread || range.end <= now || now == Row.NULL);
+                open.removeIf(range ->
+                        range.process != process || range.thread != thread || range.end <= now || now == Row.NULL);
                 if (row.getLong(7) == 0) {
                     String name = Objects.requireNonNullElse(row.getString(5), "[unnamed]");
-                    open.add(new OpenRange(process, thread, row.getLong(4), Site.named(name, "range:" + row.getString(6))));
+                    open.add(new OpenRange(
+                            process, thread, row.getLong(4), Site.named(name, "range:" + row.getString(6))));
                 } else {
-                    charge(with(open.stream().map(OpenRange::site).toList(), operation(row.getString(5), row.getString(6))), row.getLong(7));
+                    charge(
+                            with(
+                                    open.stream().map(OpenRange::site).toList(),
+                                    operation(row.getString(5), row.getString(6))),
+                            row.getLong(7));
                 }
             });
         }
@@ -175,7 +203,8 @@ public record Flame(
         private Site operation(@Nullable String name, @Nullable String kind) {
             return operations.computeIfAbsent(
                     Objects.requireNonNullElse(name, "[unnamed]"),
-                    text -> new Site(ShortNames.of(text), text, Objects.requireNonNullElse(kind, GpuOp.KERNEL), null, 0));
+                    text -> new Site(
+                            ShortNames.of(text), text, Objects.requireNonNullElse(kind, GpuOp.KERNEL), null, 0));
         }
 
         private List<Site> path(long stack) {

@@ -17,19 +17,33 @@ public record Histogram(
     private static final int WIDE_RATIO = 8;
 
     /** @param example the longest launch in it */
-    public record Bar(double fromNs, double toNs, long count, @Nullable Place example) {}
+    public record Bar(
+            double fromNs,
+            double toNs,
+            long count,
+            @Nullable Place example) {}
 
     public static Histogram of(ViewedTrace trace, Question question) {
         String kernel = question.text("kernel");
-        String launches = " FROM (SELECT *, end_ns - start_ns AS d FROM gpu_ops WHERE end_ns >= start_ns AND name = " + Sql.text(kernel) + ")";
+        String launches = " FROM (SELECT *, end_ns - start_ns AS d FROM gpu_ops WHERE end_ns >= start_ns AND name = "
+                + Sql.text(kernel) + ")";
         return trace.analyse(question.filter(), scope -> {
             Database database = scope.database();
             long[] facts = database.list(
-                            "SELECT count(*), sum(d), min(d), max(d), quantile_disc(d, 0.5), quantile_disc(d, 0.99)" + launches,
-                            row -> new long[] {row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5), row.getLong(6)})
+                            "SELECT count(*), sum(d), min(d), max(d), quantile_disc(d, 0.5), quantile_disc(d, 0.99)"
+                                    + launches,
+                            row -> new long[] {
+                                row.getLong(1),
+                                row.getLong(2),
+                                row.getLong(3),
+                                row.getLong(4),
+                                row.getLong(5),
+                                row.getLong(6)
+                            })
                     .getFirst();
             if (facts[0] == 0) {
-                throw new Problem("No launch of this kernel finished here.", "Choose another, or a longer stretch of time.");
+                throw new Problem(
+                        "No launch of this kernel finished here.", "Choose another, or a longer stretch of time.");
             }
             long low = facts[2];
             long high = facts[3] + 1;
@@ -38,12 +52,21 @@ public record Histogram(
             for (int bar = 0; bar < BARS; bar++) {
                 bars.add(new Bar(edge(low, high, logarithmic, bar), edge(low, high, logarithmic, bar + 1), 0, null));
             }
-            String share = logarithmic ? "ln(d / " + low + ") / ln(" + high + " / " + low + ")" : "(d - " + low + ") / " + (high - low);
+            String share = logarithmic
+                    ? "ln(d / " + low + ") / ln(" + high + " / " + low + ")"
+                    : "(d - " + low + ") / " + (high - low);
             database.forEach(
-                    "SELECT floor(" + BARS + " * " + share + ")::INT, count(*), " + EventTracks.OPS.longest() + launches + " GROUP BY 1",
+                    "SELECT floor(" + BARS + " * " + share + ")::INT, count(*), " + EventTracks.OPS.longest() + launches
+                            + " GROUP BY 1",
                     row -> {
                         Bar empty = bars.get(row.getInt(1));
-                        bars.set(row.getInt(1), new Bar(empty.fromNs, empty.toNs, row.getLong(2), EventTracks.OPS.find(trace.index, row, 3)));
+                        bars.set(
+                                row.getInt(1),
+                                new Bar(
+                                        empty.fromNs,
+                                        empty.toNs,
+                                        row.getLong(2),
+                                        EventTracks.OPS.find(trace.index, row, 3)));
                     });
             return new Histogram(ShortNames.of(kernel), facts[0], facts[1], facts[4], facts[5], logarithmic, bars);
         });

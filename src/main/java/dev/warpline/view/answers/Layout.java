@@ -25,7 +25,13 @@ public record Layout(long length, long events, List<Group> groups) {
 
     /** @param summary the lane that stands for the group in its heading */
     public record Group(
-            String id, String icon, String title, String detail, boolean folded, @Nullable Integer summary, List<Line> tracks) {}
+            String id,
+            String icon,
+            String title,
+            String detail,
+            boolean folded,
+            @Nullable Integer summary,
+            List<Line> tracks) {}
 
     /**
      * A track.
@@ -33,7 +39,14 @@ public record Layout(long length, long events, List<Group> groups) {
      * @param peak of a counter
      * @param critical the lane that says when it is on the critical path
      */
-    public record Line(String title, Kind kind, int firstLane, int lanes, Unit unit, double peak, @Nullable Integer critical) {}
+    public record Line(
+            String title,
+            Kind kind,
+            int firstLane,
+            int lanes,
+            Unit unit,
+            double peak,
+            @Nullable Integer critical) {}
 
     public static Layout of(ViewedTrace trace) {
         return trace.lookUp(database -> new Maker(trace.index, database).layout());
@@ -50,7 +63,8 @@ public record Layout(long length, long events, List<Group> groups) {
 
         Maker(Index index, Database database) {
             this.index = index;
-            database.forEach("""
+            database.forEach(
+                    """
                     SELECT 'thread', process, thread, name FROM threads
                     UNION ALL SELECT 'device', process, device, name FROM devices
                     UNION ALL SELECT 'stream', process, stream, name FROM streams
@@ -77,7 +91,9 @@ public record Layout(long length, long events, List<Group> groups) {
                 if (kind == Kind.STEPS) {
                     groups.add(new Group("steps", "steps", "Steps", "", false, track.firstLane(), List.of()));
                 } else if (kind != Kind.CRITICAL) {
-                    byProcess.computeIfAbsent(track.key().process(), _ -> new ArrayList<>()).add(track);
+                    byProcess
+                            .computeIfAbsent(track.key().process(), _ -> new ArrayList<>())
+                            .add(track);
                 }
             }
             byProcess.values().removeIf(List::isEmpty);
@@ -86,8 +102,14 @@ public record Layout(long length, long events, List<Group> groups) {
                             .anyMatch(track -> track.key().kind() == Kind.OPS)));
             for (boolean usesGpu : List.of(true, false)) {
                 for (long process : working.getOrDefault(usesGpu, List.of())) {
-                    boolean isHelper = !usesGpu && !working.getOrDefault(true, List.of()).isEmpty();
-                    addProcess(groups, process, byProcess.getOrDefault(process, List.of()), byProcess.size() > 1, isHelper);
+                    boolean isHelper =
+                            !usesGpu && !working.getOrDefault(true, List.of()).isEmpty();
+                    addProcess(
+                            groups,
+                            process,
+                            byProcess.getOrDefault(process, List.of()),
+                            byProcess.size() > 1,
+                            isHelper);
                 }
             }
             return new Layout(index.span.length(), events, groups);
@@ -97,14 +119,24 @@ public record Layout(long length, long events, List<Group> groups) {
             if (named) {
                 String title = name("process", process, 0);
                 groups.add(new Group(
-                        "p" + groups.size(), "process", title.isEmpty() ? "Process" : title, name("command", process, 0), isHelper, null, List.of()));
+                        "p" + groups.size(),
+                        "process",
+                        title.isEmpty() ? "Process" : title,
+                        name("command", process, 0),
+                        isHelper,
+                        null,
+                        List.of()));
             }
             owned(tracks, false).forEach((owner, own) -> groups.add(device(owner, own, groups.size())));
-            List<Map.Entry<Owner, List<Track>>> threads = new ArrayList<>(owned(tracks, true).entrySet());
+            List<Map.Entry<Owner, List<Track>>> threads =
+                    new ArrayList<>(owned(tracks, true).entrySet());
             threads.sort(Comparator.comparing((Map.Entry<Owner, List<Track>> thread) ->
                             name("main", process, thread.getKey().id).isEmpty())
                     .thenComparingLong(thread -> -events(thread.getValue())));
-            long most = threads.stream().mapToLong(thread -> events(thread.getValue())).max().orElse(0);
+            long most = threads.stream()
+                    .mapToLong(thread -> events(thread.getValue()))
+                    .max()
+                    .orElse(0);
             List<Line> others = new ArrayList<>();
             for (Map.Entry<Owner, List<Track>> thread : threads) {
                 List<Track> own = thread.getValue();
@@ -116,21 +148,37 @@ public record Layout(long length, long events, List<Group> groups) {
                     continue;
                 }
                 boolean isMain = !name("main", process, id).isEmpty();
-                groups.add(group("t" + groups.size(), "thread", isMain ? "Main thread" : name.isEmpty() ? "Thread" : name,
-                        isMain && !name.isEmpty() ? name : number, !isMain && events(own) < QUIET * most, Kind.STATES, own));
+                groups.add(group(
+                        "t" + groups.size(),
+                        "thread",
+                        isMain ? "Main thread" : name.isEmpty() ? "Thread" : name,
+                        isMain && !name.isEmpty() ? name : number,
+                        !isMain && events(own) < QUIET * most,
+                        Kind.STATES,
+                        own));
             }
             if (!others.isEmpty()) {
-                groups.add(new Group("o" + groups.size(), "thread", "Other threads", "" + others.size(), true, null, others));
+                groups.add(new Group(
+                        "o" + groups.size(), "thread", "Other threads", "" + others.size(), true, null, others));
             }
         }
 
         private Group device(Owner owner, List<Track> tracks, int number) {
-            boolean isHost = owner.id == Row.NULL && tracks.stream().allMatch(track -> track.key().kind() == Kind.COUNTER);
+            boolean isHost = owner.id == Row.NULL
+                    && tracks.stream().allMatch(track -> track.key().kind() == Kind.COUNTER);
             String title = isHost ? "Counters" : owner.id == Row.NULL ? "GPU" : "GPU " + owner.id;
-            return group("d" + number, isHost ? "counter" : "gpu", title, name("device", owner.process, owner.id), false, Kind.ACTIVITY, tracks);
+            return group(
+                    "d" + number,
+                    isHost ? "counter" : "gpu",
+                    title,
+                    name("device", owner.process, owner.id),
+                    false,
+                    Kind.ACTIVITY,
+                    tracks);
         }
 
-        private Group group(String id, String icon, String title, String detail, boolean folded, Kind heading, List<Track> tracks) {
+        private Group group(
+                String id, String icon, String title, String detail, boolean folded, Kind heading, List<Track> tracks) {
             Integer summary = null;
             List<Line> lines = new ArrayList<>();
             for (Track track : tracks) {
@@ -146,10 +194,16 @@ public record Layout(long length, long events, List<Group> groups) {
         private static Map<Owner, List<Track>> owned(List<Track> tracks, boolean byThreads) {
             return tracks.stream()
                     .filter(track -> track.key().kind().onThread() == byThreads)
-                    .sorted(Comparator.comparingLong((Track track) -> track.key().owner() == Row.NULL ? Long.MAX_VALUE : track.key().owner())
+                    .sorted(Comparator.comparingLong(
+                                    (Track track) -> track.key().owner() == Row.NULL
+                                            ? Long.MAX_VALUE
+                                            : track.key().owner())
                             .thenComparing(track -> track.key().kind()))
                     .collect(Collectors.groupingBy(
-                            track -> new Owner(track.key().process(), track.key().owner()), LinkedHashMap::new, Collectors.toList()));
+                            track ->
+                                    new Owner(track.key().process(), track.key().owner()),
+                            LinkedHashMap::new,
+                            Collectors.toList()));
         }
 
         private String title(Track.Key key) {
@@ -160,13 +214,14 @@ public record Layout(long length, long events, List<Group> groups) {
                 case FRAMES -> "Your code";
                 case CALLS -> "API calls";
                 case COUNTER -> sentence(part.replaceFirst("_bytes$", "").replace('_', ' '));
-                default -> switch (part) {
-                    case "nvtx" -> "NVTX";
-                    case "op" -> "Operators";
-                    case "compile" -> "Start-up, compiling";
-                    case "layer", "step", "import" -> sentence(part + "s");
-                    default -> part.isEmpty() ? "Ranges" : sentence(part);
-                };
+                default ->
+                    switch (part) {
+                        case "nvtx" -> "NVTX";
+                        case "op" -> "Operators";
+                        case "compile" -> "Start-up, compiling";
+                        case "layer", "step", "import" -> sentence(part + "s");
+                        default -> part.isEmpty() ? "Ranges" : sentence(part);
+                    };
             };
         }
 
@@ -180,17 +235,28 @@ public record Layout(long length, long events, List<Group> groups) {
             Track.Key key = track.key();
             double[] peak = {0};
             if (key.kind() == Kind.COUNTER) {
-                index.reader(track.firstLane()).picture(Long.MIN_VALUE, Long.MAX_VALUE, Math.max(1, index.span.length()),
-                        cell -> peak[0] = Math.max(peak[0], cell.reading()));
+                index.reader(track.firstLane())
+                        .picture(
+                                Long.MIN_VALUE,
+                                Long.MAX_VALUE,
+                                Math.max(1, index.span.length()),
+                                cell -> peak[0] = Math.max(peak[0], cell.reading()));
             }
             Track critical = index.track(key.onCriticalPath());
-            return new Line(title, key.kind(), track.firstLane(), track.lanes(),
-                    key.part().endsWith("bytes") ? Unit.BYTES : Unit.COUNT, peak[0], critical == null ? null : critical.firstLane());
+            return new Line(
+                    title,
+                    key.kind(),
+                    track.firstLane(),
+                    track.lanes(),
+                    key.part().endsWith("bytes") ? Unit.BYTES : Unit.COUNT,
+                    peak[0],
+                    critical == null ? null : critical.firstLane());
         }
 
         private long events(List<Track> tracks) {
             return tracks.stream()
-                    .flatMap(track -> index.lanes.subList(track.firstLane(), track.firstLane() + track.lanes()).stream())
+                    .flatMap(
+                            track -> index.lanes.subList(track.firstLane(), track.firstLane() + track.lanes()).stream())
                     .mapToLong(Lane::events)
                     .sum();
         }

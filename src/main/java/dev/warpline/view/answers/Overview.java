@@ -12,8 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The landing page's facts: those of the terminal's summary. */
 public record Overview(
-        String command, List<String> devices, long wallNs, long busyNs, long kernelCount, @Nullable Long steadyFrom,
-        long steadyBusyNs, List<Share> split, ReportRows lines, ReportRows kernels, ReportRows copies, Remarks remarks) {
+        String command,
+        List<String> devices,
+        long wallNs,
+        long busyNs,
+        long kernelCount,
+        @Nullable Long steadyFrom,
+        long steadyBusyNs,
+        List<Share> split,
+        ReportRows lines,
+        ReportRows kernels,
+        ReportRows copies,
+        Remarks remarks) {
     private static final int TOP = 8;
 
     /** A part of the wall time. */
@@ -25,13 +35,24 @@ public record Overview(
             WallTime wall = summary.wall();
             List<Share> split = new ArrayList<>();
             wall.split().forEach((cause, ns) -> split.add(new Share(cause, cause.label, ns)));
-            return new Overview(summary.command(), summary.devices(), summary.span().length(), wall.busyNs(), summary.kernelCount(),
-                    wall.steadyFrom() == Row.NULL ? null : wall.steadyFrom() - scope.origin(), wall.steadyBusyNs(), split,
-                    top("lines", summary.ownLines()), top("kernels", summary.kernels()), top("copies", summary.copies()), summary.remarks());
+            return new Overview(
+                    summary.command(),
+                    summary.devices(),
+                    summary.span().length(),
+                    wall.busyNs(),
+                    summary.kernelCount(),
+                    wall.steadyFrom() == Row.NULL ? null : wall.steadyFrom() - scope.origin(),
+                    wall.steadyBusyNs(),
+                    split,
+                    top("lines", summary.ownLines()),
+                    top("kernels", summary.kernels()),
+                    top("copies", summary.copies()),
+                    summary.remarks());
         });
     }
 
     private static ReportRows top(String report, List<List<? extends @Nullable Object>> rows) {
-        return ReportRows.of(Reports.named(report).orElseThrow().columns(), rows.subList(0, Math.min(TOP, rows.size())));
+        return ReportRows.of(
+                Reports.named(report).orElseThrow().columns(), rows.subList(0, Math.min(TOP, rows.size())));
     }
 }

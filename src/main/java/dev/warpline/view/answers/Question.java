@@ -41,7 +41,8 @@ public record Question(String name, SortedMap<String, String> parameters) {
     /** The same for equal questions. The page makes the same key, to find answers in a saved file. */
     public String key() {
         StringBuilder key = new StringBuilder(name);
-        parameters.forEach((parameter, value) -> key.append('\n').append(parameter).append('=').append(value));
+        parameters.forEach((parameter, value) ->
+                key.append('\n').append(parameter).append('=').append(value));
         return key.toString();
     }
 

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param complete whether these are all of its rows, which the page can then sort and filter by itself
  */
 public record ReportRows(
-        List<Column> columns, List<List<? extends @Nullable Object>> rows, Map<String, String> labels, boolean complete) {
+        List<Column> columns,
+        List<List<? extends @Nullable Object>> rows,
+        Map<String, String> labels,
+        boolean complete) {
     static final int MAX_ROWS = 5_000;
 
     /** Stops a report that has given enough. */
@@ -60,7 +63,10 @@ public record ReportRows(
         List<List<? extends @Nullable Object>> rows = new ArrayList<>();
         try {
             produce(trace, question, row -> {
-                if (filter.isEmpty() || row.stream().anyMatch(value -> value instanceof String text && text.toLowerCase(Locale.ROOT).contains(filter))) {
+                if (filter.isEmpty()
+                        || row.stream()
+                                .anyMatch(value -> value instanceof String text
+                                        && text.toLowerCase(Locale.ROOT).contains(filter))) {
                     rows.add(row);
                 }
                 if (order == null && rows.size() > MAX_ROWS) {
@@ -108,6 +114,7 @@ public record ReportRows(
         Comparator<Object> values = (a, b) -> a instanceof Number x && b instanceof Number y
                 ? Double.compare(x.doubleValue(), y.doubleValue())
                 : a.toString().compareTo(b.toString());
-        return Comparator.comparing(row -> row.get(column), Comparator.nullsLast(descending ? values.reversed() : values));
+        return Comparator.comparing(
+                row -> row.get(column), Comparator.nullsLast(descending ? values.reversed() : values));
     }
 }

@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param names the numbers of the names that match
  * @param found the next match after an event, or before it; it wraps around
  */
-public record Search(long count, long totalNs, List<Integer> names, @Nullable Place found) {
+public record Search(
+        long count,
+        long totalNs,
+        List<Integer> names,
+        @Nullable Place found) {
     private static final Comparator<Place> ORDER =
             Comparator.comparingLong(Place::start).thenComparingInt(Place::lane).thenComparingLong(Place::position);
     private static final long FIRST_WINDOW_NS = 1_000_000;
@@ -33,12 +37,18 @@ public record Search(long count, long totalNs, List<Integer> names, @Nullable Pl
         for (int number = 0; number < index.names.size(); number++) {
             Name name = index.names.get(number);
             // A kernel's template arguments name much that it is not, so its short name comes first.
-            matching.set(number, isSearched(name) && name.label().toLowerCase(Locale.ROOT).contains(wanted));
+            matching.set(
+                    number,
+                    isSearched(name) && name.label().toLowerCase(Locale.ROOT).contains(wanted));
         }
         if (matching.isEmpty()) {
             IntStream.range(0, index.names.size())
                     .filter(number -> isSearched(index.names.get(number))
-                            && index.names.get(number).text().toLowerCase(Locale.ROOT).contains(wanted))
+                            && index.names
+                                    .get(number)
+                                    .text()
+                                    .toLowerCase(Locale.ROOT)
+                                    .contains(wanted))
                     .forEach(matching::set);
         }
         List<Name> names = matching.stream().mapToObj(index.names::get).toList();
@@ -46,7 +56,8 @@ public record Search(long count, long totalNs, List<Integer> names, @Nullable Pl
         if (question.has("start") && !names.isEmpty()) {
             Finder finder = new Finder(index, matching, names, !question.has("back"));
             long start = question.number("start");
-            found = finder.from(new Place((int) question.number("lane"), question.number("position"), start, start, ""));
+            found = finder.from(
+                    new Place((int) question.number("lane"), question.number("position"), start, start, ""));
             long edge = finder.forward ? Long.MIN_VALUE : Long.MAX_VALUE;
             found = found == null ? finder.from(new Place(-1, 0, edge, edge, "")) : found;
         }
@@ -59,7 +70,8 @@ public record Search(long count, long totalNs, List<Integer> names, @Nullable Pl
 
     private static boolean isSearched(Name name) {
         return name.count() > 0
-                && !EnumSet.of(Track.Kind.ACTIVITY, Track.Kind.CRITICAL, Track.Kind.COUNTER).contains(name.kind());
+                && !EnumSet.of(Track.Kind.ACTIVITY, Track.Kind.CRITICAL, Track.Kind.COUNTER)
+                        .contains(name.kind());
     }
 
     private record Finder(Index index, BitSet matching, List<Name> names, boolean forward) {

@@ -65,19 +65,27 @@ public record Selection(@Nullable Double busy, List<Section> sections) {
         for (Map.Entry<Kind, String> title : TITLES) {
             List<Entry> entries = entries(index, sums, title.getKey());
             if (!entries.isEmpty()) {
-                sections.add(new Section(title.getValue(), entries.stream().mapToLong(Entry::count).sum(),
+                sections.add(new Section(
+                        title.getValue(),
+                        entries.stream().mapToLong(Entry::count).sum(),
                         entries.stream().limit(MAX_ENTRIES).toList()));
             }
         }
         double available = (double) index.tracks(Kind.ACTIVITY).size() * (to - from);
-        long busyNs = entries(index, sums, Kind.ACTIVITY).stream().mapToLong(Entry::totalNs).sum();
+        long busyNs = entries(index, sums, Kind.ACTIVITY).stream()
+                .mapToLong(Entry::totalNs)
+                .sum();
         return new Selection(available > 0 ? busyNs / available : null, sections);
     }
 
     private static List<Entry> entries(Index index, Sum[] sums, Kind kind) {
         return Arrays.stream(sums)
                 .filter(sum -> sum != null && index.names.get(sum.longest.name).kind() == kind)
-                .map(sum -> new Entry(index.names.get(sum.longest.name).style(), sum.count, sum.totalNs, index.place(sum.lane, sum.longest)))
+                .map(sum -> new Entry(
+                        index.names.get(sum.longest.name).style(),
+                        sum.count,
+                        sum.totalNs,
+                        index.place(sum.lane, sum.longest)))
                 .sorted(Comparator.comparingLong(entry -> -entry.totalNs))
                 .toList();
     }

@@ -26,7 +26,8 @@ public final class Sources {
     private static final int MAX_WORK = 8;
     private static final long MAX_FILE_BYTES = 2 << 20;
     /** A trace from elsewhere can name any file, and only source code is shown on its word alone. */
-    private static final Pattern SOURCE_NAME = Pattern.compile(".*\\.(py|lua|java|cu|cuh|cl|c|cc|cpp|cxx|h|hpp|f90|rs)");
+    private static final Pattern SOURCE_NAME =
+            Pattern.compile(".*\\.(py|lua|java|cu|cuh|cl|c|cc|cpp|cxx|h|hpp|f90|rs)");
 
     private Sources() {}
 
@@ -40,7 +41,8 @@ public final class Sources {
     public record Work(String name, String style, long count, long totalNs, Place longest) {
         Work plus(Work other) {
             boolean isLonger = longest.end() - longest.start() >= other.longest.end() - other.longest.start();
-            return new Work(name, style, count + other.count, totalNs + other.totalNs, isLonger ? longest : other.longest);
+            return new Work(
+                    name, style, count + other.count, totalNs + other.totalNs, isLonger ? longest : other.longest);
         }
     }
 
@@ -64,8 +66,17 @@ public final class Sources {
         long ownNs;
 
         Line line(long number) {
-            return new Line(number, costs.gpuNs, costs.cpuNs, costs.gpuWaitNs + costs.otherWaitNs, costs.launches, ownNs,
-                    work.values().stream().sorted(Comparator.comparingLong(one -> -one.totalNs)).limit(MAX_WORK).toList());
+            return new Line(
+                    number,
+                    costs.gpuNs,
+                    costs.cpuNs,
+                    costs.gpuWaitNs + costs.otherWaitNs,
+                    costs.launches,
+                    ownNs,
+                    work.values().stream()
+                            .sorted(Comparator.comparingLong(one -> -one.totalNs))
+                            .limit(MAX_WORK)
+                            .toList());
         }
     }
 
@@ -74,31 +85,48 @@ public final class Sources {
         Map<String, Map<Long, Sum>> files = new TreeMap<>();
         return trace.analyse(Scope.Filter.NONE, scope -> {
             Map<Long, List<Sum>> lines = new HashMap<>();
-            Stacks.where(scope.database(), "NOT library").forEach((stack, frames) -> lines.put(stack, frames.reversed().stream()
-                    .filter(Frame::isOwnLine)
-                    .map(frame -> files.computeIfAbsent(String.valueOf(frame.file()), _ -> new TreeMap<>()).computeIfAbsent(frame.line(), _ -> new Sum()))
-                    .distinct()
-                    .toList()));
+            Stacks.where(scope.database(), "NOT library")
+                    .forEach((stack, frames) -> lines.put(
+                            stack,
+                            frames.reversed().stream()
+                                    .filter(Frame::isOwnLine)
+                                    .map(frame -> files.computeIfAbsent(
+                                                    String.valueOf(frame.file()), _ -> new TreeMap<>())
+                                            .computeIfAbsent(frame.line(), _ -> new Sum()))
+                                    .distinct()
+                                    .toList()));
             Profile.costsByStack(scope.database()).forEach((stack, costs) -> {
                 List<Sum> sums = lines.getOrDefault(stack, List.of());
                 sums.forEach(sum -> sum.costs.add(costs));
                 sums.stream().findFirst().ifPresent(innermost -> innermost.ownNs += costs.weight());
             });
-            scope.database().forEach(
-                    "SELECT stack_id, name, kind, count(*), sum(end_ns - start_ns), " + EventTracks.OPS.longest()
-                            + " FROM gpu_ops WHERE end_ns IS NOT NULL AND stack_id IS NOT NULL GROUP BY 1, 2, 3",
-                    row -> {
-                        Place longest = EventTracks.OPS.find(trace.index, row, 6);
-                        if (longest != null) {
-                            Work work = new Work(String.valueOf(row.getString(2)), String.valueOf(row.getString(3)), row.getLong(4), row.getLong(5), longest);
-                            lines.getOrDefault(row.getLong(1), List.of()).forEach(sum -> sum.work.merge(work.name, work, Work::plus));
-                        }
-                    });
+            scope.database()
+                    .forEach(
+                            "SELECT stack_id, name, kind, count(*), sum(end_ns - start_ns), "
+                                    + EventTracks.OPS.longest()
+                                    + " FROM gpu_ops WHERE end_ns IS NOT NULL AND stack_id IS NOT NULL GROUP BY 1, 2, 3",
+                            row -> {
+                                Place longest = EventTracks.OPS.find(trace.index, row, 6);
+                                if (longest != null) {
+                                    Work work = new Work(
+                                            String.valueOf(row.getString(2)),
+                                            String.valueOf(row.getString(3)),
+                                            row.getLong(4),
+                                            row.getLong(5),
+                                            longest);
+                                    lines.getOrDefault(row.getLong(1), List.of())
+                                            .forEach(sum -> sum.work.merge(work.name, work, Work::plus));
+                                }
+                            });
             return files.entrySet().stream()
                     .map(file -> new File(
                             file.getKey(),
-                            file.getValue().values().stream().mapToLong(sum -> sum.ownNs).sum(),
-                            file.getValue().entrySet().stream().map(line -> line.getValue().line(line.getKey())).toList()))
+                            file.getValue().values().stream()
+                                    .mapToLong(sum -> sum.ownNs)
+                                    .sum(),
+                            file.getValue().entrySet().stream()
+                                    .map(line -> line.getValue().line(line.getKey()))
+                                    .toList()))
                     .sorted(Comparator.comparingLong(file -> -file.ownNs))
                     .toList();
         });
@@ -106,7 +134,8 @@ public final class Sources {
 
     public static List<String> files(ViewedTrace trace) {
         return trace.lookUp(database -> database.list(
-                "SELECT DISTINCT file FROM stacks WHERE NOT library AND file IS NOT NULL AND line > 0", row -> row.getString(1)));
+                "SELECT DISTINCT file FROM stacks WHERE NOT library AND file IS NOT NULL AND line > 0",
+                row -> row.getString(1)));
     }
 
     public static Text stored(ViewedTrace trace, String file) {
@@ -133,7 +162,9 @@ public final class Sources {
         // The trace keeps the start of a long line.
         boolean agrees = stored.lines.entrySet().stream()
                 .allMatch(line -> whole.getOrDefault(line.getKey(), "").strip().startsWith(line.getValue()));
-        return agrees ? new Text(checkable ? Origin.DISK : Origin.UNCHECKED, whole) : new Text(Origin.CHANGED, stored.lines);
+        return agrees
+                ? new Text(checkable ? Origin.DISK : Origin.UNCHECKED, whole)
+                : new Text(Origin.CHANGED, stored.lines);
     }
 
     private static Map<Long, String> read(String file) {

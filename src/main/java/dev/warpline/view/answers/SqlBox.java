@@ -37,7 +37,8 @@ public final class SqlBox {
             confine(database, trace, limit);
             requireOneQuery(database, sql);
             // A table, since the time limit should cover all of the work and not just that for the first rows.
-            database.execute("CREATE TEMP TABLE \"The answer\" AS FROM query(" + Sql.text(sql) + ") LIMIT " + (ReportRows.MAX_ROWS + 1));
+            database.execute("CREATE TEMP TABLE \"The answer\" AS FROM query(" + Sql.text(sql) + ") LIMIT "
+                    + (ReportRows.MAX_ROWS + 1));
             return database.query("FROM \"The answer\"", result -> {
                 List<Column> columns = Queries.columns(result);
                 List<List<? extends @Nullable Object>> rows = new ArrayList<>();
@@ -78,10 +79,13 @@ public final class SqlBox {
     private static void requireOneQuery(Database database, String sql) {
         String tree = "json_serialize_sql(" + Sql.text(sql) + ")";
         database.forEach(
-                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements') FROM (SELECT " + tree + " AS t)",
+                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements') FROM (SELECT "
+                        + tree + " AS t)",
                 row -> {
                     if ("parser".equals(row.getString(1))) {
-                        throw new Problem("The query failed: " + row.getString(2) + ".", "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.");
+                        throw new Problem(
+                                "The query failed: " + row.getString(2) + ".",
+                                "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.");
                     }
                     if (row.getLong(3) != 1) {
                         throw refused("This box runs one SELECT, SHOW or DESCRIBE at a time.");
@@ -91,8 +95,10 @@ public final class SqlBox {
                 "SELECT value ->> '$.function.function_name' FROM json_tree(" + tree + ")"
                         + " WHERE type = 'OBJECT' AND (value ->> 'type') = 'TABLE_FUNCTION'",
                 row -> {
-                    if (!TABLE_FUNCTIONS.contains(String.valueOf(row.getString(1)).toLowerCase(Locale.ROOT))) {
-                        throw refused("This box reads only the trace's tables, so it does not run " + row.getString(1) + "().");
+                    if (!TABLE_FUNCTIONS.contains(
+                            String.valueOf(row.getString(1)).toLowerCase(Locale.ROOT))) {
+                        throw refused("This box reads only the trace's tables, so it does not run " + row.getString(1)
+                                + "().");
                     }
                 });
     }
@@ -107,7 +113,9 @@ public final class SqlBox {
         }
         return problem.getCause() == null || !message.startsWith("The query failed")
                 ? problem
-                : new Problem(message.replaceFirst("(?s)\\s*LINE 1: .*", ""), "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.");
+                : new Problem(
+                        message.replaceFirst("(?s)\\s*LINE 1: .*", ""),
+                        "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.");
     }
 
     private static Problem refused(String fact) {

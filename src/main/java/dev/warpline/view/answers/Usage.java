@@ -27,8 +27,11 @@ public record Usage(long length, List<Series> series) {
                     Name name = index.names.get(event.name);
                     labels.putIfAbsent(name.style(), name.text());
                     double[] slices = times.computeIfAbsent(name.style(), _ -> new double[SLICES]);
-                    for (int slice = (int) Math.max(0, event.start / width); slice < SLICES && slice * width < event.end; slice++) {
-                        slices[slice] += Math.min(event.end, (slice + 1) * width) - Math.max(event.start, slice * width);
+                    for (int slice = (int) Math.max(0, event.start / width);
+                            slice < SLICES && slice * width < event.end;
+                            slice++) {
+                        slices[slice] +=
+                                Math.min(event.end, (slice + 1) * width) - Math.max(event.start, slice * width);
                     }
                     return true;
                 });
@@ -37,7 +40,11 @@ public record Usage(long length, List<Series> series) {
         double whole = width * index.tracks(Track.Kind.ACTIVITY).size();
         List<Series> series = new ArrayList<>();
         times.forEach((style, slices) -> series.add(new Series(
-                labels.getOrDefault(style, style), style, Arrays.stream(slices).mapToLong(time -> Math.round(1000 * time / whole)).toArray())));
+                labels.getOrDefault(style, style),
+                style,
+                Arrays.stream(slices)
+                        .mapToLong(time -> Math.round(1000 * time / whole))
+                        .toArray())));
         return new Usage(index.span.length(), series);
     }
 }

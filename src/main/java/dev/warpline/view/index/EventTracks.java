@@ -56,8 +56,8 @@ public final class EventTracks {
             "''",
             "CASE WHEN error <> 0 THEN 'error' WHEN waits THEN 'wait' ELSE 'call' END",
             "Indexing calls");
-    public static final Source RANGES = new Source(
-            Kind.RANGES, "ranges", "range_id", "thread", "source", "'range:' || source", "Indexing ranges");
+    public static final Source RANGES =
+            new Source(Kind.RANGES, "ranges", "range_id", "thread", "source", "'range:' || source", "Indexing ranges");
 
     /** Of each table. Past it, the names with least time are drawn under one label. */
     private static final int MAX_NAMES = 100_000;
@@ -165,7 +165,8 @@ public final class EventTracks {
             target.track.add(start, index.span.end(), name, Cell.UNFINISHED, id);
             return;
         }
-        target.track.add(start, end, name, known >= 0 && end - start >= names.get(known).notableNs ? Cell.NOTABLE : 0, id);
+        target.track.add(
+                start, end, name, known >= 0 && end - start >= names.get(known).notableNs ? Cell.NOTABLE : 0, id);
         if (source.kind == Kind.OPS) {
             target.activity.add(start, end);
         }

@@ -58,7 +58,8 @@ public final class SampleTracks {
                     long stack = Database.longOrNull(row, 5);
                     int[] state = states.computeIfAbsent(
                             Objects.requireNonNullElse(row.getString(6), "running"),
-                            word -> new int[] {index.name(Kind.STATES, describe(word), describe(word), "state:" + word)});
+                            word -> new int[] {index.name(Kind.STATES, describe(word), describe(word), "state:" + word)
+                            });
                     charts.computeIfAbsent(new Key(Kind.STATES, process, thread, ""), key -> new Chart(index, key))
                             .add(start, end, state, stack);
                     charts.computeIfAbsent(new Key(Kind.FRAMES, process, thread, ""), key -> new Chart(index, key))

@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class Stacks {
     /** @param line 0 if it is not known */
     public record Frame(
-            String function, @Nullable String file, long line, @Nullable String text, boolean library, boolean script) {
+            String function,
+            @Nullable String file,
+            long line,
+            @Nullable String text,
+            boolean library,
+            boolean script) {
         public boolean isOwnLine() {
             return !library && file != null && line > 0;
         }
@@ -52,7 +57,8 @@ public final class Stacks {
                         + " WHERE " + condition + " ORDER BY stack_id, depth DESC",
                 row -> {
                     Frame frame = new Frame(
-                            shortened.computeIfAbsent(Objects.requireNonNullElse(row.getString(2), "?"), ShortNames::of),
+                            shortened.computeIfAbsent(
+                                    Objects.requireNonNullElse(row.getString(2), "?"), ShortNames::of),
                             row.getString(3),
                             row.getLong(4),
                             row.getString(5),
