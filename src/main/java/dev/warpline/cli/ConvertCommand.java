@@ -4,7 +4,6 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.formats.write.Export;
 import dev.warpline.formats.write.ExportFormat;
 import dev.warpline.formats.write.Redaction;
-import dev.warpline.report.Remarks;
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
@@ -95,7 +94,7 @@ final class ConvertCommand implements Callable<Integer> {
             checkTarget(format);
         }
         try (Database database = Traces.query(in, session)) {
-            Remarks.of(database).printLosses(session.err);
+            Traces.warn(in, database, session);
             Scope.Filter filter = new Scope.Filter(range, fromNs, untilNs, process, device);
             if (!filter.equals(Scope.Filter.NONE)) {
                 Scope.of(database, filter);

@@ -1,7 +1,6 @@
 package dev.warpline.cli;
 
 import dev.warpline.report.Queries;
-import dev.warpline.report.Remarks;
 import dev.warpline.store.Database;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -29,7 +28,7 @@ final class SqlCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Database database = Traces.query(trace, session)) {
-            Remarks.of(database).printLosses(session.err);
+            Traces.warn(trace, database, session);
             session.progress.countSeconds("Running the query");
             Queries.print(database, query, output.format, session.out);
         }

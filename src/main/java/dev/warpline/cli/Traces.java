@@ -2,6 +2,7 @@ package dev.warpline.cli;
 
 import dev.warpline.capture.Recovery;
 import dev.warpline.formats.read.Imports;
+import dev.warpline.report.Remarks;
 import dev.warpline.store.Database;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
@@ -19,7 +20,7 @@ final class Traces {
         if (!Files.exists(path)) {
             throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
         }
-        if (!Files.exists(path.resolve("manifest.json"))) {
+        if (!Imports.isOwnFolder(path)) {
             return Imports.open(path, session.progress);
         }
         TraceFolder trace = TraceFolder.open(path);
@@ -32,6 +33,16 @@ final class Traces {
         CompletableFuture<Database> engine = startEngine();
         TraceFolder trace = open(path, session);
         return await(engine).attach(trace);
+    }
+
+    /** Tells of losses, and for another profiler's file also of how it had to be read. */
+    static void warn(Path path, Database database, Session session) {
+        Remarks remarks = Remarks.of(database);
+        if (Imports.isOwnFolder(path)) {
+            remarks.printLosses(session.err);
+        } else {
+            remarks.print(session.err);
+        }
     }
 
     static CompletableFuture<Database> startEngine() {

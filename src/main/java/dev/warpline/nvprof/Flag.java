@@ -31,6 +31,7 @@ enum Flag {
     CONCURRENT_KERNELS("", "on|off", works("With off, kernels run one at a time.")),
     UNIFIED_MEMORY_PROFILING("", "per-process-device|off", works("Page migrations and faults. On by default.")),
     TRACK_MEMORY_ALLOCATIONS("", "on|off", works("Put allocations in the file of -o.")),
+    SYSTEM_PROFILING("", "on|off", works("Each device's clocks, temperature, power and fan.")),
     TIMEOUT("-t", "SECONDS", works("End the program this long after its first GPU call, then report.")),
     PROCESS_NAME("", "NAME", works("A label for the process.")),
     CONTEXT_NAME("", "NAME", works("A label for each context; %i is its id.")),
@@ -47,10 +48,6 @@ enum Flag {
 
     DEPENDENCY_ANALYSIS("", "", noted(Reason.CRITICAL_PATH)),
     PRINT_DEPENDENCY_ANALYSIS_TRACE("", "", noted(Reason.CRITICAL_PATH)),
-    SYSTEM_PROFILING(
-            "",
-            "on|off",
-            noted("Warpline does not sample clocks, power or temperature. Run `nvidia-smi dmon` beside it.")),
     CPU_PROFILING_SCOPE("", "function|instruction", noted("CPU samples are counted by function.")),
     CPU_PROFILING_UNWIND_STACK(
             "", "on|off", noted("Stacks are always unwound. --cpu-profiling-mode flat hides the callers.")),

@@ -120,7 +120,9 @@ final class LiveRun implements Host.Listener {
             Printer printer = logs.printer(macros);
             whole.printWarnings(printer);
             printer.warning("No CUDA application was profiled, exiting");
-            if (!options.has(Flag.PROFILE_CHILD_PROCESSES)) {
+            if (options.is(Flag.PROFILE_FROM_START, "off")) {
+                printer.banner("With --profile-from-start off, only work after cudaProfilerStart counts.");
+            } else if (!options.has(Flag.PROFILE_CHILD_PROCESSES)) {
                 printer.banner("If a child process does the work, add --profile-child-processes.");
             }
         }

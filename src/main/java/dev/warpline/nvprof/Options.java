@@ -81,6 +81,12 @@ record Options(Map<Flag, String> values, List<String> program) {
         return !has(Flag.EXPORT_PROFILE) || printsTrace() || has(SUMMARIES);
     }
 
+    /** A saved run shows the clocks and power that it holds; a live one only on request. */
+    boolean keepsGauges() {
+        return value(Flag.SYSTEM_PROFILING, has(Flag.IMPORT_PROFILE) ? "on" : "off")
+                .equals("on");
+    }
+
     /** Whether the summary has the part that this flag asks for alone. */
     boolean summarises(Flag part) {
         return has(part, Flag.PRINT_SUMMARY) || !has(SUMMARIES);

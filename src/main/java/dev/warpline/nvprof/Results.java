@@ -1,5 +1,6 @@
 package dev.warpline.nvprof;
 
+import dev.warpline.formats.Gauge;
 import dev.warpline.formats.read.Ops;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
@@ -68,6 +69,11 @@ record Results(Database database, Options options, Macros macros) {
         database.forEach(
                 "SELECT DISTINCT message FROM notices WHERE code <> 'no_gpu' ORDER BY 1",
                 row -> printer.warning(row.getString(1)));
+        if (options.is(Flag.SYSTEM_PROFILING, "on")
+                && database.number("SELECT count(*) FROM counters WHERE " + Gauge.IS_ANY) == 0) {
+            printer.warning("There are no readings for --system-profiling. They come from NVIDIA's devices alone,"
+                    + " ten a second, so a very short run has none.");
+        }
     }
 
     void printTables(Printer printer) {
@@ -75,6 +81,8 @@ record Results(Database database, Options options, Macros macros) {
         Names names = new Names(database, options, macros);
         if (options.printsTrace()) {
             new TraceTable(database, options, names).print(printer);
+            new SystemProfile(database, options, names, printer)
+                    .print(Boolean.toString(options.is(Flag.SYSTEM_PROFILING, "on")));
         } else {
             new Summary(database, options, names, printer).print();
         }
@@ -89,9 +97,9 @@ record Results(Database database, Options options, Macros macros) {
         return switch (table) {
             case GPU_OPS -> !traced.contains("gpu") ? "false" : migrations ? "true" : "kind <> 'migration'";
             case COUNTERS ->
-                migrations && traced.contains("gpu")
-                        ? "true"
-                        : "name NOT IN ('" + Ops.CPU_FAULTS + "', '" + Ops.GPU_FAULTS + "')";
+                "((" + (migrations && traced.contains("gpu")) + " AND name IN ('" + Ops.CPU_FAULTS + "', '"
+                        + Ops.GPU_FAULTS + "')) OR (" + options.keepsGauges() + " AND " + Gauge.IS_ANY + "))";
+            case RANGES -> "source IN ('nvtx', 'openacc')";
             case ALLOCATIONS -> Boolean.toString(options.is(Flag.TRACK_MEMORY_ALLOCATIONS, "on"));
             case SAMPLES -> Boolean.toString(options.is(Flag.CPU_PROFILING, "on"));
             case CALLS ->

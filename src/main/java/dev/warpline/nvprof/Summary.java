@@ -13,11 +13,13 @@ record Summary(Database database, Options options, Names names, Printer printer)
 
     void print() {
         UnifiedMemory unifiedMemory = new UnifiedMemory(database, options, names, printer);
+        SystemProfile system = new SystemProfile(database, options, names, printer);
         if (options.has(Flag.PRINT_SUMMARY_PER_GPU)) {
             names.devices().forEach((device, name) -> {
                 printer.section("Device \"" + name + '"');
                 Totals work = gpuWork("device = " + device);
                 Totals.print(printer, options, work, List.of(work));
+                system.print("device = " + device);
                 unifiedMemory.printDevice(device);
             });
             if (names.devices().isEmpty()) {
@@ -44,6 +46,7 @@ record Summary(Database database, Options options, Names names, Printer printer)
             printer.line(NO_CALLS);
         }
         if (gpu) {
+            system.print("true");
             unifiedMemory.printAll();
         }
         if (gpu || api) {

@@ -52,6 +52,14 @@ class ConvertTest {
     }
 
     @Test
+    void howAnotherProfilersFileWasReadIsTold() {
+        assertThat(Outcome.of("convert", "testdata/imports/legacy.log", folder.resolve("log.json"))
+                        .succeeded()
+                        .err())
+                .contains("laid end to end");
+    }
+
+    @Test
     void filtersApply() {
         Path late = folder.resolve("late.zip");
         Outcome.of("convert", trace, late, "--from", "2us", "--until", "1s").succeeded();

@@ -3,6 +3,7 @@ package dev.warpline.nvprof;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpline.formats.Gauge;
 import dev.warpline.formats.write.MadeTrace;
 import dev.warpline.store.Folders;
 import dev.warpline.trace.Call;
@@ -23,7 +24,8 @@ class SameAsNvprofTest {
     private static final Path PUBLIC_FILES = Path.of("../shared/traces/nvprof");
 
     /** nvprof gets the parameters of function templates wrong, so those are compared only in their mangled form. */
-    private static final Pattern TEMPLATE = Pattern.compile("(?m)(void [\\w:]+<).*?((?: \\[\\d+]|\"(?:,\\d+)?)?)$");
+    private static final Pattern TEMPLATE =
+            Pattern.compile("(?m)(void [\\w:]+<.*?>)\\(.*?((?: \\[\\d+]|\"(?:,\\d+)?)?)$");
 
     @TempDir
     Path folder;
@@ -71,6 +73,30 @@ class SameAsNvprofTest {
 
         RealNvprof.assertSameText(
                 Ran.nvprof(flags + " -i", trace.saveIn(folder).path()).err(), RealNvprof.run(flags + " -i", export));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-s", "--csv", "--print-summary-per-gpu"})
+    void withClocksAndPower(String flags) throws IOException, InterruptedException {
+        MadeTrace trace = everyKindOfEvent();
+        for (int round = 1; round <= 2; round++) {
+            for (Gauge gauge : Gauge.values()) {
+                Counter reading = trace.add(new Counter());
+                reading.process = trace.process().process;
+                reading.device = 0;
+                reading.name = gauge.counter;
+                reading.timeNs = 1000L * round + gauge.ordinal();
+                reading.value = 30 * round + gauge.ordinal();
+            }
+        }
+        Path export = folder.resolve("run.nvvp");
+        trace.exportTo(export);
+
+        String real = RealNvprof.run(flags + " -i", export);
+        assertThat(real).containsPattern("Power \\(mW\\).* ?48000\\.00");
+        RealNvprof.assertSameText(Ran.nvprof(flags + " -i", export).err(), real);
+        RealNvprof.assertSameText(
+                Ran.nvprof(flags + " -i", trace.saveIn(folder).path()).err(), real);
     }
 
     @Test
@@ -122,6 +148,11 @@ class SameAsNvprofTest {
         faults.durationNs = 192_288;
         faults.value = 32;
         faults.address = pages.address;
+        for (long bytes : new long[] {16 << 20, 160 << 20}) {
+            MadeTrace.link(
+                    trace.call("cudaMemcpyAsync", bytes, bytes + 900),
+                    trace.copy("DtoD", bytes, bytes + 1000, bytes + 6952));
+        }
         return trace;
     }
 }

@@ -20,7 +20,8 @@ final class Formats {
             new NsysReport(),
             new NvprofCsv(),
             new LegacyLog(),
-            new RocprofCsv(),
+            RocprofCsv.CURRENT,
+            RocprofCsv.FIRST,
             new ChromeJson());
 
     private Formats() {}

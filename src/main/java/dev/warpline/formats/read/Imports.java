@@ -195,7 +195,7 @@ public final class Imports {
         return copy;
     }
 
-    private static boolean isOwnFolder(Path path) {
+    public static boolean isOwnFolder(Path path) {
         return Files.exists(path.resolve("manifest.json"));
     }
 

@@ -30,7 +30,7 @@ final class OtherFiles {
             new Kind(
                     "SQLite format 3",
                     "is a SQLite database, but neither nvprof's nor an export of Nsight Systems",
-                    "For rocprofv3, record with `--output-format csv`."),
+                    "For rocprof, name its JSON or CSV file; rocprofv3 writes one with `--output-format csv`."),
             new Kind(
                     "\\s*+<\\?xml.*?<session",
                     "is a Visual Profiler session, which holds settings and no timeline",
@@ -44,6 +44,18 @@ final class OtherFiles {
                     "is a web page",
                     "If it was meant to be a download, fetch the raw file instead."),
             new Kind(
+                    ".*?(?:Start \\(ns\\)|Total Time \\(ns\\))",
+                    "is a table of `nsys stats`, which Warpline does not read",
+                    "Name the .nsys-rep or .sqlite file that it was made from."),
+            new Kind(
+                    ".{0,256}speedscope\\.app/file-format",
+                    "is a speedscope profile, which holds stacks and no timeline",
+                    "Name the trace that it was made from."),
+            new Kind(
+                    "NVR\\x00|.*?==PROF== ",
+                    "is from Nsight Compute, and holds hardware counters and no timeline",
+                    "Open it with `ncu`, or record the program with `warpline PROGRAM`."),
+            new Kind(
                     ".*?\"?Start\"?[,;]\"?Duration",
                     "looks like nvprof's GPU trace, but has no column Name",
                     "Use the file as nvprof wrote it."),
@@ -51,6 +63,10 @@ final class OtherFiles {
                     ".*?(?:Start|End)_Timestamp",
                     "looks like a table of rocprofv3, but lacks Kernel_Name, Start_Timestamp or End_Timestamp",
                     "Name the file that ends in kernel_trace.csv."),
+            new Kind(
+                    ".*?\"?KernelName\"?,\"?gpu-id",
+                    "is rocprof's table of kernels, but has no columns BeginNs and EndNs",
+                    "Record with `rocprof --timestamp on`."),
             new Kind(
                     ".*?Time\\(%\\)",
                     "is nvprof's summary, which holds totals and no timeline",
@@ -67,6 +83,10 @@ final class OtherFiles {
                     "\\x0a.{1,16}/(?:host|device):",
                     "is an XPlane profile of JAX or TensorFlow",
                     "Name the .trace.json.gz file beside it."),
+            new Kind(
+                    "\\x0a.{0,16}[\\x00-\\x08]",
+                    "looks like Perfetto's protobuf, which Warpline writes but does not read",
+                    "Name the trace that it was made from, or turn it into JSON with Perfetto's `traceconv json`."),
             new Kind(
                     "\\s*+[\\[{]",
                     "looks like JSON, but has no trace events: no \"traceEvents\", and no object with \"ph\"",
@@ -95,6 +115,6 @@ final class OtherFiles {
         return new Problem(
                 source.name() + " is not a trace that Warpline knows.",
                 "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, nvprof's and Nsight Systems' SQLite,"
-                        + " nvprof's and rocprofv3's CSV, and the legacy profiler's log.");
+                        + " nvprof's and rocprof's CSV, and the legacy profiler's log.");
     }
 }

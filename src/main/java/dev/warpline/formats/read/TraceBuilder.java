@@ -248,7 +248,7 @@ public final class TraceBuilder {
         damage.forEach((kind, tally) -> {
             String place =
                     tally.firstPlace.isEmpty() ? "" : (tally.count > 1 ? " (first: " : " (") + tally.firstPlace + ")";
-            sink.loss(process, kind.name().toLowerCase(Locale.ROOT), tally.count, kind.detail + place);
+            sink.loss(process, kind.name().toLowerCase(Locale.ROOT), tally.count, kind.detail(tally.count) + place);
         });
     }
 

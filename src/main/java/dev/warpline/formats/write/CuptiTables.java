@@ -47,6 +47,7 @@ final class CuptiTables implements AutoCloseable {
         MEMSET("value bytes start end deviceId contextId streamId correlationId flags memoryKind"),
         UNIFIED_MEMORY_COUNTER("counterKind value start end address srcId dstId streamId processId flags"),
         MEMORY("memoryKind address bytes start end allocPC freePC processId deviceId contextId name"),
+        ENVIRONMENT("deviceId timestamp environmentKind data*"),
         RUNTIME(CALL),
         DRIVER(CALL),
         MARKER("flags timestamp id objectKind objectId* name domain");

@@ -1,6 +1,7 @@
 package dev.warpline.formats.write;
 
 import dev.warpline.formats.CuptiCalls;
+import dev.warpline.formats.Gauge;
 import dev.warpline.formats.read.Ops;
 import dev.warpline.formats.write.CuptiTables.Kind;
 import dev.warpline.store.Database;
@@ -13,6 +14,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
@@ -64,7 +66,9 @@ final class NvprofWriter {
         export.leaveOut("calls WHERE end_ns IS NULL", "calls that never returned");
         export.leaveOut("samples", "CPU samples; speedscope and folded hold them");
         String faults = "name IN ('" + Ops.CPU_FAULTS + "', '" + Ops.GPU_FAULTS + "')";
-        export.leaveOut("counters WHERE NOT " + faults, "counter readings; chrome and perfetto hold them");
+        export.leaveOut(
+                "counters WHERE NOT " + faults + " AND NOT " + Gauge.IS_ANY,
+                "counter readings; chrome and perfetto hold them");
         export.noteMerged("process_numbers", "pid", "processes");
         names();
         each("SELECT DISTINCT ON (device_no) * FROM device_numbers ORDER BY device_no, name", this::device);
@@ -79,6 +83,7 @@ final class NvprofWriter {
         });
         each(onDevices("counters") + " WHERE " + faults + " ORDER BY time_ns", this::faults);
         each(onDevices("allocations") + " ORDER BY start_ns", this::allocation);
+        gauges();
         if (foreignCalls > 0) {
             export.note(String.format(
                     Locale.ROOT,
@@ -101,7 +106,7 @@ final class NvprofWriter {
     }
 
     private void name(int kind, String name, long first, long second, long third) throws SQLException {
-        tables.add(Kind.NAME, kind, objectId(first, second, third), tables.string(name));
+        tables.add(Kind.NAME, kind, words(first, second, third), tables.string(name));
     }
 
     private void device(ResultSet row) throws SQLException {
@@ -260,7 +265,7 @@ final class NvprofWriter {
     private void range(ResultSet row, @Nullable String domain) throws SQLException {
         long start = time(row, "start_ns");
         long end = time(row, "end_ns");
-        byte[] thread = objectId(row.getLong("pid"), row.getLong("tid"), 0);
+        byte[] thread = words(row.getLong("pid"), row.getLong("tid"), 0);
         long name = tables.string(Objects.toString(row.getString("name"), ""));
         tables.add(
                 Kind.MARKER,
@@ -291,6 +296,30 @@ final class NvprofWriter {
                 0,
                 row.getLong("pid"),
                 0);
+    }
+
+    /** One record holds both clocks, so each reading of the SM's takes the next of the memory's along. */
+    private void gauges() {
+        for (Gauge gauge : EnumSet.complementOf(EnumSet.of(Gauge.MEMORY_CLOCK))) {
+            each(
+                    "SELECT own.*, memory.value AS memory_clock FROM (" + readings(gauge) + ") own ASOF LEFT JOIN ("
+                            + readings(Gauge.MEMORY_CLOCK) + ") memory ON own.device_no = memory.device_no"
+                            + " AND own.time_ns <= memory.time_ns ORDER BY own.time_ns",
+                    row -> {
+                        long value = Math.round(row.getDouble("value") * gauge.scale);
+                        byte[] data = words(value, gauge == Gauge.SM_CLOCK ? row.getLong("memory_clock") : 0, 0, 0, 0);
+                        tables.add(
+                                Kind.ENVIRONMENT,
+                                row.getLong("device_no"),
+                                time(row, "time_ns"),
+                                gauge.recordKind,
+                                data);
+                    });
+        }
+    }
+
+    private static String readings(Gauge gauge) {
+        return "SELECT device_no, time_ns, value " + onDevices("counters") + " WHERE name = '" + gauge.counter + "'";
     }
 
     private void allocation(ResultSet row) throws SQLException {
@@ -338,12 +367,11 @@ final class NvprofWriter {
         return "HtoD".equals(direction) ? 1 : "DtoH".equals(direction) ? 2 : 8;
     }
 
-    private static byte[] objectId(long first, long second, long third) {
-        return ByteBuffer.allocate(12)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putInt((int) first)
-                .putInt((int) second)
-                .putInt((int) third)
-                .array();
+    private static byte[] words(long... values) {
+        ByteBuffer blob = ByteBuffer.allocate(Integer.BYTES * values.length).order(ByteOrder.LITTLE_ENDIAN);
+        for (long value : values) {
+            blob.putInt((int) value);
+        }
+        return blob.array();
     }
 }

@@ -30,6 +30,7 @@ class DamageTest {
                 "rocprof.json",
                 "clintercept.json",
                 "nvprof.csv",
+                "rocprofv1.csv",
                 "rocprofv3.csv",
                 "legacy.log",
                 "legacy-csv.log");

@@ -116,6 +116,14 @@ class FormatsTest {
     }
 
     @Test
+    void firstRocprofHasOtherColumns() throws Exception {
+        try (Imported trace = open("rocprofv1.csv")) {
+            assertThat(trace.rows(WORK))
+                    .containsExactly("scale(float*, int) [clone .kd]|2|1|1920|-|4|-", "sum.kd|2|1|700|-|2|-");
+        }
+    }
+
+    @Test
     void legacyLogWithTimestamps() throws Exception {
         try (Imported trace = open("legacy-csv.log")) {
             assertThat(trace.rows(WORK))

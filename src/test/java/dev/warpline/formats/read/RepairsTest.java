@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.warpline.trace.Counter;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Loss;
+import dev.warpline.trace.Notice;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Range;
+import dev.warpline.trace.StreamInfo;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -138,10 +141,44 @@ class RepairsTest {
         assertThat(read.causes()).containsExactly("bad_record");
     }
 
+    @Test
+    void nvprofsTableMayHoldNamedStreamsAndReadings() {
+        Read read = Read.of("""
+                "Start","Duration","Grid X","Size","Device","Stream","System","Name"
+                ms,us,,KB,,,,
+                1.0,2.0,1,,"GPU (0)","left",,"a"
+                2.0,2.0,1,,"GPU (0)","right",,"b"
+                3.0,2.0,,n/a,"GPU (0)","left",,"[CUDA memcpy HtoD]"
+                4.0,,,,"GPU (0)",,"1300/877","[SM/Memory Clock (MHz)]"
+                5.0,,,,"GPU (0)",,"61500/300000","[Power/Limit (mW)]"
+                """);
+        assertThat(read.all(StreamInfo.class)).map(stream -> stream.name).containsExactly("left", "right");
+        assertThat(read.all(Counter.class))
+                .map(reading -> reading.name + " " + reading.value)
+                .containsExactly("sm_clock_mhz 1300.0", "memory_clock_mhz 877.0", "power_w 61.5");
+        assertThat(read.all(Loss.class))
+                .map(loss -> loss.count + " " + loss.detail)
+                .containsExactly("1 size is not a number and counts in no total (line 5)");
+    }
+
+    @Test
+    void workThatCannotBePlacedIsNeverDroppedInSilence() throws IOException {
+        String jax = Read.text("jax.json");
+        assertThat(Read.of(jax.replace("Stream #", "Stream\u00a0#")).work())
+                .isEqualTo(Read.of(jax).work());
+        assertThat(Read.of(jax.replace("Stream #", "Queue ")).causes()).containsExactly("no_lane");
+        assertThat(Read.of(kernels("k", "\"ts\": 1, \"dur\": 2").replace("kernel", "mtia_ccp_events"))
+                        .all(Notice.class))
+                .map(notice -> notice.code)
+                .containsExactly("foreign_work");
+    }
+
     static Stream<Arguments> refusals() throws IOException {
         String nvprof = Read.text("nvprof.csv");
         return Stream.of(
                 arguments("", "is empty"),
+                arguments("Start (ns),Duration (ns),CorrId,Name\n", "nsys stats"),
+                arguments("\n\u0004h\u0001P\u0001", "Perfetto's protobuf"),
                 arguments("{\"a\": 1}", "no trace events"),
                 arguments("<?xml version=\"1.0\"?>\n<session/>", "no timeline"),
                 arguments("{\"traceEvents\": [{\"ph\": \"X\", \"na", "cut short at line 1"),

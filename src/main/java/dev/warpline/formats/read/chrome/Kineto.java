@@ -33,6 +33,7 @@ final class Kineto extends Dialect {
             "cuda_sync",
             "trace",
             "overhead");
+    private static final Set<String> FOREIGN_WORK = Set.of("mtia_ccp_events", "cuda_profiler_range", "hpu_op");
 
     private final boolean fromKineto;
     private final PythonStacks stacks;
@@ -128,6 +129,7 @@ final class Kineto extends Dialect {
                 && event.number(Arg.CORRELATION) != NULL) {
             trace.lose(Damage.UNKNOWN_EVENT, "GPU work of category \"" + category + '"');
         } else {
+            noteForeignWork(event);
             Range range = range(event, isStep(event) ? "step" : "nvtx");
             boolean annotation = category.equals("user_annotation");
             if (annotation) {
@@ -137,6 +139,17 @@ final class Kineto extends Dialect {
             }
             range.domain = annotation || category.isEmpty() ? event.text(Arg.DOMAIN) : category;
             add(event, range);
+        }
+    }
+
+    /** Other accelerators, CUPTI's counter mode and the profiler before Kineto time a device, but not its kernels. */
+    private void noteForeignWork(Event event) {
+        boolean beforeKineto = event.lane.group.pid.equals("CUDA functions");
+        if (beforeKineto || FOREIGN_WORK.contains(event.category)) {
+            trace.notice(
+                    "foreign_work",
+                    "The spans of \"" + (beforeKineto ? event.lane.group.pid : event.category)
+                            + "\" are not timings of GPU kernels, so they are kept as ranges and count in no GPU total.");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.warpline.formats.read.chrome;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Decimals;
 import dev.warpline.formats.read.Ops;
 import dev.warpline.formats.read.TraceBuilder;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Xla extends Dialect {
     private static final long EXPORT_LIMIT = 1_000_000;
     private static final Pattern GPU = Pattern.compile("/device:GPU:(\\d{1,9})");
-    private static final Pattern STREAM = Pattern.compile("Stream #(\\d{1,18})");
+    private static final Pattern STREAM = Pattern.compile("Stream\\h*#(\\d{1,18})");
 
     private final Map<Lane, Queue> queues = new HashMap<>();
 
@@ -56,7 +57,10 @@ final class Xla extends Dialect {
                 work(event, queue);
             }
         } else if (event.lane.group.name.contains("/device:")) {
-            if (!event.lane.group.name.contains("/device:GPU") || event.lane.name.isEmpty()) {
+            if (event.phase == Event.SPAN && event.number(Arg.CORRELATION) != NULL) {
+                // Only work has a correlation id; what restates it has none.
+                trace.lose(Damage.NO_LANE, event.name);
+            } else if (!event.lane.group.name.contains("/device:GPU") || event.lane.name.isEmpty()) {
                 trace.notice(
                         "other_lanes",
                         "Events of " + event.lane.group.name + " that are on no GPU stream were left out.");

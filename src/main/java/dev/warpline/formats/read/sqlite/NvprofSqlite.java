@@ -5,6 +5,7 @@ import static dev.warpline.formats.read.sqlite.Activities.positive;
 import static dev.warpline.trace.Row.NULL;
 
 import dev.warpline.formats.CuptiCalls;
+import dev.warpline.formats.Gauge;
 import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Format;
 import dev.warpline.formats.read.Nesting;
@@ -235,22 +236,12 @@ public final class NvprofSqlite implements Format {
 
         /** {@code data} is the union in CUpti_ActivityEnvironment. */
         private void environment(Cells row) throws SQLException {
-            switch ((int) row.number("environmentKind")) {
-                case 1 -> {
-                    reading(row, "sm_clock_mhz", 0, 1);
-                    reading(row, "memory_clock_mhz", 1, 1);
+            for (Gauge gauge : Gauge.values()) {
+                long value = word(row.blob("data"), gauge.word);
+                if (gauge.recordKind == row.number("environmentKind") && value != NULL) {
+                    double reading = (double) value / gauge.scale;
+                    trace.counter(process, row.id("deviceId"), gauge.counter, row.number("timestamp"), reading);
                 }
-                case 2 -> reading(row, "temperature_c", 0, 1);
-                case 3 -> reading(row, "power_w", 0, 1000);
-                case 4 -> reading(row, "fan_percent", 0, 1);
-                default -> {}
-            }
-        }
-
-        private void reading(Cells row, String name, int word, double divisor) throws SQLException {
-            long value = word(row.blob("data"), word);
-            if (value != NULL) {
-                trace.counter(process, row.id("deviceId"), name, row.number("timestamp"), value / divisor);
             }
         }
 

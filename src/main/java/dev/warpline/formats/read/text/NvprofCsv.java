@@ -2,6 +2,7 @@ package dev.warpline.formats.read.text;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.formats.Gauge;
 import dev.warpline.formats.read.Damage;
 import dev.warpline.formats.read.Decimals;
 import dev.warpline.formats.read.Format;
@@ -45,6 +46,7 @@ public final class NvprofCsv implements Format {
 
     private static final class Reading {
         private static final int DECIMALS = 6;
+        private static final long NAMED_STREAMS = 500_000;
         private static final Map<String, Integer> POWERS_OF_TEN =
                 Map.of("s", 9, "ms", 6, "us", 3, "\u00b5s", 3, "\u03bcs", 3, "ns", 0);
         private static final List<String> SIZE_UNITS = List.of("B", "KB", "MB", "GB", "TB");
@@ -52,11 +54,17 @@ public final class NvprofCsv implements Format {
         private static final Pattern DEVICE = Pattern.compile("(.*) \\((\\d{1,9})\\)");
         private static final Pattern LAUNCH_ID = Pattern.compile(" \\[(\\d{1,18})]\\)?$");
         private static final Pattern NVTX = Pattern.compile("\\[(Range start|Range end|Marker)] (.*)");
+        private static final Map<String, List<Gauge>> GAUGES = Map.of(
+                "[SM/Memory Clock (MHz)]", List.of(Gauge.SM_CLOCK, Gauge.MEMORY_CLOCK),
+                "[Temperature (C)]", List.of(Gauge.TEMPERATURE),
+                "[Power/Limit (mW)]", List.of(Gauge.POWER),
+                "[Fan Speed (%)]", List.of(Gauge.FAN));
         private static final String APPLICATION = "Profiling application: ";
 
         private final Lines lines;
         private final TraceBuilder trace;
         private final Map<String, Deque<Range>> openRanges = new HashMap<>();
+        private final Map<String, Long> namedStreams = new HashMap<>();
         private int rangesOpen;
         private long pid = NULL;
         private @Nullable Header header;
@@ -157,6 +165,8 @@ public final class NvprofCsv implements Format {
                 nvtx(process.process, nvtx.group(1), nvtx.group(2), start);
             } else if (name.startsWith("[Unified Memory") && !name.contains("Memcpy")) {
                 faults(row, process.process, name, start);
+            } else if (GAUGES.containsKey(name)) {
+                readings(row, process.process, GAUGES.get(name), start);
             } else if (!onDevice && Ops.apiOf(name) != null) {
                 Call call = new Call();
                 call.process = process.process;
@@ -174,7 +184,7 @@ public final class NvprofCsv implements Format {
                 op.process = process.process;
                 op.device = device(row, process.process);
                 op.context = row.whole("context");
-                op.stream = row.whole("stream");
+                op.stream = stream(row, op);
                 op.correlation = correlation;
                 op.startNs = start;
                 op.endNs = end;
@@ -216,6 +226,19 @@ public final class NvprofCsv implements Format {
             } else if (name.contains("GPU page faults") && row.whole("unifiedmemory") != NULL) {
                 trace.counter(
                         process, device(row, process), Ops.GPU_FAULTS, start, (double) row.whole("unifiedmemory"));
+            }
+        }
+
+        /** A cell such as {@code 1300/877} holds two. */
+        private void readings(Cells row, long process, List<Gauge> gauges, long time) {
+            String[] values = row.text("system").split("/");
+            for (int i = 0; i < Math.min(values.length, gauges.size()); i++) {
+                BigDecimal value = Decimals.parse(values[i]);
+                if (value != null) {
+                    Gauge gauge = gauges.get(i);
+                    trace.counter(
+                            process, device(row, process), gauge.counter, time, value.doubleValue() / gauge.scale);
+                }
             }
         }
 
@@ -261,6 +284,17 @@ public final class NvprofCsv implements Format {
             return device.device;
         }
 
+        /** A stream that the program named shows that name in place of its number. */
+        private long stream(Cells row, GpuOp op) {
+            String name = row.text("stream");
+            if (row.whole("stream") != NULL || name.isEmpty() || name.equals("-")) {
+                return row.whole("stream");
+            }
+            long id = namedStreams.computeIfAbsent(name, _ -> NAMED_STREAMS + namedStreams.size());
+            trace.stream(op.process, op.device, id).name = name;
+            return id;
+        }
+
         private long time(Cells row, String column) {
             Integer power =
                     units == null ? null : POWERS_OF_TEN.get(units.text(column).toLowerCase(Locale.ROOT));
@@ -276,6 +310,9 @@ public final class NvprofCsv implements Format {
             int power =
                     units == null ? -1 : SIZE_UNITS.indexOf(units.text(column).toUpperCase(Locale.ROOT));
             BigDecimal value = row.decimal(column);
+            if (value == null && column.equals("size") && !row.text(column).matches("-?")) {
+                trace.lose(Damage.BAD_SIZE, row.line.place());
+            }
             if (value != null && power < 0) {
                 throw row.refusal(
                         "the row of units gives none of " + SIZE_UNITS + " for the size " + row.text(column),

@@ -13,19 +13,35 @@ import dev.warpline.formats.read.text.Lines.Line;
 import dev.warpline.trace.GpuOp;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 
-/** rocprofv3's {@code kernel_trace.csv}. */
+/** A table of kernels from rocprof. Its versions differ in the names of their columns. */
 public final class RocprofCsv implements Format {
-    private static final List<String> REQUIRED = List.of("starttimestamp", "endtimestamp", "kernelname");
+    /** {@code kernel_trace.csv} of rocprofv3, and the {@code results.csv} of rocprofv2. */
+    public static final RocprofCsv CURRENT = new RocprofCsv("starttimestamp", "endtimestamp");
+
+    /** {@code results.csv} of {@code rocprof --stats} or {@code --timestamp on}. */
+    public static final RocprofCsv FIRST = new RocprofCsv("beginns", "endns");
+
     /** A spreadsheet keeps 15 digits of a number. */
     private static final long SPREADSHEET_EXACT = 1_000_000_000_000_000L;
 
     private static final int ROWS_TO_SHOW_ROUNDING = 4;
 
+    private final String start;
+    private final String end;
+    private final List<String> required;
+
+    private RocprofCsv(String start, String end) {
+        this.start = start;
+        this.end = end;
+        required = List.of(start, end, "kernelname");
+    }
+
     @Override
     public boolean recognises(Source source) throws IOException {
-        return Header.isIn(source.textHead(), REQUIRED);
+        return Header.isIn(source.textHead(), required);
     }
 
     @Override
@@ -39,7 +55,7 @@ public final class RocprofCsv implements Format {
             Header header = null;
             for (Line line = lines.next(); line != null; line = lines.next()) {
                 last = line.number();
-                Header found = line.text().contains("KERNEL_DISPATCH") ? null : Header.of(line.text(), REQUIRED);
+                Header found = line.text().contains("KERNEL_DISPATCH") ? null : Header.of(line.text(), required);
                 Cells row = found != null || header == null ? null : header.row(line, lines);
                 if (found != null) {
                     found.begin(line, lines, trace);
@@ -48,7 +64,7 @@ public final class RocprofCsv implements Format {
                 if (header == null || row == null || row.isBlank()) {
                     continue;
                 }
-                if (!row.isWhole() || !isDispatch(header, row) || timestamp(row, "starttimestamp") == NULL) {
+                if (!row.isWhole() || !isDispatch(header, row) || timestamp(row, start) == NULL) {
                     row.leaveOut(trace);
                     continue;
                 }
@@ -84,18 +100,28 @@ public final class RocprofCsv implements Format {
                 && (!header.has("kind") || Header.key(row.text("kind")).equals("kerneldispatch"));
     }
 
-    private static GpuOp kernel(Cells row) {
+    private GpuOp kernel(Cells row) {
         GpuOp op = Ops.kernel(row.text("kernelname"));
-        op.startNs = timestamp(row, "starttimestamp");
-        op.endNs = timestamp(row, "endtimestamp");
-        op.device = Decimals.whole(row.text("agentid").replaceFirst("^\\D++", ""));
+        op.startNs = timestamp(row, start);
+        op.endNs = timestamp(row, end);
+        op.device = Decimals.whole((row.text("agentid") + row.text("gpuid")).replaceFirst("^\\D++", ""));
         op.stream = row.whole("queueid");
         op.correlation = row.whole("correlationid");
-        op.registers = row.whole("vgprcount");
-        op.staticSharedBytes = Math.max(row.whole("ldsblocksize"), row.whole("groupsegmentsize"));
-        op.localBytes = Math.max(row.whole("scratchsize"), row.whole("privatesegmentsize"));
-        Ops.shapeOfItems(op, row.axes("gridsize"), row.axes("workgroupsize"));
+        op.registers = any(row, "vgprcount", "archvgpr", "vgpr");
+        op.staticSharedBytes = any(row, "ldsblocksize", "groupsegmentsize", "lds");
+        op.localBytes = any(row, "scratchsize", "privatesegmentsize", "scr");
+        Ops.shapeOfItems(op, sizes(row, "gridsize", "grd"), sizes(row, "workgroupsize", "wgr"));
         return op;
+    }
+
+    private static long any(Cells row, String... spellings) {
+        return Arrays.stream(spellings).mapToLong(row::whole).max().orElse(NULL);
+    }
+
+    /** By axis where the table has that, or else as one product. */
+    private static long[] sizes(Cells row, String column, String shortColumn) {
+        long[] axes = row.axes(column);
+        return axes.length > 0 ? axes : new long[] {any(row, column, shortColumn)};
     }
 
     private static long timestamp(Cells row, String column) {
@@ -104,7 +130,7 @@ public final class RocprofCsv implements Format {
         if (value != null && value.scale() < -1) {
             throw row.refusal(
                     "the timestamp " + text + " has lost its last digits, as a spreadsheet saves it",
-                    "Use the file as rocprofv3 wrote it: durations can't be had from these.");
+                    "Use the file as rocprof wrote it: durations can't be had from these.");
         }
         return row.whole(column);
     }
