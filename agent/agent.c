@@ -60,6 +60,7 @@ static bool read_options(void) {
     READ(all_calls);
     READ(serial_kernels);
     READ(unified_memory);
+    READ(layers);
     READ(only_child_of);
     profiler_on = !options.wait_for_profiler_start;
     return true;

@@ -15,6 +15,7 @@ struct agent_options {
     uint64_t all_calls;
     uint64_t serial_kernels;
     uint64_t unified_memory;
+    uint64_t layers;
     uint64_t only_child_of; // a pid; 0 records all descendants
 };
 extern struct agent_options options;

@@ -7,3 +7,9 @@ void autograd_discover(void);
 // In the forward pass, the number that the thread's next node will get. In the backward pass, the running node's
 // number with AUTOGRAD_BACKWARD added. 0 without PyTorch.
 uint64_t autograd_position(void);
+
+// Returns PyTorch's library, or NULL.
+void *autograd_bind(void);
+// A node's number with its thread's above it, since each thread counts its own. 0 where there is none.
+uint64_t autograd_next_node(void);
+uint64_t autograd_running_node(void);

@@ -10,9 +10,13 @@ _here = os.path.dirname(os.path.abspath(__file__))
 if sys.hexversion >= 0x03080000 and "WARPLINE_AGENT_CAPTURE" in os.environ:
     import warpline_caches
     import warpline_exit
+    import warpline_theano
+    import warpline_torch
 
     warpline_caches.install()
     warpline_exit.install()
+    warpline_theano.install()
+    warpline_torch.install()
 
 sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _here]
 _self = sys.modules.pop("sitecustomize")

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import sys
 
+import warpline_imports
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-    from types import ModuleType
-    from typing import Any, Sequence
+    from typing import Any
 
 LIBRARIES = {"theano.gof.cmodule": "Theano", "pytensor.link.c.cmodule": "PyTensor"}
 
@@ -54,26 +54,9 @@ def watch_cache(cache_class: Any, library: str) -> None:
     watch("_get_from_hash", True)
 
 
-class CacheFinder:
-    """Finds nothing itself: it has the usual loader call back once a cache's module has run."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in LIBRARIES:
-            return None
-        from importlib.machinery import PathFinder
-
-        spec = PathFinder.find_spec(name, path, target)
-        loader: Any = spec and spec.loader
-        if loader is not None:
-            run_module = loader.exec_module
-
-            def run_and_watch(module: ModuleType) -> None:
-                run_module(module)
-                watch_cache(getattr(module, "ModuleCache", None), LIBRARIES[name])
-
-            loader.exec_module = run_and_watch
-        return spec
-
-
 def install() -> None:
-    sys.meta_path.insert(0, CacheFinder())
+    def watch(module: Any) -> None:
+        watch_cache(getattr(module, "ModuleCache", None), LIBRARIES[module.__name__])
+
+    for name in LIBRARIES:
+        warpline_imports.after_import(name, watch)

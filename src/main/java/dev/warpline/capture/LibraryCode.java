@@ -11,7 +11,7 @@ final class LibraryCode {
             "/(site|dist)-packages/|/lib(64)?/python3[.\\d]*t?/|/torchinductor_[^/]*/|/\\.(triton|theano|pytensor)/"
                     + "|/api/python/warpline/|/hooks/python/(sitecustomize|warpline_)");
     private static final Pattern LUA =
-            Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/|/api/lua/warpline\\.lua");
+            Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/|/api/lua/warpline\\.lua|/hooks/lua/warpline");
     private static final Pattern JAVA = Pattern.compile(
             "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|dev\\.warpline\\.api|com\\.aparapi)\\.");
     private static final Pattern SYSTEM_LIBRARY =

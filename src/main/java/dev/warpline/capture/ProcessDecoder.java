@@ -12,6 +12,12 @@ import dev.warpline.capture.Records.CudaDroppedRecord;
 import dev.warpline.capture.Records.CudaGraphNodeRecord;
 import dev.warpline.capture.Records.CudaStreamRecord;
 import dev.warpline.capture.Records.DeviceRecord;
+import dev.warpline.capture.Records.LayerBeginRecord;
+import dev.warpline.capture.Records.LayerDefineRecord;
+import dev.warpline.capture.Records.LayerEndRecord;
+import dev.warpline.capture.Records.LayerOutputRecord;
+import dev.warpline.capture.Records.NodeBeginRecord;
+import dev.warpline.capture.Records.NodeEndRecord;
 import dev.warpline.capture.Records.NoticeRecord;
 import dev.warpline.capture.Records.OpenclKernelRecord;
 import dev.warpline.capture.Records.OpenclQueueRecord;
@@ -53,6 +59,7 @@ final class ProcessDecoder implements Serializable {
     private final CudaDecoder cuda;
     private final OpenClDecoder openCl;
     private final RangeDecoder ranges;
+    private final LayerDecoder layers;
     private final StackDecoder stacks;
     private final SampleDecoder samples;
     private final Map<String, String> settings = new TreeMap<>();
@@ -72,6 +79,7 @@ final class ProcessDecoder implements Serializable {
         cuda = new CudaDecoder(context, devices, launches, autograd);
         openCl = new OpenClDecoder(context, devices, launches, memory);
         ranges = new RangeDecoder(context);
+        layers = new LayerDecoder(context);
         stacks = new StackDecoder(context);
         samples = new SampleDecoder(context, calls, stacks);
     }
@@ -80,7 +88,7 @@ final class ProcessDecoder implements Serializable {
         lastTime = record.time();
         switch (record.kind()) {
             case CallBeginRecord.KIND -> calls.begin(record);
-            case CallEndRecord.KIND -> calls.end(record);
+            case CallEndRecord.KIND -> endCall(record);
             case CudaActivityRecord.KIND -> cuda.addActivity(record, recordsEverything);
             case CudaClockRecord.KIND -> cuda.setClock(record);
             case CudaGraphNodeRecord.KIND -> cuda.addGraphNode(record);
@@ -102,6 +110,12 @@ final class ProcessDecoder implements Serializable {
             case RangeBeginRecord.KIND -> ranges.begin(record);
             case RangeEndRecord.KIND -> ranges.end(record);
             case CounterRecord.KIND -> addCounter(record);
+            case LayerBeginRecord.KIND -> layers.begin(record);
+            case LayerEndRecord.KIND -> layers.end(record);
+            case NodeBeginRecord.KIND -> layers.beginNode(record);
+            case NodeEndRecord.KIND -> layers.endNode(record);
+            case LayerDefineRecord.KIND -> layers.define(record);
+            case LayerOutputRecord.KIND -> layers.addOutput(record);
             case SampleRecord.KIND -> samples.add(record);
             case StackRecord.KIND -> stacks.addStack(record);
             case CodeRecord.KIND -> stacks.addCode(record);
@@ -133,6 +147,14 @@ final class ProcessDecoder implements Serializable {
         counter.timeNs = record.time();
         counter.value = (double) record.get(CounterRecord.VALUE);
         context.add(counter);
+    }
+
+    private void endCall(RawRecord record) {
+        Launch launch = calls.openCall(record.thread());
+        if (launch != null && launch.backward) {
+            layers.continueBackward(record);
+        }
+        calls.end(record);
     }
 
     private void describeCommand(RawRecord record) {
@@ -180,6 +202,7 @@ final class ProcessDecoder implements Serializable {
         openCl.finish();
         memory.finish();
         ranges.finish();
+        layers.finish();
         samples.finish();
         if (!isProgram) {
             StartupRules.addProcess(context, info);

@@ -22,6 +22,7 @@ final class Records {
     static final int ROLE_WAITS = 1024;
     static final int CALL_CAPTURED = 1;
     static final long AUTOGRAD_BACKWARD = 0x4000000000000000L;
+    static final int NODE_NUMBER_BITS = 40;
     static final int MEMORY_PINNED = 2;
     static final int MEMORY_DEVICE = 3;
     static final int MEMORY_ARRAY = 4;
@@ -231,6 +232,53 @@ final class Records {
         int DEVICE = 2;
         int VALUE = 3;
         int TAIL = 4;
+    }
+
+    interface LayerDefineRecord {
+        int KIND = 70;
+        int NAME_TEXT = 2;
+        int PARENT_TEXT = 3;
+        int TYPE_TEXT = 4;
+        int FILE_TEXT = 5;
+        int LINE = 6;
+        int PARAMETERS = 7;
+        int PARAMETER_BYTES = 8;
+        int TAIL = 9;
+    }
+
+    interface LayerOutputRecord {
+        int KIND = 71;
+        int NAME_TEXT = 2;
+        int SHAPE_TEXT = 3;
+        int BYTES = 4;
+        int TAIL = 5;
+    }
+
+    interface LayerBeginRecord {
+        int KIND = 72;
+        int NAME_TEXT = 2;
+        int IS_BACKWARD = 3;
+        int NEXT_NODE = 4;
+        int TAIL = 5;
+    }
+
+    interface LayerEndRecord {
+        int KIND = 73;
+        int IS_ABANDONED = 2;
+        int NEXT_NODE = 3;
+        int TAIL = 4;
+    }
+
+    interface NodeBeginRecord {
+        int KIND = 74;
+        int NODE = 2;
+        int PASS = 3;
+        int TAIL = 4;
+    }
+
+    interface NodeEndRecord {
+        int KIND = 75;
+        int TAIL = 2;
     }
 
     interface StackRecord {

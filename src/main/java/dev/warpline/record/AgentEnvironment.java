@@ -65,7 +65,7 @@ final class AgentEnvironment {
         append("ASAN_OPTIONS", "verify_asan_link_order=0");
         addCuda(options);
         addOpenCl();
-        if (options.stacks || options.sampleRate > 0) {
+        if (options.stacks || options.sampleRate > 0 || options.layers) {
             addScriptHooks();
         }
         addLibraries();
@@ -107,6 +107,7 @@ final class AgentEnvironment {
                 + " all_calls=" + bit(options.allCalls)
                 + " serial_kernels=" + bit(options.serialKernels)
                 + " unified_memory=" + bit(options.unifiedMemory)
+                + " layers=" + bit(options.layers)
                 + " only_child_of=" + (options.children ? 0 : launcherPid);
     }
 
@@ -160,6 +161,8 @@ final class AgentEnvironment {
                 "LUA_INIT",
                 "do local attach = _VERSION == 'Lua 5.1' and package.loadlib(" + luaText(agent)
                         + ", 'warpline_lua_attach') if attach then attach() end end "
+                        + "pcall(function() loadfile(" + luaText(libraries + "/hooks/lua/warpline_layers.lua") + ")("
+                        + luaText(agent) + ") end) "
                         + (own.startsWith("@") ? "dofile(" + luaText(own.substring(1)) + ")" : own));
     }
 

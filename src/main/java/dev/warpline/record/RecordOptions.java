@@ -57,6 +57,9 @@ public final class RecordOptions {
     @Flag(name = "native-stacks", help = "Add C and C++ frames to the script frames of GPU calls.")
     public boolean nativeStacks;
 
+    @Flag(name = "layers", help = "Do not time the layers of PyTorch, Torch7, Theano and PyTensor.")
+    public boolean layers = true;
+
     @Flag(name = "all-calls", help = "Record every CUDA call, not only those that launch, wait or allocate.")
     public boolean allCalls;
 

@@ -11,6 +11,7 @@ public final class Reports {
             CodeReports.LINES,
             CodeReports.FUNCTIONS,
             CodeReports.TREE,
+            LayersReport.REPORT,
             GpuReports.KERNELS,
             GpuReports.COPIES,
             HostReports.CALLS,

@@ -11,6 +11,7 @@ public enum Table {
     GPU_OPS(GpuOp.class),
     CALLS(Call.class),
     RANGES(Range.class),
+    LAYERS(Layer.class),
     SAMPLES(Sample.class),
     STACKS(Frame.class),
     DEPENDENCIES(Dependency.class),

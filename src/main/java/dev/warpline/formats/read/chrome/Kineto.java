@@ -10,6 +10,7 @@ import dev.warpline.formats.read.Recent;
 import dev.warpline.formats.read.TraceBuilder;
 import dev.warpline.formats.read.chrome.PythonStacks.Stack;
 import dev.warpline.trace.Call;
+import dev.warpline.trace.Layer;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import java.util.HashMap;
@@ -42,10 +43,16 @@ final class Kineto extends Dialect {
     /** By flow id. Every forward operator of a step waits here for its backward one. */
     private final Map<Long, Stack> forwardStacks = new Recent<>(1 << 17);
 
+    private final Map<Long, String> forwardLayers = new Recent<>(1 << 17);
+
     /** What a call on a thread is made from. */
     private static final class Context {
         final Nesting<Stack> frames = new Nesting<>();
         final Nesting<Operator> operators = new Nesting<>();
+        final Nesting<String> layers = new Nesting<>();
+        /** Of the last node of the backward pass. */
+        @Nullable
+        String backwardLayer;
     }
 
     private static final class Operator {
@@ -59,6 +66,9 @@ final class Kineto extends Dialect {
     private static final class BackwardNode {
         @Nullable
         Stack forward;
+        /** Kept until the layer that it belongs to is known. */
+        @Nullable
+        Event span;
     }
 
     Kineto(Document document, TraceBuilder trace) {
@@ -202,8 +212,26 @@ final class Kineto extends Dialect {
         if (event.name.startsWith("autograd::engine::evaluate_function")
                 || (operator.node == null && isBackwardName(event.name))) {
             operator.node = new BackwardNode();
+            operator.node.span = event;
+            // It adds up a weight's gradient, so it follows the node that computed that gradient.
+            if (event.name.endsWith("AccumulateGrad")) {
+                addBackwardLayer(operator.node, context(event).backwardLayer);
+            } else {
+                context(event).backwardLayer = null;
+            }
         }
         open.enter(event.startNs, event.endNs, operator);
+    }
+
+    private void addBackwardLayer(BackwardNode node, @Nullable String name) {
+        if (name != null && node.span != null) {
+            Range layer = range(node.span, Layer.SOURCE);
+            layer.name = name;
+            layer.domain = Layer.BACKWARD;
+            trace.range(layer);
+            context(node.span).backwardLayer = name;
+        }
+        node.span = null;
     }
 
     private void python(Event event) {
@@ -211,6 +239,7 @@ final class Kineto extends Dialect {
             Range layer = range(event, "layer");
             layer.name = event.name.substring(MODULE.length());
             add(event, layer);
+            context(event).layers.enter(event.startNs, event.endNs, event.name.substring(MODULE.length()));
             return;
         }
         hostEvent(event, "python");
@@ -230,6 +259,10 @@ final class Kineto extends Dialect {
             if (stack != null) {
                 forwardStacks.put(event.number(Arg.LINK), stack);
             }
+            String layer = context(event).layers.around(event.startNs, justAfterStart(event));
+            if (layer != null) {
+                forwardLayers.put(event.number(Arg.LINK), layer);
+            }
             return;
         }
         Operator operator = context(event).operators.around(event.startNs, justAfterStart(event));
@@ -238,6 +271,7 @@ final class Kineto extends Dialect {
                 operator.node = new BackwardNode();
             }
             operator.node.forward = forwardStacks.remove(event.number(Arg.LINK));
+            addBackwardLayer(operator.node, forwardLayers.remove(event.number(Arg.LINK)));
         }
     }
 

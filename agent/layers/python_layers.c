@@ -1,0 +1,194 @@
+// Times the calls of chosen Python functions by taking their place in C: a function object holds the address of the C
+// routine that runs it. No Python object changes and no frame is added, so tracebacks, pickles and torch.compile see
+// the program as it was. All of this runs under the GIL.
+#include "agent.h"
+#include "layers/layers.h"
+
+typedef struct python_object object;
+typedef object *vectorcall(object *callable, object *const *arguments, size_t count, object *keywords);
+
+enum { OBJECT_TYPE = 1, TYPE_VECTORCALL_OFFSET = 7 }; // in words
+// An entry of `known` is a tuple that starts with the name, as bytes, and a bytearray that counts the calls.
+enum { ENTRY_NAME, ENTRY_CALLS };
+
+static struct {
+    object *(*PyLong_FromVoidPtr)(void *);
+    object *(*PyDict_GetItem)(object *, object *);
+    object *(*PyTuple_GetItem)(object *, intptr_t);
+    char *(*PyBytes_AsString)(object *);
+    char *(*PyByteArray_AsString)(object *);
+    object *(*PyObject_CallFunctionObjArgs)(object *, ...);
+    void (*PyErr_Fetch)(object **, object **, object **);
+    void (*PyErr_Restore)(object *, object *, object *);
+    void (*Py_IncRef)(object *);
+    void (*Py_DecRef)(object *);
+    void (*PyFunction_SetVectorcall)(object *, vectorcall *); // since 3.12
+} api;
+
+static struct {
+    object *known; // by the id of a layer
+    object *name_layer;
+    object *describe_output;
+    object *none;
+    object *set_frame_hook; // torch.compile's, which would otherwise compile the two callbacks
+} hooks;
+
+static vectorcall *run_function;
+// Only ever used as an id.
+static OS_THREAD_LOCAL object *running_layer;
+
+// False after an exception, which can only be the program's own, such as KeyboardInterrupt.
+static bool call_back(object *callback, object *layer, object *argument) {
+    object *set = hooks.set_frame_hook;
+    object *frame_hook = set ? api.PyObject_CallFunctionObjArgs(set, hooks.none, NULL) : NULL;
+    if (set && !frame_hook) {
+        return false;
+    }
+    object *result = api.PyObject_CallFunctionObjArgs(callback, layer, argument, NULL);
+    api.Py_DecRef(result);
+    if (frame_hook) {
+        object *error[3];
+        api.PyErr_Fetch(&error[0], &error[1], &error[2]);
+        api.Py_DecRef(api.PyObject_CallFunctionObjArgs(set, frame_hook, NULL));
+        api.Py_DecRef(frame_hook);
+        api.PyErr_Restore(error[0], error[1], error[2]);
+    }
+    return result != NULL;
+}
+
+struct visit {
+    object *entry; // NULL for something that is not to be timed
+    object *outer;
+    bool recorded;
+};
+
+static bool enter(struct visit *visit, object *layer) {
+    object *id = api.PyLong_FromVoidPtr(layer);
+    *visit = (struct visit){.entry = id ? api.PyDict_GetItem(hooks.known, id) : NULL, .outer = running_layer};
+    bool fine = id != NULL;
+    if (id && !visit->entry) {
+        object *outer_id = api.PyLong_FromVoidPtr(running_layer);
+        fine = outer_id && call_back(hooks.name_layer, layer, outer_id);
+        visit->entry = fine ? api.PyDict_GetItem(hooks.known, id) : NULL;
+        api.Py_DecRef(outer_id);
+    }
+    api.Py_DecRef(id);
+    if (visit->entry) {
+        api.Py_IncRef(visit->entry);
+        running_layer = layer;
+        visit->recorded = agent_recording();
+    }
+    if (visit->recorded) {
+        layer_begin(api.PyBytes_AsString(api.PyTuple_GetItem(visit->entry, ENTRY_NAME)), false);
+    }
+    return fine;
+}
+
+// The output is looked at on calls 1, 16, 256 and so on, which costs next to nothing.
+static bool is_time_to_describe(object *entry) {
+    uint64_t *calls = (uint64_t *)api.PyByteArray_AsString(api.PyTuple_GetItem(entry, ENTRY_CALLS));
+    uint64_t count = ++*calls;
+    return (count & (count - 1)) == 0 && __builtin_ctzll(count) % 4 == 0;
+}
+
+// `output` is NULL after a failure.
+static bool leave(const struct visit *visit, object *layer, object *output) {
+    bool fine = true;
+    if (visit->recorded) {
+        layer_end(false);
+        fine = !output || !is_time_to_describe(visit->entry) || call_back(hooks.describe_output, layer, output);
+    }
+    running_layer = visit->outer;
+    api.Py_DecRef(visit->entry);
+    return fine;
+}
+
+static object *run_as(object *layer, object *function, object *const *arguments, size_t count, object *keywords) {
+    struct visit visit;
+    if (!enter(&visit, layer)) {
+        return NULL;
+    }
+    object *result = run_function(function, arguments, count, keywords);
+    if (!leave(&visit, layer, result)) {
+        api.Py_DecRef(result);
+        return NULL;
+    }
+    return result;
+}
+
+static object *run_method(object *function, object *const *arguments, size_t count, object *keywords) {
+    bool has_self = count << 1 != 0; // the top bit is a flag
+    return has_self ? run_as(arguments[0], function, arguments, count, keywords)
+                    : run_function(function, arguments, count, keywords);
+}
+
+static object *run_thunk(object *function, object *const *arguments, size_t count, object *keywords) {
+    return run_as(function, function, arguments, count, keywords);
+}
+
+// What Theano's virtual machine is given in place of a compiled node. The hook fills it in.
+struct compiled_thunk {
+    object *error; // the machine reads a failure from the first word of a node's data, so this repeats that word
+    int (*run)(void *data);
+    void *data;
+    object *layer;
+};
+
+OS_EXPORT int warpline_layers_run_compiled(const struct compiled_thunk *thunk) {
+    struct visit visit;
+    bool fine = enter(&visit, thunk->layer);
+    int failure = fine ? thunk->run(thunk->data) : 0;
+    if (fine && leave(&visit, thunk->layer, failure ? NULL : hooks.none)) {
+        return failure;
+    }
+    // A compiled node hands its exception over in a list of three.
+    int (*set_item)(object *, intptr_t, object *) = os_global_symbol("PyList_SetItem");
+    void (*normalize)(object **, object **, object **) = os_global_symbol("PyErr_NormalizeException");
+    object *error[3];
+    api.PyErr_Fetch(&error[0], &error[1], &error[2]);
+    normalize(&error[0], &error[1], &error[2]);
+    for (int i = 0; i < 3; i++) {
+        if (error[i]) {
+            set_item(thunk->error, i, error[i]);
+        }
+    }
+    return 1;
+}
+
+// The hook keeps all that it passes alive.
+OS_EXPORT bool warpline_layers_attach(object *known, object *name_layer, object *describe_output, object *none) {
+    bool complete = hooks.known == NULL; // one interpreter only
+#define BIND(name) complete &= (api.name = os_global_symbol(#name)) != NULL
+    BIND(PyLong_FromVoidPtr);
+    BIND(PyDict_GetItem);
+    BIND(PyTuple_GetItem);
+    BIND(PyBytes_AsString);
+    BIND(PyByteArray_AsString);
+    BIND(PyObject_CallFunctionObjArgs);
+    BIND(PyErr_Fetch);
+    BIND(PyErr_Restore);
+    BIND(Py_IncRef);
+    BIND(Py_DecRef);
+    api.PyFunction_SetVectorcall = os_global_symbol("PyFunction_SetVectorcall");
+    if (complete) {
+        hooks = (__typeof__(hooks)){known, name_layer, describe_output, none, NULL};
+    }
+    return complete;
+}
+
+OS_EXPORT void warpline_layers_hide_from(object *set_frame_hook) { hooks.set_frame_hook = set_frame_hook; }
+
+// `function` is a plain Python function. The layer is its first argument, or else the function itself.
+OS_EXPORT void warpline_layers_watch(object *function, bool is_method) {
+    const intptr_t *type = ((const intptr_t *const *)function)[OBJECT_TYPE];
+    vectorcall **slot = (vectorcall **)((char *)function + type[TYPE_VECTORCALL_OFFSET]);
+    run_function = run_function ? run_function : *slot;
+    if (*slot != run_function) {
+        return; // watched already, by this or by another tool
+    }
+    if (api.PyFunction_SetVectorcall) {
+        api.PyFunction_SetVectorcall(function, is_method ? run_method : run_thunk);
+    } else {
+        *slot = is_method ? run_method : run_thunk;
+    }
+}

@@ -1,0 +1,128 @@
+"""The names of the layers that the agent times. It calls back here for a layer that it has not seen before."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable, Iterable, Sequence
+
+    Namer = Callable[[Any, Any], None]
+    Outputs = Callable[[Any, Any], Iterable[tuple[Sequence[int], int]]]
+
+UNKNOWN = -1
+MAX_SHOWN_SHAPES = 4
+
+agent: Any = None
+# By id. The agent reads the first two of: the name, a count of calls, the name as text, and a weak reference.
+known: dict[int, tuple[bytes, bytearray, str, Any]] = {}
+_frameworks: list[tuple[type, Namer, Outputs]] = []
+# Layers that are made anew for each call get the same name each time, and are told to the agent once.
+_defined: set[str] = set()
+_root_holders: dict[str, Any] = {}
+
+
+def attach() -> bool:
+    """Whether layers are recorded in this process."""
+    global agent
+    if agent is not None or "t" in getattr(sys, "abiflags", "") or sys.implementation.name != "cpython":
+        return agent is not None
+    try:
+        import ctypes
+    except ImportError:
+        return False
+    library = ctypes.PyDLL(None)
+    if not hasattr(library, "warpline_layers_wanted"):
+        return False
+    anything, text, number = ctypes.py_object, ctypes.c_char_p, ctypes.c_int64
+    for name, arguments in {
+        "layers_wanted": [],
+        "layers_attach": [anything] * 4,
+        "layers_watch": [anything, ctypes.c_bool],
+        "layers_watch_backward": [],
+        "layers_hide_from": [anything],
+        "layer_define": [text] * 4 + [number] * 3,
+        "layer_output": [text, text, number],
+    }.items():
+        function = getattr(library, "warpline_" + name)
+        function.argtypes, function.restype = arguments, ctypes.c_bool
+    callbacks = (known, _name_layer, _describe_output, None)
+    if library.warpline_layers_wanted() and library.warpline_layers_attach(*map(anything, callbacks)):
+        # Layers can still run while the interpreter takes this module apart.
+        ctypes.pythonapi.Py_IncRef(anything(callbacks))
+        agent = library
+    return agent is not None
+
+
+def add_framework(kind: type, name: Namer, outputs: Outputs) -> None:
+    """`name` is given a new layer and the one that called it. `outputs` lists the shapes and bytes of a result."""
+    _frameworks.append((kind, name, outputs))
+
+
+def watch(function: Any, is_method: bool) -> None:
+    if type(function) is type(watch):
+        agent.warpline_layers_watch(function, is_method)
+
+
+def name_of(layer: object) -> str | None:
+    entry = known.get(id(layer))
+    return entry[2] if entry else None
+
+
+def root_name(wanted: str, layer: object) -> str:
+    """Two models of one class that live at the same time are told apart by a number."""
+    import weakref
+
+    name, number = wanted, 1
+    while name in _root_holders and _root_holders[name]() is not None:
+        number += 1
+        name = f"{wanted}#{number}"
+    _root_holders[name] = weakref.ref(layer)
+    return name
+
+
+def define(
+    layer: object,
+    name: str,
+    parent: str | None,
+    kind: str,
+    place: tuple[str, int] | None = None,
+    parameters: tuple[int, int] = (UNKNOWN, UNKNOWN),
+) -> None:
+    """`parameters` are the number and the bytes of the layer's own."""
+    import functools
+    import weakref
+
+    # The callback is all C, so it runs no frame that a tracer or a compiler could meet.
+    reference = weakref.ref(layer, functools.partial(known.pop, id(layer)))
+    known[id(layer)] = (_bytes(name), bytearray(8), name, reference)
+    if name not in _defined:
+        _defined.add(name)
+        file, line = (_bytes(place[0]), place[1]) if place else (None, UNKNOWN)
+        agent.warpline_layer_define(_bytes(name), _bytes(parent) if parent else None, _bytes(kind), file, line, *parameters)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def _name_layer(layer: object, caller_id: int) -> None:
+    try:
+        caller = known[caller_id][3]() if caller_id in known else None
+        for kind, name, _ in _frameworks:
+            if issubclass(type(layer), kind):
+                name(layer, caller)
+    except Exception:  # A layer that can't be named is charged to its caller.
+        return
+
+
+def _describe_output(layer: object, result: object) -> None:
+    try:
+        for kind, _, outputs in _frameworks:
+            arrays = list(outputs(layer, result)) if issubclass(type(layer), kind) else []
+            if arrays:
+                shapes = ["x".join(map(str, shape)) or "scalar" for shape, _ in arrays[:MAX_SHOWN_SHAPES]]
+                agent.warpline_layer_output(known[id(layer)][0], _bytes(", ".join(shapes)), sum(a[1] for a in arrays))
+    except Exception:  # Its output stays unknown.
+        return

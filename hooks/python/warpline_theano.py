@@ -1,0 +1,100 @@
+"""Names Theano's and PyTensor's functions, and their apply nodes with the line that built each."""
+
+from __future__ import annotations
+
+import os
+
+import warpline_imports
+import warpline_layers as layers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator, Sequence
+
+MAX_OP_NAME = 120
+LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+
+
+def _place(node: Any) -> tuple[str, int] | None:
+    """Rewrites carry a variable's trace over to its replacement. The innermost frame outside libraries is the user's."""
+    for variable in node.outputs:
+        for frames in getattr(variable.tag, "trace", None) or []:
+            own = [frame for frame in frames if not any(folder in frame[0] for folder in LIBRARY_FOLDERS)]
+            for file, line, *_ in reversed(own or frames):
+                return os.path.abspath(file), line
+    return None
+
+
+def _name_function(function: Any, _: Any) -> None:
+    # Theano calls a function that has no name after the path and line that made it.
+    name = layers.root_name(os.path.basename(str(function.name or "function")), function)
+    layers.define(function, name, None, "Function")
+
+
+def _name_node(thunk: Any, caller: Any) -> None:
+    index, node = thunk.warpline_node
+    parent = layers.name_of(caller)
+    layers.define(thunk, f"{parent or 'graph'}/{index}", parent, str(node.op)[:MAX_OP_NAME], _place(node))
+
+
+def _outputs(thunk: Any, _: Any) -> Iterator[tuple[Sequence[int], int]]:
+    for (value,) in getattr(thunk, "outputs", []):
+        if hasattr(value, "shape") and hasattr(value, "dtype"):
+            yield value.shape, int(value.size) * value.dtype.itemsize
+
+
+def _watch_compiled(thunk: Any) -> None:
+    """The C virtual machine skips a compiled node's Python function, and calls what its capsule points to."""
+    import ctypes
+
+    address, anything = ctypes.c_void_p, ctypes.py_object
+
+    def call(name: str, result: Any, *arguments: Any) -> Any:
+        return ctypes.PYFUNCTYPE(result, *map(type, arguments))((name, ctypes.pythonapi))(*arguments)
+
+    original = anything(thunk.cthunk)
+    name = address(call("PyCapsule_GetName", address, original))
+    data = call("PyCapsule_GetContext", address, original)
+    run = call("PyCapsule_GetPointer", address, original, name)
+    # The agent's struct compiled_thunk.
+    detour = (address * 4)(address.from_address(data).value, run, data, id(thunk))
+    entry = ctypes.cast(layers.agent.warpline_layers_run_compiled, address)
+    capsule = call("PyCapsule_New", anything, entry, name, address())
+    call("PyCapsule_SetContext", ctypes.c_int, anything(capsule), ctypes.cast(detour, address))
+    thunk.warpline_detour = (thunk.cthunk, detour)
+    thunk.cthunk = capsule
+
+
+def _watch_linker(module: Any) -> None:
+    import functools
+
+    linker: Any = getattr(module, "VM_Linker", None) or getattr(module, "VMLinker", None)
+    if not hasattr(linker, "make_vm") or not layers.attach():
+        return
+    make_vm = linker.make_vm
+    layers.add_framework(type(make_vm), _name_node, _outputs)
+
+    @functools.wraps(make_vm)
+    def watched(self: Any, nodes: Any, thunks: Any, *arguments: Any, **keywords: Any) -> Any:
+        for index, thunk in enumerate(thunks):
+            if type(thunk) is type(make_vm) and not hasattr(thunk, "warpline_node"):
+                thunk.warpline_node = (index, nodes[index])
+                layers.watch(thunk, is_method=False)
+                if type(getattr(thunk, "cthunk", None)).__name__ == "PyCapsule":
+                    _watch_compiled(thunk)
+        return make_vm(self, nodes, thunks, *arguments, **keywords)
+
+    linker.make_vm = watched
+
+
+def _watch_functions(module: Any) -> None:
+    if hasattr(module, "Function") and layers.attach():
+        layers.add_framework(module.Function, _name_function, lambda *_: [])
+        layers.watch(module.Function.__call__, is_method=True)
+
+
+def install() -> None:
+    for name in ("theano.gof.vm", "pytensor.link.vm"):
+        warpline_imports.after_import(name, _watch_linker)
+    for name in ("theano.compile.function_module", "pytensor.compile.function.types", "pytensor.compile.executor"):
+        warpline_imports.after_import(name, _watch_functions)

@@ -1,0 +1,137 @@
+"""Names PyTorch's modules as `named_modules` does, under the class of the outermost one."""
+
+from __future__ import annotations
+
+import sys
+
+import warpline_imports
+import warpline_layers as layers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator, Sequence
+
+MAX_OUTPUTS = 256
+# How far up the stack to look for a model that was entered by a method of its own, such as `training_step`.
+MAX_OWNER_FRAMES = 8
+
+torch: Any = None
+_module_class: Any = None
+# By id, the name of the root that each module was named under.
+_roots: dict[int, str] = {}
+
+
+def _children(module: Any) -> list[tuple[str, Any]]:
+    return [(key, child) for key, child in list(vars(module).get("_modules", {}).items()) if child is not None]
+
+
+def _own_parameters(module: Any, seen: set[int]) -> tuple[int, int]:
+    count = size = 0
+    for parameter in list(dict(vars(module).get("_parameters", {}).items()).values()):
+        if parameter is not None and id(parameter) not in seen:
+            seen.add(id(parameter))
+            if type(parameter) not in (torch.nn.Parameter, torch.Tensor):
+                return layers.UNKNOWN, layers.UNKNOWN
+            count += parameter.numel()
+            size += parameter.numel() * parameter.element_size()
+    return count, size
+
+
+def _name_tree(top: Any, name: str, parent: str | None, root: str) -> None:
+    """A module keeps its first name, unless the whole model that it was named under turns out to be part of this one."""
+    seen: set[int] = set()
+    waiting: list[tuple[Any, str, str | None, str | None]] = [(top, name, parent, None)]
+    while waiting:
+        module, name, parent, adopted = waiting.pop()
+        before = layers.name_of(module)
+        if before is not None and before == _roots[id(module)] != root:
+            adopted = before
+        is_new = before is None or _roots[id(module)] == adopted
+        if id(module) in seen or not (is_new or _roots[id(module)] == root):
+            continue
+        seen.add(id(module))
+        parameters = _own_parameters(module, seen)
+        if is_new:
+            _roots[id(module)] = root
+            layers.define(module, name, parent, type(module).__name__, parameters=parameters)
+        name = layers.name_of(module) or name
+        waiting.extend((child, f"{name}.{key}", name, adopted) for key, child in reversed(_children(module)))
+
+
+def _defines_method(scope: dict[str, Any], name: str) -> bool:
+    classes = (value for value in list(scope.values()) if issubclass(type(value), type))
+    return any(_module_class in vars(type)["__mro__"].__get__(each) and name in vars(each) for each in classes)
+
+
+def _owner_on_stack(module: Any) -> Any:
+    """The outermost module that holds this one and has a method running."""
+    owner, frame = None, sys._getframe()
+    for _ in range(MAX_OWNER_FRAMES):
+        code = frame.f_code
+        # Reading a frame's variables keeps them alive until it returns, so only likely frames are read.
+        if code.co_varnames[:1] == ("self",) and _defines_method(frame.f_globals, code.co_name):
+            candidate: Any = frame.f_locals.get("self")
+            if issubclass(type(candidate), _module_class) and module in _module_class.modules(candidate):
+                owner = candidate
+        if frame.f_back is None:
+            break
+        frame = frame.f_back
+    return owner
+
+
+def _is_being_traced() -> bool:
+    """Tracers run modules on stand-ins, and would make anything done here part of their graph."""
+    context = getattr(sys.modules.get("torch._guards"), "TracingContext", None)
+    return bool(torch._C._get_tracing_state() or (hasattr(context, "try_get") and context and context.try_get()))
+
+
+def name_module(module: Any, caller: Any) -> None:
+    if _is_being_traced():
+        return
+    with torch._C.DisableTorchFunction():
+        holder = caller if id(caller) in _roots else _owner_on_stack(module)
+        if holder is None:
+            holder = module
+        name = layers.name_of(holder)
+        root = _roots[id(holder)] if name else layers.root_name(type(holder).__name__, holder)
+        _name_tree(holder, name or root, None, root)
+        if layers.name_of(module) is None:  # made inside a forward, and registered nowhere
+            _name_tree(module, f"{name}.({type(module).__name__})", name, root)
+
+
+def tensors_in(value: Any) -> Iterator[Any]:
+    waiting, steps = [value], 0
+    while waiting and steps < MAX_OUTPUTS:
+        value, steps = waiting.pop(), steps + 1
+        if type(value) in (torch.Tensor, torch.nn.Parameter):
+            yield value
+        elif issubclass(type(value), dict):
+            waiting.extend(reversed(list(dict.values(value))))
+        elif issubclass(type(value), (tuple, list)):
+            waiting.extend(reversed(value))
+
+
+def _outputs(_: Any, result: Any) -> list[tuple[Sequence[int], int]]:
+    if _is_being_traced():
+        return []
+    with torch._C.DisableTorchFunction():
+        return [(tuple(each.shape), each.numel() * each.element_size()) for each in tensors_in(result)]
+
+
+def _watch(module: Any) -> None:
+    global torch, _module_class
+    if not layers.attach():
+        return
+    torch, _module_class = sys.modules["torch"], module.Module
+    frames = getattr(getattr(torch._C, "_dynamo", None), "eval_frame", None)
+    if frames is not None and hasattr(frames, "set_eval_frame"):
+        layers.agent.warpline_layers_hide_from(frames.set_eval_frame)
+    layers.add_framework(_module_class, name_module, _outputs)
+    layers.watch(_module_class.__call__, is_method=True)
+    # The agent knows how this major version lays out its observers and nodes.
+    if getattr(sys.modules.get("torch.version"), "__version__", "").startswith("2."):
+        layers.agent.warpline_layers_watch_backward()
+
+
+def install() -> None:
+    warpline_imports.after_import("torch.nn.modules.module", _watch)
