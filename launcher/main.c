@@ -19,7 +19,7 @@ static struct channel channel;
 static pid_t program;
 static bool program_was_run;
 static int program_status;
-// nvprof has exit statuses of its own, which Java works out.
+// nvprof and model have exit statuses of their own, which Java works out.
 static bool java_decides_status;
 
 void fail(const char *what, const char *detail, const char *fix) {
@@ -172,7 +172,8 @@ int main(int count, char **arguments) {
             exec_java(arguments + 1);
         }
     }
-    java_decides_status = is_nvprof || (count > 1 && strcmp(arguments[1], "nvprof") == 0);
+    java_decides_status =
+        is_nvprof || (count > 1 && (strcmp(arguments[1], "nvprof") == 0 || strcmp(arguments[1], "model") == 0));
     int signals = take_signals();
     if (is_nvprof) {
         arguments[0] = "nvprof";

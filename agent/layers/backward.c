@@ -38,7 +38,8 @@ OS_EXPORT bool warpline_layers_watch_backward(void) {
     if (!torch || current_pass) {
         return current_pass != NULL;
     }
-    uint64_t (*add_observer)(struct observer) = os_symbol(torch, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+    uint64_t (*add_observer)(struct observer) =
+        os_symbol(torch, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
     if (!add_observer || !(current_pass = os_symbol(torch, "_ZN5torch8autograd25get_current_graph_task_idEv"))) {
         return false;
     }

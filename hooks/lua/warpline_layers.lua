@@ -23,7 +23,7 @@ local MAX_NESTING, MAX_SHOWN_SHAPES = 8, 4
 local hook = {}
 local torch
 local known = setmetatable({}, {__mode = 'k'})
-local root_holders = setmetatable({}, {__mode = 'v'})
+local root_holders, root_structures = setmetatable({}, {__mode = 'v'}), {}
 local wrappers = setmetatable({}, {__mode = 'k'})
 local defined = {}
 -- What is running, outermost first.
@@ -125,13 +125,24 @@ local function name_tree(module, name, parent, root, adopted, seen)
    end
 end
 
+local function structure_of(module, classes, seen)
+   if type(module) == 'table' and not seen[module] then
+      seen[module], classes[#classes + 1] = true, torch.type(module)
+      for _, child in ipairs(hook.children(module)) do
+         structure_of(child, classes, seen)
+      end
+   end
+   return classes
+end
+
+-- Models of one class are told apart by a number, except that one may take the place of a like one that is gone.
 local function root_name(module)
-   local name, number = class_name(module), 1
-   while root_holders[name] do
+   local name, number, structure = class_name(module), 1, table.concat(structure_of(module, {}, {}))
+   while root_holders[name] or (root_structures[name] or structure) ~= structure do
       number = number + 1
       name = class_name(module) .. '#' .. number
    end
-   root_holders[name] = module
+   root_holders[name], root_structures[name] = module, structure
    return name
 end
 

@@ -20,7 +20,7 @@ known: dict[int, tuple[bytes, bytearray, str, Any]] = {}
 _frameworks: list[tuple[type, Namer, Outputs]] = []
 # Layers that are made anew for each call get the same name each time, and are told to the agent once.
 _defined: set[str] = set()
-_root_holders: dict[str, Any] = {}
+_root_holders: dict[str, tuple[Any, int]] = {}
 
 
 def attach() -> bool:
@@ -70,15 +70,15 @@ def name_of(layer: object) -> str | None:
     return entry[2] if entry else None
 
 
-def root_name(wanted: str, layer: object) -> str:
-    """Two models of one class that live at the same time are told apart by a number."""
+def root_name(wanted: str, layer: object, structure: Iterable[object]) -> str:
+    """Models of one class are told apart by a number, except that one may take the place of a like one that is gone."""
     import weakref
 
-    name, number = wanted, 1
-    while name in _root_holders and _root_holders[name]() is not None:
+    name, number, fingerprint = wanted, 1, hash(tuple(structure))
+    while name in _root_holders and (_root_holders[name][0]() is not None or _root_holders[name][1] != fingerprint):
         number += 1
         name = f"{wanted}#{number}"
-    _root_holders[name] = weakref.ref(layer)
+    _root_holders[name] = (weakref.ref(layer), fingerprint)
     return name
 
 
@@ -100,7 +100,9 @@ def define(
     if name not in _defined:
         _defined.add(name)
         file, line = (_bytes(place[0]), place[1]) if place else (None, UNKNOWN)
-        agent.warpline_layer_define(_bytes(name), _bytes(parent) if parent else None, _bytes(kind), file, line, *parameters)
+        agent.warpline_layer_define(
+            _bytes(name), _bytes(parent) if parent else None, _bytes(kind), file, line, *parameters
+        )
 
 
 def _bytes(text: str) -> bytes:

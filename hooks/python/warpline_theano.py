@@ -14,21 +14,51 @@ if TYPE_CHECKING:
 MAX_OP_NAME = 120
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 
+# By node, weakly: the place of the node that a rewrite put it in for.
+_inherited: Any = None
+
 
 def _place(node: Any) -> tuple[str, int] | None:
-    """Rewrites carry a variable's trace over to its replacement. The innermost frame outside libraries is the user's."""
+    """The innermost frame outside libraries is the user's."""
     for variable in node.outputs:
         for frames in getattr(variable.tag, "trace", None) or []:
             own = [frame for frame in frames if not any(folder in frame[0] for folder in LIBRARY_FOLDERS)]
             for file, line, *_ in reversed(own or frames):
                 return os.path.abspath(file), line
-    return None
+    return _inherited.get(node) if _inherited else None
+
+
+def _watch_rewrites(module: Any) -> None:
+    """Many rewrites, fusion among them, drop the trace of what they replace."""
+    import functools
+    import weakref
+
+    global _inherited
+    replace = getattr(getattr(module, "FunctionGraph", None), "replace", None)
+    if replace is None or not layers.attach():
+        return
+    _inherited = weakref.WeakKeyDictionary()
+
+    @functools.wraps(replace)
+    def watched(graph: Any, *arguments: Any, **keywords: Any) -> Any:
+        old, new = (getattr(variable, "owner", None) for variable in (*arguments, None, None)[:2])
+        place = _place(old) if old is not None else None
+        waiting = [new] if place else []
+        while waiting:
+            node = waiting.pop()
+            if node is not None and node not in graph.apply_nodes and node not in _inherited:
+                _inherited[node] = place
+                waiting.extend(variable.owner for variable in node.inputs)
+        return replace(graph, *arguments, **keywords)
+
+    module.FunctionGraph.replace = watched
 
 
 def _name_function(function: Any, _: Any) -> None:
     # Theano calls a function that has no name after the path and line that made it.
-    name = layers.root_name(os.path.basename(str(function.name or "function")), function)
-    layers.define(function, name, None, "Function")
+    name = os.path.basename(str(function.name or "function"))
+    structure = sorted(str(node.op) for node in function.maker.fgraph.apply_nodes)
+    layers.define(function, layers.root_name(name, function, structure), None, "Function")
 
 
 def _name_node(thunk: Any, caller: Any) -> None:
@@ -94,7 +124,9 @@ def _watch_functions(module: Any) -> None:
 
 
 def install() -> None:
+    for name in ("theano.gof.fg", "pytensor.graph.fg"):
+        warpline_imports.after_import(name, _watch_rewrites)
     for name in ("theano.gof.vm", "pytensor.link.vm"):
         warpline_imports.after_import(name, _watch_linker)
-    for name in ("theano.compile.function_module", "pytensor.compile.function.types", "pytensor.compile.executor"):
+    for name in ("theano.compile.function_module", "pytensor.compile.function.types"):
         warpline_imports.after_import(name, _watch_functions)

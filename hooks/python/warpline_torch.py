@@ -93,7 +93,8 @@ def name_module(module: Any, caller: Any) -> None:
         if holder is None:
             holder = module
         name = layers.name_of(holder)
-        root = _roots[id(holder)] if name else layers.root_name(type(holder).__name__, holder)
+        structure = ((key, type(each).__name__) for key, each in _module_class.named_modules(holder))
+        root = _roots[id(holder)] if name else layers.root_name(type(holder).__name__, holder, structure)
         _name_tree(holder, name or root, None, root)
         if layers.name_of(module) is None:  # made inside a forward, and registered nowhere
             _name_tree(module, f"{name}.({type(module).__name__})", name, root)

@@ -159,8 +159,8 @@ public final class LayerTree {
     /** Children were added last first, which is the order that a stack wants. */
     private static List<Node> inOrder(List<Node> all) {
         List<Node> ordered = new ArrayList<>();
-        ArrayDeque<Node> waiting =
-                new ArrayDeque<>(all.stream().filter(node -> node.parent == null).toList());
+        ArrayDeque<Node> waiting = new ArrayDeque<>(
+                all.stream().filter(node -> node.parent == null).toList());
         while (!waiting.isEmpty()) {
             Node node = waiting.pop();
             ordered.add(node);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The model's tree, with each layer's costs. */
 final class LayersReport {
     private static final int DEEPEST_INDENT = 24;
+    private static final int LONGEST_LABEL = 56;
 
     static final Report REPORT = new Report(
             "layers",
@@ -53,7 +54,8 @@ final class LayersReport {
     static String label(int depth, String name, @Nullable String parent, @Nullable String type) {
         String own = LayerTree.shortName(name, parent);
         boolean saysType = type == null || own.startsWith(type) || own.equals("(" + type + ")");
-        return "  ".repeat(Math.min(depth, DEEPEST_INDENT)) + own + (saysType ? "" : " " + type);
+        return "  ".repeat(Math.min(depth, DEEPEST_INDENT))
+                + Text.fit(own + (saysType ? "" : " " + type), LONGEST_LABEL, false);
     }
 
     private static void rows(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
@@ -86,7 +88,7 @@ final class LayersReport {
                 known(facts.parameterBytes),
                 node.forward.allocatedBytes,
                 node.backward.allocatedBytes,
-                isOutside ? null : node.calls,
+                node.calls == 0 ? null : node.calls,
                 known(facts.parameters),
                 facts.outputShape,
                 node.forward.kernelNs + node.backward.kernelNs,
