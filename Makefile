@@ -13,9 +13,9 @@ UI_SOURCES := $(shell find ui/src) src/main/resources/dev/warpline/view/icon.svg
 DATA := $(shell find hooks -type f -not -name '*.pyc')
 
 .PHONY: all native flags
-all: $(OUT)/lib/warpline.aot $(OUT)/lib/api/warpline-api.jar
+all: $(OUT)/lib/warpline.aot native
 native: $(NATIVE)/bin/warpline $(NATIVE)/lib/libwarpline.so $(NATIVE)/lib/libwarpline-opencl.so \
-	$(NATIVE)/lib/warpline-demo $(NATIVE)/lib/api/warpline-api.jar
+	$(NATIVE)/lib/warpline-demo $(NATIVE)/lib/warpline-probe $(NATIVE)/lib/api/warpline-api.jar
 
 # For the linter.
 flags:
@@ -40,6 +40,10 @@ $(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -g0 -fPIC -shared workloads/demo/cuda.c workloads/demo/opencl.c -ldl -o $(@D)/libdemo-devices.so
 	$(CC) $(CFLAGS) workloads/demo/demo.c -L$(@D) -ldemo-devices -Wl,-rpath,'$$ORIGIN' -o $@
+
+$(NATIVE)/lib/warpline-probe: probe/probe.c
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -Wno-deprecated-declarations $< -ldl -o $@
 
 # The libraries that programs call.
 $(NATIVE)/lib/api/warpline-api.jar: $(shell find api -type f -not -name '*.pyc')

@@ -12,6 +12,8 @@ need_test_tools() {
     need_environment pytensor python=3.12 pytensor-base=2.38
     need_environment cuda-opencl cuda-opencl=13.0
     need_environment nvprof cuda-nvprof=12.9
+    need_environment nvcc-12.0 cuda-nvcc-impl=12.0
+    need_environment gcc-14 gxx_impl_linux-64=14
     need_environment linters python=3.12 ruff mypy
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
     need_node 20

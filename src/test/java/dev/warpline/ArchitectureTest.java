@@ -16,7 +16,7 @@ class ArchitectureTest {
             List.of("capture", "formats"),
             List.of("analysis"),
             List.of("report"),
-            List.of("record", "nvprof", "view"),
+            List.of("record", "nvprof", "doctor", "view"),
             List.of("cli"));
 
     @Test

@@ -117,6 +117,14 @@ final class StartupRules {
         String name = program.substring(program.lastIndexOf('/') + 1);
         if (name.length() < 100 && COMPILER.matcher(name).matches()) {
             context.addCompileRange("compiler", name, process.pid, process.startNs, process.endNs, process.command);
+            if (process.exitStatus > 0) {
+                context.notice(
+                        process.process,
+                        "compiler_failed",
+                        "A compiler that the program started failed. Some libraries try flags that way; if this one"
+                                + " matters, `warpline doctor` finds the cause, and `warpline doctor --explain LOG`"
+                                + " reads the error.");
+            }
         }
     }
 }

@@ -55,6 +55,7 @@ public final class Main {
         commands.put("run", () -> new RunCommand(session));
         commands.put("config", () -> new ConfigCommand(session));
         commands.put("in-code", () -> new InCodeCommand(session));
+        commands.put("doctor", () -> new DoctorCommand(session));
         commands.put("demo", () -> new DemoCommand(session));
         return commands;
     }

@@ -35,6 +35,11 @@ public record Terminal(PrintWriter out, int columns, boolean colour) {
         return columns == 0 ? PROSE_COLUMNS : Math.min(columns, 160);
     }
 
+    /** Indented, below a message. */
+    public void paragraph(String message) {
+        out.println("  " + (columns == 0 ? Text.safe(message) : Text.wrap(Text.safe(message), proseColumns() - 2)));
+    }
+
     /** A message that may quote a program or a trace. A pipe gets it on one line, for searching. */
     public void say(String prefix, String message) {
         String text = prefix + Text.safe(message);

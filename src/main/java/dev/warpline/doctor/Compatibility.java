@@ -1,0 +1,72 @@
+package dev.warpline.doctor;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlTable;
+
+/** The tables of versions.toml. A release that they lack gives nothing, and so no fault. */
+final class Compatibility {
+    private static final TomlTable TABLES = Resources.table("versions.toml");
+
+    private Compatibility() {}
+
+    /** Both ends are inside. */
+    record Range(int lowest, int highest) {
+        boolean holds(int number) {
+            return lowest <= number && number <= highest;
+        }
+    }
+
+    private static Optional<TomlTable> row(Version cuda) {
+        return Optional.ofNullable(
+                TABLES.getTable(List.of("cuda", cuda.release().toString())));
+    }
+
+    static boolean knows(Version cuda) {
+        return row(cuda).isPresent();
+    }
+
+    static Optional<String> driverFor(Version cuda) {
+        return row(cuda).map(row -> row.getString("driver"));
+    }
+
+    static Optional<Integer> newestGcc(Version cuda) {
+        return row(cuda).map(row -> row.getLong("gcc")).map(Long::intValue);
+    }
+
+    static Optional<Range> msvc(Version cuda) {
+        return row(cuda).map(row -> row.getArray("msvc")).map(Compatibility::range);
+    }
+
+    static Optional<Range> gpus(Version cuda) {
+        return row(cuda).map(row -> row.getArray("sm")).map(Compatibility::range);
+    }
+
+    /** In words, such as "CUDA 11.8 to 12.9". */
+    static Optional<String> toolkitsFor(int sm) {
+        List<Version> releases = TABLES.getTableOrEmpty("cuda").keySet().stream()
+                .map(Version::of)
+                .filter(release -> gpus(release).orElseThrow().holds(sm))
+                .sorted(Comparator.naturalOrder())
+                .toList();
+        return releases.isEmpty()
+                ? Optional.empty()
+                : Optional.of("CUDA " + releases.getFirst() + " to " + releases.getLast());
+    }
+
+    /** A GPU that one release has dropped never comes back, so the nearest listed release below gives a bound. */
+    static int oldestGpuOfCudnn(Version cudnn) {
+        TomlTable table = TABLES.getTableOrEmpty("cudnn");
+        return table.keySet().stream()
+                .filter(release -> cudnn.isKnown() && !cudnn.isBefore(release))
+                .mapToInt(release -> (int) table.getLong(List.of(release), () -> 0))
+                .max()
+                .orElse(0);
+    }
+
+    private static Range range(TomlArray ends) {
+        return new Range((int) ends.getLong(0), (int) ends.getLong(1));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.warpline.doctor;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.tomlj.TomlTable;
+
+/**
+ * A kind of fault: an entry of faults.toml.
+ *
+ * @param messages what programs print when they meet it
+ */
+record Fault(String id, Finding.Level level, String cause, String fix, List<Pattern> messages) {
+    static final Map<String, Fault> ALL = read();
+
+    private static Map<String, Fault> read() {
+        Map<String, Fault> faults = new LinkedHashMap<>();
+        TomlTable file = Resources.table("faults.toml");
+        for (String id : file.keySet()) {
+            TomlTable entry = file.getTableOrEmpty(id);
+            // Pasted text may have been wrapped at any space.
+            List<Pattern> messages = entry.getArrayOrEmpty("says").toList().stream()
+                    .map(says -> Pattern.compile(says.toString().replace(" ", "\\s{1,40}")))
+                    .toList();
+            Finding.Level level =
+                    Finding.Level.valueOf(Resources.textIn(entry, "level").toUpperCase(Locale.ROOT));
+            faults.put(
+                    id,
+                    new Fault(id, level, Resources.textIn(entry, "cause"), Resources.textIn(entry, "fix"), messages));
+        }
+        return faults;
+    }
+
+    static Finding found(String id, String fact) {
+        Fault fault = Objects.requireNonNull(ALL.get(id), id);
+        return new Finding(id, fault.level, "", fact, fault.cause, fault.fix, "");
+    }
+}

@@ -1,0 +1,47 @@
+package dev.warpline.doctor;
+
+import dev.warpline.capture.CommandLines;
+import java.util.List;
+
+/**
+ * One thing that is wrong, or worth knowing.
+ *
+ * @param place {@code file:line}, a file or a variable; may be empty
+ * @param paste the corrected line or a command; may be empty
+ */
+public record Finding(String id, Level level, String place, String fact, String cause, String fix, String paste) {
+    /** An error stops the work, a warning distorts or slows it, and a note only explains. */
+    public enum Level {
+        ERROR,
+        WARNING,
+        NOTE
+    }
+
+    Finding at(Object where) {
+        return new Finding(id, level, where.toString(), fact, cause, fix, paste);
+    }
+
+    Finding as(Level other) {
+        return new Finding(id, other, place, fact, cause, fix, paste);
+    }
+
+    Finding because(String other) {
+        return new Finding(id, level, place, fact, other, fix, paste);
+    }
+
+    Finding fixedBy(String other) {
+        return new Finding(id, level, place, fact, cause, other, paste);
+    }
+
+    Finding pasting(String line) {
+        return new Finding(id, level, place, fact, cause, fix, line);
+    }
+
+    /** With the shell's command that sets the variable, or for an empty value unsets it. */
+    Finding setting(String variable, String value) {
+        return pasting(
+                value.isEmpty()
+                        ? "unset " + variable
+                        : "export " + variable + "=" + CommandLines.quote(List.of(value)));
+    }
+}

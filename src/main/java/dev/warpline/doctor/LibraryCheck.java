@@ -1,0 +1,104 @@
+package dev.warpline.doctor;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** Whether the libraries that get loaded belong together. */
+record LibraryCheck(Stock stock, Diagnosis diagnosis) {
+    private static final Map<Integer, List<String>> CUDNN_PARTS =
+            Map.of(8, List.of("ops_infer", "cnn_infer"), 9, List.of("graph", "ops", "cnn"));
+
+    static void run(Stock stock, Diagnosis diagnosis) {
+        LibraryCheck check = new LibraryCheck(stock, diagnosis);
+        stock.copies.of(Copy.Kind.RUNTIME).forEach(check::checkHidden);
+        stock.copies.of(Copy.Kind.JIT_LINK).forEach(check::checkHidden);
+        stock.frameworks.stream()
+                .filter(framework -> framework.cudnn().isKnown())
+                .forEach(check::checkNeed);
+        stock.copies.of(Copy.Kind.CUDNN).stream().filter(stock.copies::isInUse).forEach(copy -> {
+            check.checkParts(copy);
+            check.checkBuild(copy);
+        });
+        CudnnBuild.find(stock).ifPresent(build -> build.check(diagnosis));
+    }
+
+    /** A newer copy serves the wheel's other libraries as well as their own. */
+    private void checkHidden(Copy wheel) {
+        stock.copies
+                .hiding(wheel)
+                .filter(other -> wheel.isWheel() && other.version().isBefore(wheel.version()))
+                .ifPresent(other -> diagnosis.add(
+                        takeOffPath(Fault.found("L1", other + " hides the wheel's newer " + wheel + "."), other)));
+    }
+
+    private Finding takeOffPath(Finding finding, Copy copy) {
+        List<Path> entries = stock.copies.entriesFor(copy);
+        return entries.isEmpty()
+                ? finding.fixedBy("Upgrade that copy, or remove it.")
+                : DriverCheck.without(finding, stock.machine, entries::contains)
+                        .fixedBy("Take " + entries.getFirst() + " off LD_LIBRARY_PATH.");
+    }
+
+    private void checkNeed(Interpreter.Framework framework) {
+        Version needed = framework.cudnn();
+        List<Copy> fitting = stock.copies.of(Copy.Kind.CUDNN).stream()
+                .filter(copy -> copy.version().major() == needed.major() && stock.copies.isInUse(copy))
+                .toList();
+        if (fitting.isEmpty() && stock.driver.works()) {
+            diagnosis.add(Fault.found("L4", framework + " needs cuDNN " + needed.major() + ", and would find none.")
+                    .pasting(
+                            "pip install 'nvidia-cudnn-cu" + framework.cuda().major() + "==" + needed.major() + ".*'"));
+        }
+        // Wheels are listed first, and one that is in use is what the framework gets.
+        fitting.stream()
+                .findFirst()
+                .filter(copy -> copy.version().isBefore(needed))
+                .ifPresent(copy -> diagnosis.add(takeOffPath(
+                        Fault.found(
+                                "L3", framework + " was built with cuDNN " + needed + ", but would load " + copy + "."),
+                        copy)));
+    }
+
+    private void checkParts(Copy cudnn) {
+        int major = cudnn.version().major();
+        List<String> missing = CUDNN_PARTS.getOrDefault(major, List.of()).stream()
+                .map(part -> "libcudnn_" + part + ".so." + major)
+                .filter(name -> !Files.exists(cudnn.folder().resolve(name))
+                        && !Files.exists(Machine.real(cudnn.path()).resolveSibling(name)))
+                .toList();
+        if (!missing.isEmpty()) {
+            diagnosis.add(Fault.found("L4", cudnn + " lacks " + String.join(" and ", missing) + ".")
+                    .at(cudnn.folder()));
+        }
+    }
+
+    private void checkBuild(Copy cudnn) {
+        Version cuda = cudnn.cuda();
+        Collection<Version> wanted = stock.cudaUsers().values();
+        boolean isTooNew = stock.driver.works() && stock.driver.cuda().major() < cuda.major();
+        // A wheel came with the package that needs it, which need not be a framework that the doctor knows.
+        boolean fitsNone = !cudnn.isWheel()
+                && cuda.isKnown()
+                && !wanted.isEmpty()
+                && wanted.stream().noneMatch(version -> version.major() == cuda.major());
+        if (isTooNew || fitsNone) {
+            Version other = isTooNew ? stock.driver.cuda() : wanted.iterator().next();
+            diagnosis.add(Fault.found(
+                            "L5",
+                            cudnn + " is built for CUDA " + cuda + ", but " + (isTooNew ? "the driver" : "the rest")
+                                    + " is for CUDA " + other + ".")
+                    .fixedBy("Install cuDNN's build for CUDA " + other.major() + "."));
+        }
+        int oldest = Compatibility.oldestGpuOfCudnn(cudnn.version());
+        stock.driver.gpus().stream()
+                .filter(gpu -> gpu.sm() < oldest)
+                .forEach(gpu -> diagnosis.add(Fault.found(
+                                "L5",
+                                cudnn + " needs sm_" + oldest + " or later, and " + gpu.name() + " is sm_" + gpu.sm()
+                                        + ".")
+                        .fixedBy("Install an older cuDNN.")));
+    }
+}

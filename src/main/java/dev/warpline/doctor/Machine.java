@@ -1,0 +1,126 @@
+package dev.warpline.doctor;
+
+import dev.warpline.capture.CommandLines;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The machine as the user's programs meet it. The doctor looks at nothing else, so a test can make one up.
+ *
+ * @param root what /proc, /etc and /usr are below
+ * @param installation Warpline's own folder
+ * @param scratch an empty folder, in which every command runs
+ * @param limit for each command
+ */
+public record Machine(
+        Map<String, String> environment,
+        Path workingFolder,
+        Path root,
+        boolean isWindows,
+        Path installation,
+        Path scratch,
+        Duration limit) {
+    private static final int MAX_READ_BYTES = 4 << 20;
+
+    String variable(String name) {
+        return environment.getOrDefault(name, "");
+    }
+
+    /** With a variable changed, or for an empty value unset. */
+    Machine with(String name, String value) {
+        Map<String, String> changed = new HashMap<>(environment);
+        changed.compute(name, (_, _) -> value.isEmpty() ? null : value);
+        return new Machine(changed, workingFolder, root, isWindows, installation, scratch, limit);
+    }
+
+    /** As a shell takes them before a command. */
+    String assignmentsOf(String namePattern) {
+        return environment.keySet().stream()
+                .filter(name -> name.matches(namePattern))
+                .sorted()
+                .map(name -> name + "=" + CommandLines.quote(List.of(variable(name))) + " ")
+                .collect(Collectors.joining());
+    }
+
+    /** The entries of a variable such as PATH. */
+    List<Path> folders(String name) {
+        return Arrays.stream(variable(name).split(File.pathSeparator))
+                .filter(entry -> !entry.isEmpty())
+                .map(workingFolder::resolve)
+                .toList();
+    }
+
+    Optional<Path> which(String name) {
+        Stream<Path> places = name.contains("/")
+                ? Stream.of(workingFolder.resolve(name))
+                : folders("PATH").stream().map(folder -> folder.resolve(name));
+        return places.filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .findFirst();
+    }
+
+    Ran run(Object... words) {
+        return run(Arrays.stream(words).map(String::valueOf).toList());
+    }
+
+    Ran run(List<String> command) {
+        return Ran.run(command, environment, scratch, limit);
+    }
+
+    Path probe() {
+        return installation.resolve("lib/warpline-probe");
+    }
+
+    /** Its start, or nothing where it can't be read: most of what the doctor looks for is not there. */
+    static String read(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return "";
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return new String(in.readNBytes(MAX_READ_BYTES), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    static List<Path> list(Path folder, String namePattern) {
+        Pattern wanted = Pattern.compile(namePattern);
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> wanted.matcher(nameOf(file)).matches())
+                    .sorted()
+                    .toList();
+        } catch (IOException | UncheckedIOException e) {
+            return List.of();
+        }
+    }
+
+    static Path real(Path path) {
+        try {
+            return path.toRealPath();
+        } catch (IOException e) {
+            return path.normalize();
+        }
+    }
+
+    static String nameOf(Path path) {
+        return String.valueOf(path.getFileName());
+    }
+
+    static Path folderOf(Path path) {
+        Path parent = path.getParent();
+        return parent == null ? path : parent;
+    }
+}

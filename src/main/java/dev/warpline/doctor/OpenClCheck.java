@@ -1,0 +1,91 @@
+package dev.warpline.doctor;
+
+import dev.warpline.doctor.Finding.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The OpenCL loaders and their drivers, and a kernel on each platform. */
+record OpenClCheck(Stock stock, Diagnosis diagnosis) {
+    private static final String PROOF = "Build and run OpenCL";
+
+    static void run(Stock stock, Diagnosis diagnosis) {
+        Machine machine = stock.machine;
+        OpenClCheck check = new OpenClCheck(stock, diagnosis);
+        Ran listing = machine.run(machine.probe(), "opencl");
+        Optional<Path> loader = listing.value("path").map(Path::of).map(Machine::real);
+        check.describeLoaders(loader);
+        listing.values("platform").forEach(platform -> diagnosis.saw("OpenCL platform", platform));
+        listing.values("empty").forEach(platform -> diagnosis.saw("OpenCL platform", platform + ": no device"));
+        if (loader.isEmpty()) {
+            diagnosis.skipped(PROOF, "there is no OpenCL loader");
+        } else if (!listing.succeeded()) {
+            diagnosis.tried(PROOF, listing);
+            Explainer.explainFailure(PROOF, listing, diagnosis);
+        } else if (listing.values("platform").isEmpty()) {
+            diagnosis.skipped(PROOF, "there is no OpenCL device");
+            check.tellNoPlatform(listing);
+        } else {
+            Ran kernel = machine.run(machine.probe(), "opencl-kernel");
+            if (diagnosis.tried(PROOF, kernel)) {
+                RecordingProof.run(stock, diagnosis, "OpenCL", List.of());
+            } else {
+                Explainer.explainFailure(PROOF, kernel, diagnosis);
+            }
+            loader.filter(path -> !takesLayers(path))
+                    .ifPresent(path -> diagnosis.add(Fault.found("O2", "This loader ignores OPENCL_LAYERS.")
+                            .at(path)));
+        }
+    }
+
+    private void describeLoaders(Optional<Path> chosen) {
+        List<Path> loaders = Stream.concat(
+                        chosen.stream(),
+                        stock.copies.folders.keySet().stream().map(folder -> folder.resolve("libOpenCL.so.1")))
+                .filter(Files::isRegularFile)
+                .map(Machine::real)
+                .distinct()
+                .toList();
+        loaders.forEach(path -> diagnosis.saw(
+                "OpenCL loader",
+                path + " (" + (takesLayers(path) ? "takes layers" : "no layers") + "; "
+                        + (chosen.equals(Optional.of(path)) ? "the loader's choice)" : "not chosen)")));
+        if (loaders.isEmpty()) {
+            diagnosis.saw("OpenCL loader", "none");
+        }
+    }
+
+    private static boolean takesLayers(Path loader) {
+        return Machine.read(loader).contains("OPENCL_LAYERS");
+    }
+
+    /** Many packages bring a loader along, so it is a fault only where there is a sign that OpenCL is wanted. */
+    private void tellNoPlatform(Ran listing) {
+        Machine machine = stock.machine;
+        List<Path> named = machine.folders("OCL_ICD_VENDORS");
+        Path folder = named.isEmpty() ? machine.root().resolve("etc/OpenCL/vendors") : named.getFirst();
+        boolean found = false;
+        for (Path file : Machine.list(folder, ".*\\.icd")) {
+            String driver = Machine.read(file).lines().findFirst().orElse("").replace("\0", "");
+            Optional<String> error =
+                    machine.run(machine.probe(), "library", driver).value("error");
+            error.ifPresent(why ->
+                    diagnosis.add(Fault.found("O1", "The driver that this file names does not load: " + why + ".")
+                            .at(file + ":1")));
+            found |= error.isPresent();
+        }
+        boolean isWanted = !named.isEmpty()
+                || stock.python.versionOf("pyopencl").isKnown()
+                || stock.theano()
+                        .get("device")
+                        .filter(device -> device.text().startsWith("opencl"))
+                        .isPresent();
+        if (!found) {
+            diagnosis.add(Fault.found("O1", "clGetPlatformIDs gave " + listing.number("listed", 0) + " and no device.")
+                    .at(named.isEmpty() ? folder : "OCL_ICD_VENDORS")
+                    .as(isWanted ? Level.ERROR : Level.NOTE));
+        }
+    }
+}

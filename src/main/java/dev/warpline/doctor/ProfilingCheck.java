@@ -1,0 +1,117 @@
+package dev.warpline.doctor;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Whether a profiler can do its work here. */
+record ProfilingCheck(Stock stock, Diagnosis diagnosis) {
+    private static final int ANOTHER_SUBSCRIBER = 39;
+    private static final int CAP_SYS_ADMIN = 21;
+    private static final int FIRST_SM_WITHOUT_NVPROF = 80;
+    private static final List<Integer> REFUSALS = List.of(1, 13);
+    private static final String INJECTION = "CUDA_INJECTION64_PATH";
+
+    static void run(Stock stock, Diagnosis diagnosis) {
+        ProfilingCheck check = new ProfilingCheck(stock, diagnosis);
+        check.checkPerf();
+        if (!stock.driver.works()) {
+            diagnosis.skipped("Record a CUDA kernel", "no GPU can be used");
+            return;
+        }
+        check.checkCounters();
+        check.checkNvprof();
+        Optional<Copy> cupti = check.chooseCupti();
+        if (check.isFree(cupti) && cupti.isPresent() && Doctor.seesGpu(stock, diagnosis)) {
+            // A Python program finds a wheel's by itself, and the probe is none.
+            Copy copy = cupti.orElseThrow();
+            boolean mustName = stock.request.cupti() != null || (copy.isWheel() && !copy.wins());
+            RecordingProof.run(
+                    stock,
+                    diagnosis,
+                    "CUDA",
+                    mustName ? List.of("--cupti", copy.path().toString()) : List.of());
+        }
+    }
+
+    private Optional<Copy> chooseCupti() {
+        Path chosen = stock.request.cupti();
+        List<Copy> copies = (chosen == null
+                        ? stock.copies.of(Copy.Kind.CUPTI)
+                        : List.of(stock.copies.describe(Copy.Kind.CUPTI, chosen.toAbsolutePath(), "--cupti")))
+                .stream()
+                        .filter(copy -> copy.probed().value("path").isPresent())
+                        .toList();
+        Version driver = stock.driver.cuda();
+        List<Copy> fitting = copies.stream()
+                .filter(copy -> copy.version().major() <= driver.major())
+                .toList();
+        if (copies.isEmpty()) {
+            String searched = stock.copies.folders.keySet().stream()
+                    .filter(folder -> folder.toFile().isDirectory())
+                    .map(Path::toString)
+                    .collect(Collectors.joining(", "));
+            diagnosis.add(Fault.found(
+                    "P1",
+                    chosen != null
+                            ? "The setting cupti names " + chosen + ", which does not load."
+                            : "No libcupti.so." + driver.major() + " or older was found"
+                                    + (searched.isEmpty() ? "" : " in " + searched) + "."));
+        } else if (fitting.isEmpty()) {
+            diagnosis.add(Fault.found("P2", copies.getFirst() + " is newer than the driver's CUDA " + driver + "."));
+        }
+        return fitting.stream()
+                .filter(copy -> !copy.isWheel())
+                .findFirst()
+                .or(() -> fitting.stream().findFirst());
+    }
+
+    private boolean isFree(Optional<Copy> cupti) {
+        String holder = stock.machine.variable(INJECTION);
+        if (!holder.isEmpty() && !holder.endsWith("/libwarpline.so")) {
+            diagnosis.add(Fault.found("P3", "It loads " + holder + " into every CUDA program.")
+                    .at(INJECTION)
+                    .setting(INJECTION, ""));
+        } else if (cupti.filter(copy -> copy.probed().number("status", 0) == ANOTHER_SUBSCRIBER)
+                .isPresent()) {
+            diagnosis.add(Fault.found("P3", "cuptiSubscribe gave " + ANOTHER_SUBSCRIBER + "."));
+        }
+        return !diagnosis.has("P3");
+    }
+
+    private void checkCounters() {
+        Path parameters = stock.machine.root().resolve("proc/driver/nvidia/params");
+        boolean isAdministrator = Ran.firstGroup(
+                        "CapEff:\\s*(\\p{XDigit}{1,16})",
+                        Machine.read(stock.machine.root().resolve("proc/self/status")))
+                .filter(bits -> (Long.parseUnsignedLong(bits, 16) >> CAP_SYS_ADMIN & 1) == 1)
+                .isPresent();
+        if (Machine.read(parameters).contains("RmProfilingAdminOnly: 1") && !isAdministrator) {
+            diagnosis.add(Fault.found("P4", "RmProfilingAdminOnly is 1, and you are no administrator.")
+                    .at(parameters));
+        }
+    }
+
+    private void checkNvprof() {
+        stock.machine
+                .which("nvprof")
+                .filter(path -> !Machine.real(path).endsWith("warpline"))
+                .ifPresent(path -> stock.driver.gpus().stream()
+                        .filter(gpu -> gpu.sm() >= FIRST_SM_WITHOUT_NVPROF)
+                        .forEach(gpu -> diagnosis.add(Fault.found("P5", "This nvprof can't profile " + gpu.name() + ".")
+                                .at(path)
+                                .pasting("warpline nvprof PROGRAM"))));
+    }
+
+    private void checkPerf() {
+        Machine machine = stock.machine;
+        Path file = machine.root().resolve("proc/sys/kernel/perf_event_paranoid");
+        String level = Machine.read(file).strip();
+        if (!level.isEmpty()
+                && REFUSALS.contains(machine.run(machine.probe(), "perf").number("errno", 0))) {
+            diagnosis.add(Fault.found("C1", "perf_event_open is refused, with perf_event_paranoid at " + level + ".")
+                    .at(file));
+        }
+    }
+}

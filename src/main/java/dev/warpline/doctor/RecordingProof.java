@@ -1,0 +1,39 @@
+package dev.warpline.doctor;
+
+import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Records one kernel with the real command, and looks for it in the trace. */
+final class RecordingProof {
+    private RecordingProof() {}
+
+    /** @param api CUDA or OpenCL */
+    static void run(Stock stock, Diagnosis diagnosis, String api, List<String> options) {
+        Machine machine = stock.machine;
+        // A setting such as --delay would leave the kernel out.
+        for (String name : stock.machine.environment().keySet()) {
+            machine = name.matches("WARPLINE_(?!JAVA_OPTIONS).*") ? machine.with(name, "") : machine;
+        }
+        String name = api.toLowerCase(Locale.ROOT);
+        Path trace = machine.scratch().resolve(name + ".warpline");
+        List<String> command = new ArrayList<>(List.of(
+                machine.installation().resolve("bin/warpline").toString(), "--no-config", "-qo", name + ".warpline"));
+        command.addAll(options);
+        command.addAll(List.of(machine.probe().toString(), name + "-kernel"));
+        Ran recording = machine.run(command);
+        if (recording.succeeded()) {
+            try (Database database = Database.open(TraceFolder.open(trace))) {
+                long kernels = database.number("SELECT count(end_ns) FROM gpu_ops WHERE name = 'answer'");
+                recording = kernels > 0 ? recording : recording.failing("the kernel ran, but is not in the trace");
+            }
+        }
+        String title = "Record " + (api.equals("CUDA") ? "a " : "an ") + api + " kernel";
+        if (!diagnosis.tried(title, recording)) {
+            Explainer.explainFailure(title, recording, diagnosis);
+        }
+    }
+}

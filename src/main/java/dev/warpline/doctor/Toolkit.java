@@ -1,0 +1,110 @@
+package dev.warpline.doctor;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The nvcc that a build would get.
+ *
+ * @param hostConfig the text of its crt/host_config.h, which lists the compilers that it takes
+ * @param gpus those that it builds for; empty before CUDA 11, where it can't be asked
+ * @param host the host compiler that it says it would run
+ */
+record Toolkit(Path nvcc, Version version, Path root, String hostConfig, List<Integer> gpus, Optional<String> host) {
+    private static final List<String> ROOT_VARIABLES = List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT");
+
+    /** Where toolkits are, the named ones first. */
+    static List<Path> roots(Machine machine) {
+        List<Path> roots = new ArrayList<>();
+        ROOT_VARIABLES.forEach(name -> roots.addAll(machine.folders(name)));
+        roots.addAll(Machine.list(machine.root().resolve("usr/local"), "cuda(-.*)?"));
+        roots.addAll(Machine.list(machine.root().resolve("opt"), "cuda(-.*)?"));
+        return roots;
+    }
+
+    static Optional<Toolkit> find(Machine machine, NvccFlags flags) {
+        String name = machine.isWindows() ? "nvcc.exe" : "nvcc";
+        return machine.which(name)
+                .or(() -> roots(machine).stream()
+                        .map(root -> root.resolve("bin").resolve(name))
+                        .filter(Files::isExecutable)
+                        .findFirst())
+                .map(nvcc -> describe(machine, nvcc, flags));
+    }
+
+    private static Toolkit describe(Machine machine, Path nvcc, NvccFlags flags) {
+        // A wrong flag in these would spoil the answers.
+        Machine plain = machine.with(NvccFlags.PREPEND, "")
+                .with("NVCC_APPEND_FLAGS", "")
+                .with("NVCC_CCBIN", "");
+        Version version = Version.of(
+                plain.run(nvcc, "--version").find("release ([\\d.]+)").orElse(""));
+        List<Integer> gpus = Pattern.compile("(?m)^sm_(\\d{2,3})")
+                .matcher(plain.run(nvcc, "--list-gpu-code").output())
+                .results()
+                .map((MatchResult found) -> Integer.valueOf(found.group(1)))
+                .toList();
+        List<String> dryRun = new ArrayList<>(List.of(nvcc.toString(), "--dryrun", "-c", "answer.cu"));
+        dryRun.addAll(flags.arguments(null));
+        Ran plan = machine.run(dryRun);
+        // What is on PATH may be a script that runs the real one.
+        Path bin = plan.find("_HERE_=(.+)").map(Path::of).orElse(Machine.folderOf(Machine.real(nvcc)));
+        Path root = Machine.folderOf(Machine.real(bin));
+        String hostConfig = includeFolders(root)
+                .flatMap(folder -> Stream.of(folder.resolve("crt/host_config.h"), folder.resolve("host_config.h")))
+                .map(Machine::read)
+                .filter(text -> text.contains("__GNUC__") || text.contains("_MSC_VER"))
+                .findFirst()
+                .orElse("");
+        Optional<String> host = plan.find("(?m)^#\\$ ((?:\"[^\"]*\"|[^\\s\"=])+) .*-D__CUDACC__")
+                .map(word -> word.replace("\"", ""));
+        return new Toolkit(nvcc, version, root, hostConfig, gpus, host);
+    }
+
+    static Stream<Path> includeFolders(Path root) {
+        return Stream.of(root.resolve("include"), root.resolve("targets/x86_64-linux/include"));
+    }
+
+    /** The highest major version that it takes. */
+    Optional<Integer> newest(boolean clang) {
+        if (clang) {
+            return number(
+                            "(?s)#if defined\\(__clang__\\)[^#]*#if \\(__clang_major__ >= +(\\d{1,3})\\)[^#]*#error -- unsupported clang")
+                    .map(first -> first - 1);
+        }
+        return number("#if __GNUC__ > (\\d{1,3})").or(() -> Compatibility.newestGcc(version));
+    }
+
+    Optional<Compatibility.Range> msvc() {
+        Optional<Integer> highest = number("#if _MSC_VER < \\d+ \\|\\| _MSC_VER >= (\\d{4})")
+                .map(first -> first - 1)
+                .or(() -> number("#if _MSC_VER < \\d+ \\|\\| _MSC_VER > (\\d{4})"));
+        return number("#if _MSC_VER < (\\d{4}) \\|\\|")
+                .flatMap(lowest -> highest.map(top -> new Compatibility.Range(lowest, top)))
+                .or(() -> Compatibility.msvc(version));
+    }
+
+    /** True too where nothing is known. */
+    boolean buildsFor(int sm) {
+        return gpus.isEmpty()
+                ? Compatibility.gpus(version).map(range -> range.holds(sm)).orElse(true)
+                : gpus.contains(sm);
+    }
+
+    int oldestGpu() {
+        return gpus.stream()
+                .min(Integer::compare)
+                .or(() -> Compatibility.gpus(version).map(Compatibility.Range::lowest))
+                .orElse(0);
+    }
+
+    private Optional<Integer> number(String pattern) {
+        return Ran.firstGroup(pattern, hostConfig).map(Integer::valueOf);
+    }
+}
