@@ -34,8 +34,8 @@ final class ConvertCommand implements Callable<Integer> {
     @Parameters(
             index = "1",
             paramLabel = "OUT",
-            description = "Its ending picks the format: .warpline, .zip, .json, .pftrace, .nvvp, .log, .folded or"
-                    + " .speedscope.json. Add .gz to compress. - is standard output.")
+            description = "Its ending picks the format: warpline, zip, json, pftrace, nvvp, log, folded or speedscope."
+                    + " A further gz compresses it. - is standard output.")
     private Path out = Path.of("");
 
     @Option(

@@ -17,6 +17,9 @@ final class Traces {
 
     /** Opens a trace, finishing it if its recorder died, or imports another profiler's file. */
     static TraceFolder open(Path path, Session session) {
+        if (path.toString().equals("-")) {
+            return Imports.open(Path.of("/dev/stdin"), session.progress);
+        }
         if (!Files.exists(path)) {
             throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
         }

@@ -68,8 +68,8 @@ class ConvertTest {
     }
 
     @Test
-    void aDashIsStandardOutput() {
-        String script = "echo first; \"$0\" convert \"$1\" - --to folded";
+    void aDashIsStandardInputOrOutput() {
+        String script = "echo first; \"$0\" convert \"$1\" - --to warpline | \"$0\" convert - - --to folded";
 
         assertThat(new Sandbox(folder)
                         .run("sh", "-c", script, Tools.WARPLINE, trace)

@@ -42,6 +42,11 @@ public final class Source {
         return name;
     }
 
+    /** With no folders, for the one line of progress. */
+    public String shortName() {
+        return name.substring(name.lastIndexOf('/') + 1);
+    }
+
     /** A folder for working files, removed after the import. */
     public Path scratch() {
         return scratch;
@@ -144,7 +149,7 @@ public final class Source {
     private final class Packed extends BlockStream {
         private final long size;
         private final Progress listener;
-        private final String activity = "Reading " + name;
+        private final String activity = "Reading " + shortName();
         private long position;
 
         Packed(InputStream in, long size, Progress listener) {

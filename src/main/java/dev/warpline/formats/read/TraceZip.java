@@ -48,7 +48,7 @@ final class TraceZip {
                     throw refusal(source, "names a file outside its own folder, " + name);
                 }
                 if (!name.endsWith("/") && !name.startsWith("__MACOSX/") && !("/" + name).contains("/._")) {
-                    source.progress().update("Unpacking " + source.name(), (double) done / Math.max(1, total));
+                    source.progress().update("Unpacking " + source.shortName(), (double) done / Math.max(1, total));
                     copy(zip, entry, folder.resolve(portable(name)));
                     done += entry.getSize();
                 }

@@ -92,7 +92,7 @@ final class Document implements AutoCloseable {
     /** By start; of those that start together, the longest first, and flows last. */
     void play(long baseNs, Consumer<Event> listener) throws IOException {
         pairHalves();
-        String activity = "Linking the events of " + source.name();
+        String activity = "Linking the events of " + source.shortName();
         long[] done = {0};
         events.drain(record -> {
             if (done[0]++ % 4096 == 0) {

@@ -34,7 +34,7 @@ final class Kineto extends Dialect {
             "cuda_sync",
             "trace",
             "overhead");
-    private static final Set<String> FOREIGN_WORK = Set.of("mtia_ccp_events", "cuda_profiler_range", "hpu_op");
+    private static final Set<String> FOREIGN_WORK = Set.of("mtia_ccp_events", "cuda_profiler_range");
 
     private final boolean fromKineto;
     private final PythonStacks stacks;

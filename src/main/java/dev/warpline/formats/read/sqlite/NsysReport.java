@@ -64,7 +64,7 @@ public final class NsysReport implements Format {
         try {
             nsys.getOutputStream().close();
             while (!nsys.waitFor(100, TimeUnit.MILLISECONDS)) {
-                source.progress().update("Exporting " + source.name() + " with nsys", Double.NaN);
+                source.progress().update("Exporting " + source.shortName() + " with nsys", Double.NaN);
             }
             return nsys.exitValue();
         } catch (InterruptedException e) {

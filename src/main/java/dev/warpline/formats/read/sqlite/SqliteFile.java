@@ -120,7 +120,7 @@ public final class SqliteFile implements AutoCloseable {
 
     /** A damaged page can hide rows with no error from the query that passes over it. */
     void verify() {
-        source.progress().update("Checking " + source.name(), Double.NaN);
+        source.progress().update("Checking " + source.shortName(), Double.NaN);
         query("PRAGMA quick_check(1)", row -> {
             String verdict = row.text("quick_check");
             if (!"ok".equals(verdict)) {
@@ -157,7 +157,7 @@ public final class SqliteFile implements AutoCloseable {
     void each(String table, String clauses, Handler handler) {
         long total = count(table);
         if (total > 0) {
-            String activity = "Reading " + table + " of " + source.name();
+            String activity = "Reading " + table + " of " + source.shortName();
             long[] done = {0};
             query("SELECT * FROM " + table + " " + clauses, row -> {
                 if (done[0]++ % 1024 == 0) {
