@@ -8,13 +8,15 @@ import java.util.List;
 
 /** What {@link Nvprof} needs of the rest of Warpline: to open a trace, and to record one. */
 public interface Host {
-    /** @throws Problem if it is no trace */
+    /** Throws a {@link Problem} if it is no trace. */
     TraceFolder open(Path trace);
 
-    /** @throws NotStarted if the program could not be run */
+    /** Throws {@link NotStarted} if the program could not be run. */
     Ended record(Request request, Listener listener) throws IOException;
 
     /**
+     * What to record.
+     *
      * @param trace a folder to make
      * @param sampleRate CPU samples a second; 0 for none
      * @param printsToStdout whether Warpline's standard output is still needed
@@ -31,6 +33,8 @@ public interface Host {
             boolean printsToStdout) {}
 
     /**
+     * How a recording ended.
+     *
      * @param status the program's, or 128 + N after signal N
      * @param warnings about the recording
      */

@@ -36,7 +36,7 @@ final class LiveRun implements Host.Listener {
         timeout = new Timeout(options.number(Flag.TIMEOUT, 0));
     }
 
-    /** @return the status to exit with */
+    /** Returns the status to exit with. */
     int run(Host host) throws IOException {
         logs.check(macros);
         if (options.has(Flag.EXPORT_PROFILE)) {

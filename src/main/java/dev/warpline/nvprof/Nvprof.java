@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 
 /** Stands in for NVIDIA's nvprof: its command line, its text and its exit statuses. */
 public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> environment, Progress progress, Host host) {
-    /** @return the status to exit with */
+    /** Returns the status to exit with. */
     public int run(List<String> words) throws IOException {
         try {
             return run(Options.parse(words));

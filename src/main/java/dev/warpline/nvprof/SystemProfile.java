@@ -10,8 +10,6 @@ import java.util.Objects;
 
 /** {@code --system-profiling}: each device's clocks, temperature, power and fan. */
 record SystemProfile(Database database, Options options, Names names, Printer printer) {
-    private static final String TEXT_ROW = "%20s  %8s  %10s  %10s  %10s";
-
     private record Line(long device, Gauge gauge, long count, double mean, double least, double most) {
         String[] numbers(int places) {
             return new String[] {
@@ -70,6 +68,6 @@ record SystemProfile(Database database, Options options, Names names, Printer pr
     }
 
     private static String text(String title, String... cells) {
-        return String.format(Locale.ROOT, TEXT_ROW, title, cells[0], cells[1], cells[2], cells[3]);
+        return String.format(Locale.ROOT, "%20s  %8s  %10s  %10s  %10s", title, cells[0], cells[1], cells[2], cells[3]);
     }
 }

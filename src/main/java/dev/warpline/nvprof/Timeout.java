@@ -26,7 +26,7 @@ final class Timeout {
         }
     }
 
-    /** @return the pids of those that have just been told to end */
+    /** Returns the pids of those that have just been told to end. */
     List<Long> stopOverdue() {
         List<Long> pids = new ArrayList<>();
         deadlines.forEach((process, deadline) -> {

@@ -8,8 +8,6 @@ import java.util.Objects;
 
 /** The summary of page migrations and faults. Its cells carry their units even in CSV, so it has a layout of its own. */
 record UnifiedMemory(Database database, Options options, Names names, Printer printer) {
-    private static final String TEXT_ROW = "%8s  %8s  %8s  %8s  %10s  %10s  %s";
-
     private static final String ROWS = """
             SELECT device, CASE direction WHEN 'HtoD' THEN 1 WHEN 'DtoH' THEN 2 ELSE 3 END AS part, count(*),
                    sum(end_ns - start_ns)::BIGINT, sum(bytes)::BIGINT, min(bytes), max(bytes)
@@ -74,8 +72,9 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
     private String textLine(Line line) {
         int unit = timeUnit();
         String time = unit < 0
-                ? Scale.TIME.withUnit(line.ns(), 10)
-                : String.format(Locale.ROOT, "%10s%s", Scale.TIME.fitted(line.ns(), unit, 10), Scale.TIME.unit(unit));
+                ? Scale.TIME.withUnit((double) line.ns(), 10)
+                : String.format(
+                        Locale.ROOT, "%10s%s", Scale.TIME.fitted((double) line.ns(), unit, 10), Scale.TIME.unit(unit));
         if (line.isFaults()) {
             return text(line.count(), "-", "-", "-", "-", time, PARTS.get(line.part()));
         }
@@ -100,8 +99,8 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
                         exactSize(line.least()),
                         exactSize(line.most()),
                         exactSize(line.bytes()));
-        int unit = timeUnit() < 0 ? Scale.TIME.unitFor(line.ns()) : timeUnit();
-        String time = Scale.TIME.exact(line.ns(), unit) + Scale.TIME.unit(unit);
+        int unit = timeUnit() < 0 ? Scale.TIME.unitFor((double) line.ns()) : timeUnit();
+        String time = Scale.TIME.exact((double) line.ns(), unit) + Scale.TIME.unit(unit);
         return String.join(",", Printer.quoted(device), sizes, time, Printer.quoted(PARTS.get(line.part())));
     }
 
@@ -110,15 +109,15 @@ record UnifiedMemory(Database database, Options options, Names names, Printer pr
     }
 
     private static String size(long bytes, int width) {
-        return Scale.SIZE.withUnit(bytes, width);
+        return Scale.SIZE.withUnit((double) bytes, width);
     }
 
     private static String exactSize(long bytes) {
-        int unit = Scale.SIZE.unitFor(bytes);
-        return Scale.SIZE.exact(bytes, unit) + Scale.SIZE.unit(unit);
+        int unit = Scale.SIZE.unitFor((double) bytes);
+        return Scale.SIZE.exact((double) bytes, unit) + Scale.SIZE.unit(unit);
     }
 
     private static String text(Object... cells) {
-        return String.format(Locale.ROOT, TEXT_ROW, cells);
+        return String.format(Locale.ROOT, "%8s  %8s  %8s  %8s  %10s  %10s  %s", cells);
     }
 }

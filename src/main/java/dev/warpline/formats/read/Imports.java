@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 
@@ -74,7 +75,7 @@ public final class Imports {
         } catch (IOException e) {
             throw cacheProblem(file, e);
         } catch (UncheckedIOException e) {
-            throw cacheProblem(file, e.getCause());
+            throw cacheProblem(file, Objects.requireNonNull(e.getCause()));
         }
     }
 

@@ -27,7 +27,7 @@ public enum ExportFormat {
 
     @FunctionalInterface
     interface Writer {
-        /** @param file where nothing is yet; it gets the user's name once it is whole */
+        /** Writes where nothing is yet. The file gets the user's name once it is whole. */
         void write(Export export, Path file) throws IOException;
     }
 

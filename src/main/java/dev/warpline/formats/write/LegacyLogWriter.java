@@ -17,9 +17,9 @@ import java.util.regex.Pattern;
 
 /** The command-line profiler's log in the one form that the Visual Profiler imports: CSV, and CUDA's even for OpenCL. */
 final class LegacyLogWriter {
-    private static final String HEAD = """
-            # CUDA_PROFILE_LOG_VERSION 2.0
-            # CUDA_DEVICE 0 %s
+    private static final String BEFORE_DEVICE = "# CUDA_PROFILE_LOG_VERSION 2.0\n# CUDA_DEVICE 0 ";
+    private static final String AFTER_DEVICE = """
+
             # CUDA_CONTEXT 1
             # CUDA_PROFILE_CSV 1
             gpustarttimestamp,gpuendtimestamp,method,gputime,cputime,streamid,gridsizeX,gridsizeY,gridsizeZ,\
@@ -62,7 +62,7 @@ final class LegacyLogWriter {
                 .getFirst();
         long shiftNs = export.shiftToAtLeast(1);
         try (Writer out = new OutputStreamWriter(export.open(file), StandardCharsets.UTF_8)) {
-            out.write(HEAD.formatted(cell(device)));
+            out.write(BEFORE_DEVICE + cell(device) + AFTER_DEVICE);
             export.forEach(WORK, row -> out.write(line(row, row.getLong(stream), shiftNs)));
         }
     }

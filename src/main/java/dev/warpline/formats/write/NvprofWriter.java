@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.EnumSet;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +70,9 @@ final class NvprofWriter {
                 "counter readings; chrome and perfetto hold them");
         export.noteMerged("process_numbers", "pid", "processes");
         names();
-        each("SELECT DISTINCT ON (device_no) * FROM device_numbers ORDER BY device_no, name", this::device);
+        each(
+                "SELECT DISTINCT ON (device_no) * FROM device_numbers ORDER BY device_no, name",
+                row -> CuptiDevice.write(row, tables));
         each(
                 "SELECT DISTINCT context_no, device_no FROM queue_numbers ORDER BY ALL",
                 row -> tables.add(Kind.CONTEXT, row.getLong(1), row.getLong(2), CUDA_API, NO_STREAM));
@@ -107,50 +108,6 @@ final class NvprofWriter {
 
     private void name(int kind, String name, long first, long second, long third) throws SQLException {
         tables.add(Kind.NAME, kind, words(first, second, third), tables.string(name));
-    }
-
-    private void device(ResultSet row) throws SQLException {
-        long warp = row.getLong("warp_size") > 0 ? row.getLong("warp_size") : 32;
-        long registers = row.getLong("registers_per_multiprocessor");
-        long shared = row.getLong("shared_bytes_per_multiprocessor");
-        long threads = row.getLong("max_threads_per_block");
-        long kilobytesPerSecond = row.getLong("memory_clock_khz") * row.getLong("memory_bus_bits") / 4;
-        String digits = Objects.toString(row.getString("uuid"), "").replaceAll("^GPU|-", "");
-        byte[] uuid = digits.matches("\\p{XDigit}{32}") ? HexFormat.of().parseHex(digits) : new byte[16];
-        long id = row.getLong("device_no");
-        // spotless:off
-        tables.add(
-                Kind.DEVICE,
-                1,
-                kilobytesPerSecond,
-                row.getLong("memory_bytes"),
-                0,
-                row.getLong("l2_bytes"),
-                warp,
-                row.getLong("clock_khz"),
-                0,
-                row.getLong("multiprocessors"),
-                0,
-                row.getLong("max_threads_per_multiprocessor") / warp,
-                row.getLong("max_blocks_per_multiprocessor"),
-                shared,
-                registers,
-                registers,
-                shared,
-                threads,
-                threads,
-                threads,
-                threads,
-                0,
-                0,
-                0,
-                row.getLong("compute_major"),
-                row.getLong("compute_minor"),
-                id,
-                0,
-                uuid,
-                tables.string(Objects.toString(row.getString("name"), "GPU")));
-        // spotless:on
     }
 
     private void work(ResultSet row) throws SQLException {

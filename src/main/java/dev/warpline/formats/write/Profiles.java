@@ -57,7 +57,7 @@ final class Profiles {
     private record OpenRange(Site site, long endNs) {}
 
     interface Listener {
-        /** @param path outermost first */
+        /** The path starts at the outermost frame. */
         void add(String profile, List<Site> path, long weightNs) throws IOException;
     }
 

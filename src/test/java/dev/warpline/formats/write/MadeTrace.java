@@ -102,7 +102,7 @@ public final class MadeTrace {
         return range;
     }
 
-    /** @param functions outermost first; each is at the line of its position, from 1 */
+    /** The functions are outermost first, each at the line of its position, from 1. */
     public long stack(String file, String... functions) {
         lastId++;
         for (int i = 0; i < functions.length; i++) {

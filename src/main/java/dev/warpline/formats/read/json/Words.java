@@ -30,13 +30,13 @@ final class Words {
     private String shortWord(byte[] bytes, int from, int length) {
         long low = (long) EIGHT_BYTES.get(bytes, from);
         long high = (long) length << (Long.SIZE - Byte.SIZE);
-        long mask = (1L << Byte.SIZE * (length % Long.BYTES)) - 1;
+        long mask = (1L << (Byte.SIZE * (length % Long.BYTES))) - 1;
         if (length < Long.BYTES) {
             low &= mask;
         } else {
             high |= (long) EIGHT_BYTES.get(bytes, from + Long.BYTES) & mask;
         }
-        int slot = (int) ((low * MIX + high) * MIX >>> (Long.SIZE - SLOT_BITS));
+        int slot = (int) (((low * MIX + high) * MIX) >>> (Long.SIZE - SLOT_BITS));
         String word = shortWords[slot];
         if (word == null || shortSpellings[2 * slot] != low || shortSpellings[2 * slot + 1] != high) {
             word = new String(bytes, from, length, StandardCharsets.ISO_8859_1);
@@ -52,7 +52,7 @@ final class Words {
         if (to - from > MAX_KEPT) {
             return new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
         }
-        long hash = to - from;
+        long hash = (long) to - from;
         int i = from;
         for (; i + Long.BYTES <= to; i += Long.BYTES) {
             hash = Long.rotateLeft(hash ^ (long) EIGHT_BYTES.get(bytes, i), 23) * MIX;
@@ -60,7 +60,7 @@ final class Words {
         for (; i < to; i++) {
             hash = hash * 31 + bytes[i];
         }
-        int slot = (int) (hash * MIX >>> (Long.SIZE - SLOT_BITS));
+        int slot = (int) ((hash * MIX) >>> (Long.SIZE - SLOT_BITS));
         byte[] known = spellings[slot];
         if (known == null || !Arrays.equals(known, 0, known.length, bytes, from, to)) {
             spellings[slot] = Arrays.copyOfRange(bytes, from, to);

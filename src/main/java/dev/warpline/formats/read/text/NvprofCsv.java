@@ -15,11 +15,8 @@ import dev.warpline.trace.Call;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.ProcessInfo;
-import dev.warpline.trace.Range;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -63,9 +60,8 @@ public final class NvprofCsv implements Format {
 
         private final Lines lines;
         private final TraceBuilder trace;
-        private final Map<String, Deque<Range>> openRanges = new HashMap<>();
+        private final NvtxRows ranges;
         private final Map<String, Long> namedStreams = new HashMap<>();
-        private int rangesOpen;
         private long pid = NULL;
         private @Nullable Header header;
         private @Nullable Cells units;
@@ -75,6 +71,7 @@ public final class NvprofCsv implements Format {
         Reading(Lines lines, TraceBuilder trace) {
             this.lines = lines;
             this.trace = trace;
+            ranges = new NvtxRows(trace);
         }
 
         void all() throws IOException {
@@ -93,7 +90,7 @@ public final class NvprofCsv implements Format {
                     line(header.row(line, lines));
                 }
             }
-            openRanges.values().forEach(ranges -> ranges.forEach(trace::range));
+            ranges.finish();
             if (rows == 0) {
                 throw lines.refusal(
                         firstBadLine == 0 ? last : firstBadLine,
@@ -162,7 +159,7 @@ public final class NvprofCsv implements Format {
             boolean onDevice =
                     !row.text("device").isEmpty() || !row.text("gridx").isEmpty();
             if (nvtx.matches()) {
-                nvtx(process.process, nvtx.group(1), nvtx.group(2), start);
+                ranges.add(process.process, nvtx.group(1), nvtx.group(2), start);
             } else if (name.startsWith("[Unified Memory") && !name.contains("Memcpy")) {
                 faults(row, process.process, name, start);
             } else if (GAUGES.containsKey(name)) {
@@ -242,37 +239,6 @@ public final class NvprofCsv implements Format {
             }
         }
 
-        /** The table shows no threads, so ranges pair by name and have no parents. */
-        private void nvtx(long process, String kind, String name, long time) {
-            String key = process + " " + name;
-            if (kind.equals("Range end")) {
-                Deque<Range> open = openRanges.get(key);
-                if (open == null) {
-                    trace.lose(Damage.UNMATCHED_END, name);
-                    return;
-                }
-                open.element().endNs = time;
-                trace.range(open.pop());
-                rangesOpen--;
-                if (open.isEmpty()) {
-                    openRanges.remove(key);
-                }
-                return;
-            }
-            Range range = new Range();
-            range.process = process;
-            range.source = "nvtx";
-            range.name = name;
-            range.startNs = time;
-            if (kind.equals("Marker")) {
-                range.endNs = time;
-                trace.range(range);
-            } else {
-                TraceBuilder.checkLanes(rangesOpen++);
-                openRanges.computeIfAbsent(key, _ -> new ArrayDeque<>()).push(range);
-            }
-        }
-
         private long device(Cells row, long process) {
             Matcher label = DEVICE.matcher(row.text("device"));
             if (!label.matches()) {
@@ -318,7 +284,7 @@ public final class NvprofCsv implements Format {
                         "the row of units gives none of " + SIZE_UNITS + " for the size " + row.text(column),
                         "Use the file as nvprof wrote it.");
             }
-            return value == null ? NULL : Decimals.scaled(value.multiply(BigDecimal.valueOf(1L << 10 * power)), 0);
+            return value == null ? NULL : Decimals.scaled(value.multiply(BigDecimal.valueOf(1L << (10 * power))), 0);
         }
 
         private static boolean isTimeUnit(String cell) {

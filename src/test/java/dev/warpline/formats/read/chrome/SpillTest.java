@@ -24,7 +24,7 @@ class SpillTest {
         try (SortedRecords sorted = new SortedRecords(scratch, 20_000)) {
             for (int i = 0; i < 20_000; i++) {
                 long[] record = random.longs(3 + random.nextInt(9)).toArray();
-                record[0] = random.nextInt(50) - 25;
+                record[0] = random.nextLong(-25, 25);
                 records.add(record);
                 sorted.add(record);
             }
