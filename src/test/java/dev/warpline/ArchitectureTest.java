@@ -17,6 +17,7 @@ class ArchitectureTest {
             List.of("analysis"),
             List.of("report"),
             List.of("record", "nvprof", "doctor", "view"),
+            List.of("model"),
             List.of("cli"));
 
     @Test

@@ -51,6 +51,7 @@ public final class Main {
         commands.put("view", () -> new ViewCommand(session));
         commands.put("sql", () -> new SqlCommand(session));
         commands.put("convert", () -> new ConvertCommand(session));
+        commands.put("model", () -> new ModelCommand(session));
         commands.put("nvprof", () -> new NvprofCommand(session));
         commands.put("run", () -> new RunCommand(session));
         commands.put("config", () -> new ConfigCommand(session));

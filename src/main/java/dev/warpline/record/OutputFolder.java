@@ -28,7 +28,9 @@ final class OutputFolder {
     static OutputFolder create(RecordOptions options, List<String> command) {
         Path path = options.output;
         try {
-            return path == null ? numbered(command) : named(path, options.overwrite);
+            return path == null
+                    ? numbered(options.name == null ? command : List.of(options.name))
+                    : named(path, options.overwrite);
         } catch (IOException e) {
             throw new Problem(
                     "A trace can't be made " + (path == null ? "in this folder" : "at " + path) + ": "

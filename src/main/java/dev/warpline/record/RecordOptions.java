@@ -80,6 +80,9 @@ public final class RecordOptions {
             help = "The most that one process may hold there, from 1M to 1G (the default).")
     public long captureLimitBytes = 1L << 30;
 
+    /** What to name a trace after, in place of its program. */
+    public @Nullable String name;
+
     public boolean serialKernels;
     public boolean unifiedMemory = true;
     public boolean children = true;

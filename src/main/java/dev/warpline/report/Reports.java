@@ -12,6 +12,7 @@ public final class Reports {
             CodeReports.FUNCTIONS,
             CodeReports.TREE,
             LayersReport.REPORT,
+            ModelReport.REPORT,
             GpuReports.KERNELS,
             GpuReports.COPIES,
             HostReports.CALLS,

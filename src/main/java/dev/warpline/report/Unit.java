@@ -48,7 +48,7 @@ public enum Unit {
     }
 
     /** Three digits, in steps of 1000. */
-    private static String scaled(double value, List<String> units) {
+    static String scaled(double value, List<String> units) {
         double amount = value;
         int unit = 0;
         for (; Math.abs(amount) >= 999.5 && unit < units.size() - 1; unit++) {

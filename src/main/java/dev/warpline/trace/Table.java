@@ -12,6 +12,8 @@ public enum Table {
     CALLS(Call.class),
     RANGES(Range.class),
     LAYERS(Layer.class),
+    MODEL_RUNS(ModelRun.class),
+    MODEL_LAYERS(ModelLayer.class),
     SAMPLES(Sample.class),
     STACKS(Frame.class),
     DEPENDENCIES(Dependency.class),

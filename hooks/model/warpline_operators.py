@@ -1,0 +1,85 @@
+"""Notes every operator of a forward pass with its shapes and its layer, and follows the tensors that are alive."""
+
+from __future__ import annotations
+
+import weakref
+from typing import Any
+
+import torch
+import warpline_layers as layers
+import warpline_torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+
+def describe(value: Any) -> Any:
+    if isinstance(value, torch.Tensor):
+        if value.is_nested or value.layout != torch.strided or value.is_quantized:
+            return {"bytes": 0}
+        # An expanded tensor is no larger than what it repeats.
+        size = min(value.numel() * value.element_size(), value.untyped_storage().nbytes())
+        return {"shape": list(value.shape), "bytes": size}
+    if isinstance(value, (list, tuple)):
+        return [describe(each) for each in value]
+    return int(value) if isinstance(value, int) else None
+
+
+class Observer(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self, model: Any, inputs: list[Any]) -> None:
+        super().__init__()
+        self.operators: list[dict[str, Any]] = []
+        self.outputs: list[dict[str, Any]] = []
+        self.peak_bytes = self.live_bytes = 0
+        self.live: set[int] = set()
+        self.running: list[str | None] = []
+        self.hooks: list[Any] = []
+        for tensor in (*model.parameters(), *model.buffers(), *inputs):
+            self.follow(tensor)
+
+    def __enter__(self) -> Any:
+        # Hooks on the modules themselves would turn the transformer's fused path off.
+        module = torch.nn.modules.module
+        self.hooks = [
+            module.register_module_forward_pre_hook(self.enter_layer),
+            module.register_module_forward_hook(self.leave_layer),
+        ]
+        return super().__enter__()
+
+    def __exit__(self, *failure: object) -> None:
+        super().__exit__(*failure)
+        for hook in self.hooks:
+            hook.remove()
+
+    def enter_layer(self, module: Any, _: Any) -> None:
+        self.running.append(layers.name_of(module) or (self.running[-1] if self.running else None))
+
+    def leave_layer(self, _: Any, __: Any, result: Any) -> None:
+        self.outputs.append({"layer": self.running.pop(), "tensors": describe(list(warpline_torch.tensors_in(result)))})
+
+    def follow(self, tensor: Any) -> None:
+        if "shape" in describe(tensor) and id(storage := tensor.untyped_storage()) not in self.live:
+            self.live.add(id(storage))
+            self.live_bytes += storage.nbytes()
+            self.peak_bytes = max(self.peak_bytes, self.live_bytes)
+            weakref.finalize(storage, self.forget, id(storage), storage.nbytes())
+
+    def forget(self, storage: int, size: int) -> None:
+        self.live.discard(storage)
+        self.live_bytes -= size
+
+    def __torch_dispatch__(self, operator: Any, _: Any, arguments: Any = (), keywords: Any = None) -> Any:
+        result = operator(*arguments, **(keywords or {}))
+        outputs = list(warpline_torch.tensors_in(result))
+        for tensor in outputs:
+            self.follow(tensor)
+        if self.running and torch._C._current_graph_task_id() == -1:
+            named = {each.name: value for each, value in zip(operator._schema.arguments, arguments)}
+            self.operators.append(
+                {
+                    "layer": self.running[-1],
+                    "name": operator._schema.name,
+                    "arguments": {name: describe(value) for name, value in {**named, **(keywords or {})}.items()},
+                    "outputs": describe(outputs),
+                    "tags": [str(tag).split(".")[-1] for tag in operator.tags] + ["view"] * operator.is_view,
+                }
+            )
+        return result

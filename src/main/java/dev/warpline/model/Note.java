@@ -1,0 +1,147 @@
+package dev.warpline.model;
+
+import dev.warpline.trace.Row;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** A value in the notes that a script in hooks/model leaves. What is absent reads as empty. */
+record Note(@Nullable Object value) {
+    private static final JsonFactory JSON = new JsonFactory();
+    static final Note ABSENT = new Note(null);
+
+    static Note parse(String json) {
+        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
+            parser.nextToken();
+            return read(parser);
+        }
+    }
+
+    private static Note read(JsonParser parser) {
+        if (parser.currentToken() == JsonToken.START_OBJECT) {
+            Map<String, Note> fields = new LinkedHashMap<>();
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+                parser.nextToken();
+                fields.put(name, read(parser));
+            }
+            return new Note(fields);
+        }
+        if (parser.currentToken() == JsonToken.START_ARRAY) {
+            List<Note> items = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                items.add(read(parser));
+            }
+            return new Note(items);
+        }
+        if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT) {
+            return new Note(parser.getNumberValue().longValue());
+        }
+        return parser.currentToken() == JsonToken.VALUE_STRING ? new Note(parser.getString()) : ABSENT;
+    }
+
+    boolean exists() {
+        return value != null;
+    }
+
+    Note get(String name) {
+        return value instanceof Map<?, ?> fields && fields.get(name) instanceof Note note ? note : ABSENT;
+    }
+
+    /** The first of these fields that is there. */
+    Note any(String... names) {
+        for (String name : names) {
+            if (get(name).exists()) {
+                return get(name);
+            }
+        }
+        return ABSENT;
+    }
+
+    /** A list's items, or an object's values. */
+    List<Note> items() {
+        return switch (value) {
+            case List<?> items -> items.stream().map(Note.class::cast).toList();
+            case Map<?, ?> fields ->
+                fields.values().stream().map(Note.class::cast).toList();
+            case null, default -> List.of();
+        };
+    }
+
+    Note first() {
+        return items().stream().findFirst().orElse(ABSENT);
+    }
+
+    String text() {
+        return value == null ? "" : value.toString();
+    }
+
+    /** Or {@link Row#NULL}. */
+    long number() {
+        return value instanceof Long number ? number : Row.NULL;
+    }
+
+    boolean isSet() {
+        return number() > 0;
+    }
+
+    /** Every tensor in it, at any depth. */
+    List<Note> tensors() {
+        return get("bytes").exists()
+                ? List.of(this)
+                : items().stream().flatMap(item -> item.tensors().stream()).toList();
+    }
+
+    long bytes() {
+        return tensors().stream().mapToLong(each -> each.get("bytes").number()).sum();
+    }
+
+    /** Such as {@code 1x8x4, 2x4}. */
+    String shapes() {
+        return tensors().stream()
+                .map(tensor -> tensor.get("shape").items())
+                .map(sizes -> sizes.isEmpty()
+                        ? "scalar"
+                        : sizes.stream().map(Note::text).collect(Collectors.joining("x")))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Of a tensor. A negative dimension counts from the end. */
+    long size(int dimension) {
+        List<Note> sizes = shape();
+        if (dimension >= sizes.size() || dimension < -sizes.size()) {
+            throw new Count.Unknown();
+        }
+        return sizes.get(Math.floorMod(dimension, sizes.size())).number();
+    }
+
+    long elements() {
+        return shape().stream().mapToLong(Note::number).reduce(1, Math::multiplyExact);
+    }
+
+    /** The elements for each index of one dimension. */
+    long elementsWithout(int dimension) {
+        return size(dimension) == 0 ? 0 : elements() / size(dimension);
+    }
+
+    List<Note> shape() {
+        if (!get("shape").exists()) {
+            throw new Count.Unknown();
+        }
+        return get("shape").items();
+    }
+
+    /** A number that a rule can't do without. */
+    long required() {
+        if (number() == Row.NULL) {
+            throw new Count.Unknown();
+        }
+        return number();
+    }
+}
