@@ -18,6 +18,7 @@ public enum Damage {
     NO_NAME("[record has no name and is|records have no name and are] listed as [unnamed]"),
     NO_TIME("[record has|records have] no valid start time and [was|were] left out"),
     NEGATIVE_DURATION("[record ends before it starts and counts|records end before they start and count] in no total"),
+    ENDLESS("[record lasts|records last] over ten years, which no clock gave, and [counts|count] in no total"),
     UNFINISHED("[record|records] never ended and [counts|count] in no total"),
     UNMATCHED_END("[end of a range has|ends of ranges have] no start and [was|were] left out"),
     NO_LANE("[event was|events were] left out, being on a lane whose meaning the file does not tell"),

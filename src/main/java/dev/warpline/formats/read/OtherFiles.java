@@ -57,8 +57,9 @@ final class OtherFiles {
                     "Open it with `ncu`, or record the program with `warpline PROGRAM`."),
             new Kind(
                     ".*?\"?Start\"?[,;]\"?Duration",
-                    "looks like nvprof's GPU trace, but has no column Name",
-                    "Use the file as nvprof wrote it."),
+                    "looks like nvprof's GPU trace, but its header lacks the column Name, or is broken across lines"
+                            + " or joined to other text",
+                    "Record with `--log-file FILE`, which neither the program nor a shell can disturb."),
             new Kind(
                     ".*?(?:Start|End)_Timestamp",
                     "looks like a table of rocprofv3, but lacks Kernel_Name, Start_Timestamp or End_Timestamp",
@@ -87,6 +88,10 @@ final class OtherFiles {
                     "\\x0a.{0,16}[\\x00-\\x08]",
                     "looks like Perfetto's protobuf, which Warpline writes but does not read",
                     "Name the trace that it was made from, or turn it into JSON with Perfetto's `traceconv json`."),
+            new Kind(
+                    ".{0,256}(?:'traceEvents'|\\\\\"traceEvents\\\\\")",
+                    "is a trace that was printed as a Python value or quoted as one string, and so is not JSON",
+                    "Write it with `json.dump(trace, file)`, from the dictionary."),
             new Kind(
                     "\\s*+[\\[{]",
                     "looks like JSON, but has no trace events: no \"traceEvents\", and no object with \"ph\"",

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class TraceBuilder {
     /** The year 2116. Below it, no difference of two times overflows. */
     private static final long MAX_TIME = 1L << 62;
+
+    /** A start that a profiler left at 0 gives a duration of decades. */
+    private static final long MAX_DURATION = TimeUnit.DAYS.toNanos(3650);
 
     private static final long RENUMBERED_STREAMS = 1_000_000;
 
@@ -263,6 +267,9 @@ public final class TraceBuilder {
         boolean valid = isTime(endNs) && endNs >= startNs;
         if (!valid) {
             lose(isTime(endNs) ? Damage.NEGATIVE_DURATION : Damage.UNFINISHED, name == null ? "" : name);
+        } else if (endNs - startNs > MAX_DURATION) {
+            lose(Damage.ENDLESS, name == null ? "" : name);
+            return NULL;
         }
         cover(process, startNs, valid ? endNs : startNs);
         return valid ? endNs : NULL;

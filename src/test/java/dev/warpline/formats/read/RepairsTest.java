@@ -10,12 +10,14 @@ import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Loss;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.Problem;
+import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.StreamInfo;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +74,14 @@ class RepairsTest {
         Read read = Read.of(kernels("k", "\"ts\": 1, Segmentation fault {\"dur\": 2"));
         assertThat(read.work()).containsExactly("~ 1000");
         assertThat(read.causes()).containsExactly("bad_record");
+    }
+
+    @Test
+    void textAtTheEndOfTheListHidesNothingAfterIt() {
+        Read read = Read.of(
+                kernels("k", "\"ts\": 1, \"dur\": 2").replace("]}", ",\nKilled\n  ], \"baseTimeNanoseconds\": 5}"));
+        assertThat(read.all(GpuOp.class)).map(op -> op.startNs).containsExactly(1005L, 9005L);
+        assertThat(read.causes()).containsExactly("stray_text");
     }
 
     @Test
@@ -161,6 +171,27 @@ class RepairsTest {
                 .containsExactly("1 size is not a number and counts in no total (line 5)");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"[1,%d]<stderr>:", " %d: ", "\u001b[3%1$dm[%1$d] "})
+    void interleavedRanksKeepTheirOwnUnits(String tag) throws IOException {
+        String text = Read.text("nvprof.csv")
+                .lines()
+                .map(line -> tag.formatted(0) + line + "\n" + tag.formatted(1)
+                        + line.replace("ms,us", "ms,ms").replace("==77", "==78") + "\n")
+                .collect(Collectors.joining());
+        Read read = Read.of(text);
+        assertThat(read.work()).hasSize(6).contains("residual(float*) 5216", "residual(float*) 5216000");
+        assertThat(read.all(ProcessInfo.class)).hasSize(2);
+        assertThat(read.causes()).isEmpty();
+    }
+
+    @Test
+    void aStartLeftAtZeroCountsInNoTotal() {
+        Read read = Read.of(kernels("k", "\"ts\": 0, \"dur\": 1700000000000000"));
+        assertThat(read.work()).containsExactly("k -", "~ 1000");
+        assertThat(read.causes()).containsExactly("endless");
+    }
+
     @Test
     void workThatCannotBePlacedIsNeverDroppedInSilence() throws IOException {
         String jax = Read.text("jax.json");
@@ -179,6 +210,7 @@ class RepairsTest {
                 arguments("", "is empty"),
                 arguments("Start (ns),Duration (ns),CorrId,Name\n", "nsys stats"),
                 arguments("\n\u0004h\u0001P\u0001", "Perfetto's protobuf"),
+                arguments("{'traceEvents': []}", "printed as a Python value"),
                 arguments("{\"a\": 1}", "no trace events"),
                 arguments("<?xml version=\"1.0\"?>\n<session/>", "no timeline"),
                 arguments("{\"traceEvents\": [{\"ph\": \"X\", \"na", "cut short at line 1"),

@@ -188,7 +188,7 @@ public final class LenientJson {
     }
 
     /**
-     * Passes over damage or foreign text, to the next object that starts with one of these keys.
+     * Passes over damage or foreign text, to the next object that starts with one of these keys, or the list's end.
      *
      * @param newDepth the depth of the list that holds such objects
      * @return whether what was passed over looks like a part of a record
@@ -198,6 +198,9 @@ public final class LenientJson {
         int previous = 0;
         for (int c = in.at(0); c >= 0; c = in.at(0)) {
             if (c == '{' && previous != ':' && startsWithKey(firstKeys)) {
+                break;
+            }
+            if (c == '\n' && newDepth > 0 && isBeforeEndOfList()) {
                 break;
             }
             hadKeys |= c == ':' && previous == '"';
@@ -243,6 +246,11 @@ public final class LenientJson {
             in.advance(1);
         }
         return false;
+    }
+
+    /** The bracket that ends the events stands at the margin, or one step in. Those inside an event stand further in. */
+    private boolean isBeforeEndOfList() throws IOException {
+        return in.startsWith(1, "]") || in.startsWith(1, "  ]");
     }
 
     private boolean startsWithKey(Set<String> keys) throws IOException {

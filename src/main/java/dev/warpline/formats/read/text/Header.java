@@ -65,7 +65,7 @@ final class Header {
     }
 
     static boolean isIn(String text, List<String> required) {
-        return text.lines().anyMatch(line -> of(line, required) != null);
+        return text.lines().anyMatch(line -> of(Line.of(line, 0, true).text(), required) != null);
     }
 
     static String key(String name) {

@@ -29,7 +29,9 @@ public final class LegacyLog implements Format {
 
     @Override
     public boolean recognises(Source source) throws IOException {
-        return source.textHead().contains("_PROFILE_LOG_VERSION ") || Header.isIn(source.textHead(), REQUIRED);
+        return source.textHead().contains("_PROFILE_LOG_VERSION ")
+                || source.textHead().contains(" ] gputime=[ ")
+                || Header.isIn(source.textHead(), REQUIRED);
     }
 
     @Override

@@ -13,14 +13,17 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Queue;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a text file, whatever ends them, without a terminal's colours. Blank lines are passed over. */
+/** The lines of a text file, whatever ends them, without a terminal's colours or a job launcher's tags. Blank lines are passed over. */
 final class Lines implements AutoCloseable {
     private static final int LINES_AHEAD = 500;
     private static final int MAX_CHARACTERS_AHEAD = 1 << 20;
     private static final Pattern DECORATION = Pattern.compile("\\e\\[[0-9;]*+[A-Za-z]|[\\x1a\\ufeff]");
+    /** As from {@code mpirun --tag-output}, {@code mpiexec -l} and {@code srun -l}. */
+    private static final Pattern RANK_TAG = Pattern.compile("\\[\\d++,\\d++]<std(?:out|err)>: ?|\\[\\d++] | *+\\d++: ");
 
     private final Source source;
     private final TraceBuilder trace;
@@ -33,8 +36,21 @@ final class Lines implements AutoCloseable {
     private long number;
     private boolean afterReturn;
 
-    /** @param ended false for a last line with no line break, which may be cut short */
-    record Line(String text, long number, boolean ended) {
+    /**
+     * One line.
+     *
+     * @param tag what tells the rank that printed it; usually empty
+     * @param ended false for a last line with no line break, which may be cut short
+     */
+    record Line(String tag, String text, long number, boolean ended) {
+        static Line of(String raw, long number, boolean ended) {
+            boolean decorated = raw.indexOf(0x1b) >= 0 || raw.indexOf(0x1a) >= 0 || raw.indexOf(0xfeff) >= 0;
+            String plain = decorated ? DECORATION.matcher(raw).replaceAll("") : raw;
+            Matcher tag = RANK_TAG.matcher(plain);
+            int start = tag.lookingAt() ? tag.end() : 0;
+            return new Line(plain.substring(0, start), plain.substring(start), number, ended);
+        }
+
         String place() {
             return "line " + number;
         }
@@ -99,13 +115,11 @@ final class Lines implements AutoCloseable {
     private @Nullable Line line(int length, boolean ended) {
         number++;
         String line = Encodings.decode(text, 0, length, () -> trace.lose(Damage.NOT_UTF8, "line " + number));
-        if (line.indexOf(0x1b) >= 0 || line.indexOf(0x1a) >= 0 || line.indexOf(0xfeff) >= 0) {
-            line = DECORATION.matcher(line).replaceAll("");
-        }
         if (line.length() != length) {
             line = Normalizer.normalize(line, Normalizer.Form.NFC);
         }
-        return line.isBlank() ? null : new Line(line, number, ended);
+        Line found = Line.of(line, number, ended);
+        return found.text.isBlank() ? null : found;
     }
 
     private boolean refill() throws IOException {

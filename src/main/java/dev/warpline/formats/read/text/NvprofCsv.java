@@ -18,9 +18,11 @@ import dev.warpline.trace.ProcessInfo;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +39,26 @@ public final class NvprofCsv implements Format {
     @Override
     public void read(Source source, TraceBuilder trace) throws IOException {
         try (Lines lines = new Lines(source, trace)) {
-            new Reading(lines, trace).all();
+            // The tables of a job's ranks may be interleaved, each in units of its own.
+            Map<String, Reading> byRank = new LinkedHashMap<>();
+            long last = 0;
+            for (Line line = lines.next(); line != null; line = lines.next()) {
+                last = line.number();
+                TraceBuilder.checkLanes(byRank.size());
+                byRank.computeIfAbsent(line.tag(), _ -> new Reading(lines, trace))
+                        .accept(line);
+            }
+            byRank.values().forEach(reading -> reading.ranges.finish());
+            if (byRank.values().stream().allMatch(reading -> reading.rows == 0)) {
+                OptionalLong bad = byRank.values().stream()
+                        .mapToLong(reading -> reading.firstBadLine)
+                        .filter(number -> number > 0)
+                        .min();
+                throw lines.refusal(
+                        bad.orElse(last),
+                        bad.isEmpty() ? "the table ends before its first row" : "no row fits the table's columns",
+                        "Record again with `nvprof --print-gpu-trace --csv --log-file FILE`.");
+            }
         }
     }
 
@@ -48,6 +69,7 @@ public final class NvprofCsv implements Format {
                 Map.of("s", 9, "ms", 6, "us", 3, "\u00b5s", 3, "\u03bcs", 3, "ns", 0);
         private static final List<String> SIZE_UNITS = List.of("B", "KB", "MB", "GB", "TB");
         private static final Pattern BANNER = Pattern.compile("\"?==(?:(\\d{1,18})|=+)== (.*)");
+        private static final Pattern ROW = Pattern.compile("\\d++\\.\\d{6},\\d++(?:\\.\\d{6})?,.*\"(?:,\\d*+)?");
         private static final Pattern DEVICE = Pattern.compile("(.*) \\((\\d{1,9})\\)");
         private static final Pattern LAUNCH_ID = Pattern.compile(" \\[(\\d{1,18})]\\)?$");
         private static final Pattern NVTX = Pattern.compile("\\[(Range start|Range end|Marker)] (.*)");
@@ -74,28 +96,19 @@ public final class NvprofCsv implements Format {
             ranges = new NvtxRows(trace);
         }
 
-        void all() throws IOException {
-            long last = 0;
-            for (Line line = lines.next(); line != null; line = lines.next()) {
-                last = line.number();
-                Matcher banner = BANNER.matcher(line.text());
-                Header found = Header.of(line.text(), REQUIRED);
-                if (found != null) {
-                    found.begin(line, lines, trace);
-                    header = found;
-                    units = null;
-                } else if (banner.matches()) {
-                    banner(banner, line);
-                } else if (header != null) {
-                    line(header.row(line, lines));
-                }
-            }
-            ranges.finish();
-            if (rows == 0) {
-                throw lines.refusal(
-                        firstBadLine == 0 ? last : firstBadLine,
-                        firstBadLine == 0 ? "the table ends before its first row" : "no row fits the table's columns",
-                        "Record again with `nvprof --print-gpu-trace --csv --log-file FILE`.");
+        void accept(Line line) throws IOException {
+            Matcher banner = BANNER.matcher(line.text());
+            Header found = Header.of(line.text(), REQUIRED);
+            if (found != null) {
+                found.begin(line, lines, trace);
+                header = found;
+                units = null;
+            } else if (banner.matches()) {
+                banner(banner, line);
+            } else if (header != null) {
+                line(header.row(line, lines));
+            } else if (ROW.matcher(line.text()).matches()) {
+                trace.lose(Damage.BAD_RECORD, line.place());
             }
         }
 
