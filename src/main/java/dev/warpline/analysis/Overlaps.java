@@ -1,0 +1,155 @@
+package dev.warpline.analysis;
+
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Operations;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How much of one device's work ran beside other work, and why no more did. */
+public final class Overlaps {
+    private static final Pattern COLLECTIVE = Pattern.compile("(?i)^(void )?[nr]ccl");
+    /** Less than this counts as none, and gets a reason. */
+    private static final double LITTLE = 0.05;
+
+    /**
+     * @param totalNs the time during which the first of the pair ran
+     * @param sharedNs the part of that during which the second ran too
+     * @param doubtfulNs time that the events show as shared, but that is not counted
+     */
+    public record Pair(String name, long totalNs, long sharedNs, long doubtfulNs, @Nullable String remark) {}
+
+    private final Graph graph;
+    private final Operations ops;
+    private final int[] work;
+    private final BitSet collectives = new BitSet();
+
+    private Overlaps(Graph graph, int gpu) {
+        this.graph = graph;
+        ops = graph.ops;
+        work = Arrays.stream(ops.byStart)
+                .filter(op -> ops.stream(op).gpu() == gpu && !ops.isPaging(op))
+                .toArray();
+        for (int type = 0; type < ops.types.size(); type++) {
+            collectives.set(type, COLLECTIVE.matcher(ops.types.get(type).name()).find());
+        }
+    }
+
+    public static List<Pair> of(Graph graph, int gpu) {
+        return new Overlaps(graph, gpu).pairs();
+    }
+
+    private Intervals union(IntPredicate wanted) {
+        Intervals union = new Intervals();
+        Arrays.stream(work).filter(wanted).forEach(op -> union.add(ops.start[op], ops.end[op]));
+        return union;
+    }
+
+    /** OpenCL's event for a pageable copy also spans the time in which the driver stages it, or another queue's. */
+    private boolean isDoubtful(int op) {
+        return ops.type(op).pageable() && ops.gpu(op).isOpenCl() && !ops.gpu(op).isHost();
+    }
+
+    private boolean isCopy(int op) {
+        return ops.type(op).kind() == Operations.Kind.COPY;
+    }
+
+    private List<Pair> pairs() {
+        List<Pair> pairs = new ArrayList<>();
+        Intervals computing = union(op -> ops.type(op).isKernel() && !collectives.get(ops.type[op]));
+        Intervals copying = union(this::isCopy);
+        if (copying.length() > 0) {
+            long shared = union(op -> isCopy(op) && !isDoubtful(op)).sharedWith(computing);
+            long doubtful = copying.sharedWith(computing) - shared;
+            boolean isLittle = shared < LITTLE * (double) Math.min(copying.length(), computing.length());
+            pairs.add(new Pair("copy with compute", copying.length(), shared, doubtful, isLittle ? whyNoCopies() : null));
+        }
+        Intervals kernels = union(op -> ops.type(op).isKernel());
+        if (kernels.length() > 0) {
+            pairs.add(kernelPair(kernels.length()));
+        }
+        Intervals talking = union(op -> collectives.get(ops.type[op]));
+        if (talking.length() > 0) {
+            long shared = talking.sharedWith(computing);
+            String remark = shared < LITTLE * (double) talking.length() ? whyNone(op -> ops.type(op).isKernel()) : null;
+            pairs.add(new Pair("communication with compute", talking.length(), shared, 0, remark));
+        }
+        return pairs;
+    }
+
+    private Pair kernelPair(long total) {
+        Overlap overlap = new Overlap();
+        for (int op : work) {
+            if (ops.type(op).isKernel()) {
+                overlap.add(ops.stream[op], ops.start[op], ops.end[op]);
+            }
+        }
+        String remark = overlap.length() < LITTLE * (double) total
+                ? whyNone(op -> ops.type(op).isKernel())
+                : "kernels that run together share the multiprocessors, so this time is not all gain";
+        return new Pair("kernel with kernel", total, overlap.length(), 0, remark);
+    }
+
+    private String whyNoCopies() {
+        long pageable = union(op -> isCopy(op) && ops.type(op).pageable()).length();
+        return 2 * pageable > union(this::isCopy).length() && !ops.gpu(work[0]).isHost()
+                ? "the copies use pageable memory"
+                : whyNone(op -> isCopy(op) || ops.type(op).isKernel());
+    }
+
+    /** Goes by what most often held an operation back when the one before it was in another stream. */
+    private String whyNone(IntPredicate wanted) {
+        long[] timeByStream = new long[ops.streams.size()];
+        long waited = 0;
+        long launchedLate = 0;
+        long queued = 0;
+        int previous = -1;
+        for (int op : work) {
+            if (!wanted.test(op)) {
+                continue;
+            }
+            timeByStream[ops.stream[op]] += ops.duration(op);
+            if (previous >= 0 && ops.stream[previous] != ops.stream[op] && ops.call[op] >= 0) {
+                if (graph.calls.start[ops.call[op]] < ops.end[previous]) {
+                    queued++;
+                } else if (waitedSince(ops.call[op], ops.end[previous])) {
+                    waited++;
+                } else {
+                    launchedLate++;
+                }
+            }
+            previous = op;
+        }
+        long total = Arrays.stream(timeByStream).sum();
+        long busiest = Arrays.stream(timeByStream).max().orElse(0);
+        if (busiest >= (1 - LITTLE) * (double) total) {
+            return (busiest == total ? "all" : "nearly all") + " of this work is in one stream";
+        }
+        if (graph.launchesBlock) {
+            return "every launch waits for its kernel";
+        }
+        if (waited + launchedLate + queued == 0) {
+            return "the trace has no launch calls to tell why";
+        }
+        if (waited >= Math.max(launchedLate, queued)) {
+            return "the host waits for one stream before it feeds the next";
+        }
+        return launchedLate >= queued
+                ? "each operation ends before the host launches the next"
+                : "the work was queued in time, but waits on events or for room on the device";
+    }
+
+    private boolean waitedSince(int launch, long time) {
+        for (int call = graph.previous(launch); call >= 0 && graph.calls.end[call] >= time; call = graph.previous(call)) {
+            if (graph.isBlocked(call)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

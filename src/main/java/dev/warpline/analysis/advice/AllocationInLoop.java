@@ -1,0 +1,91 @@
+package dev.warpline.analysis.advice;
+
+import static dev.warpline.analysis.Figures.bytes;
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.speed;
+import static dev.warpline.analysis.Figures.time;
+
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.advice.Finding.Saving;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.IntList;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Operations.Engine;
+import dev.warpline.trace.Counter;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Memory is freed and then allocated again. Growing a pool, as PyTorch does while it warms up, is not that. */
+final class AllocationInLoop {
+    private AllocationInLoop() {}
+
+    static void check(Trial trial) {
+        Calls calls = trial.calls;
+        Tally tally = new Tally(trial.graph);
+        Change change = new Change();
+        IntList frees = new IntList();
+        long[] releases = releasesWithoutCalls(trial);
+        long freeingNs = 0;
+        for (int call = 0, reused = 0, released = 0; call < calls.count; call++) {
+            Calls.Role role = calls.function(call).role();
+            if (role == Calls.Role.FREE) {
+                frees.add(call);
+            }
+            boolean wasReleased = released < releases.length && releases[released] <= calls.start[call];
+            if (role == Calls.Role.ALLOCATE && (wasReleased || reused < frees.size())) {
+                change.droppedCalls.set(call);
+                tally.add(calls.site[call], calls.start[call], calls.end[call]);
+                if (wasReleased) {
+                    released++;
+                } else {
+                    change.droppedCalls.set(frees.get(reused));
+                    freeingNs += calls.duration(frees.get(reused++));
+                }
+            }
+        }
+        if (tally.count() < 2 * Trial.LOOP) {
+            return;
+        }
+        String fix = switch (trial.framework(tally.worst())) {
+            case PYTORCH ->
+                "Drop torch.cuda.empty_cache(). If memory is short, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
+            case CUPY -> "Leave CuPy's memory pool on, and do not call free_all_blocks in the loop.";
+            case JAX, TENSORFLOW -> "Leave the framework's pooling allocator on.";
+            case PYOPENCL -> "Make the buffers once, or take them from a pyopencl.tools.MemoryPool.";
+            case OPENCL -> "Create the buffers once, before the loop, and reuse them.";
+            case CUDA -> "Allocate once before the loop, or use cudaMallocAsync and cudaFreeAsync, which pool.";
+        };
+        trial.advise(
+                "allocation-in-loop",
+                tally,
+                Saving.of(trial.saving(change)),
+                "allocates memory again " + count(tally.count(tally.worst()), "time") + " after freeing it",
+                "Allocating took " + time(tally.time())
+                        + (freeingNs > 0 ? ", and freeing, which waits for the GPU, " + time(freeingNs) + "." : "."),
+                fix);
+    }
+
+    /** OpenCL's releases are recorded only as the ends of allocations. */
+    private static long[] releasesWithoutCalls(Trial trial) {
+        LongStream.Builder times = LongStream.builder();
+        if (trial.ops.gpus.stream().anyMatch(Operations.Gpu::isOpenCl)) {
+            trial.database.scan(
+                    "SELECT end_ns FROM allocations WHERE end_ns IS NOT NULL ORDER BY 1", row -> times.add(row[0]));
+        }
+        return times.build().toArray();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.warpline.analysis.advice;
+
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.store.Database;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The terms in which a fix is put. */
+enum Framework {
+    PYTORCH,
+    JAX,
+    CUPY,
+    TENSORFLOW,
+    PYOPENCL,
+    OPENCL,
+    /** HIP too, whose calls are named alike. */
+    CUDA;
+
+    static @Nullable Framework ofLibrary(@Nullable String library) {
+        return switch (String.valueOf(library)) {
+            case "torch" -> PYTORCH;
+            case "jax" -> JAX;
+            case "cupy" -> CUPY;
+            case "tensorflow" -> TENSORFLOW;
+            case "pyopencl" -> PYOPENCL;
+            default -> null;
+        };
+    }
+
+    /** By the libraries that the program's lines call or that it loaded, and failing that by its kernels' names. */
+    static Framework of(Graph graph, Database database) {
+        return Stream.concat(
+                        IntStream.range(0, graph.sites.count())
+                                .mapToObj(site -> graph.sites.get(site).library()),
+                        database.list("SELECT DISTINCT name FROM settings", row -> row.getString(1)).stream())
+                .map(Framework::ofLibrary)
+                .filter(Objects::nonNull)
+                .min(Enum::compareTo)
+                .orElseGet(() -> byKernels(graph.ops));
+    }
+
+    private static Framework byKernels(Operations ops) {
+        if (ops.gpus.stream().anyMatch(Operations.Gpu::isOpenCl)) {
+            return OPENCL;
+        }
+        if (ops.types.stream().anyMatch(type -> type.name().contains("at::native"))) {
+            return PYTORCH;
+        }
+        return ops.types.stream().anyMatch(type -> type.name().contains("tensorflow::")) ? TENSORFLOW : CUDA;
+    }
+
+    boolean isOpenCl() {
+        return this == OPENCL || this == PYOPENCL;
+    }
+
+    /** Whether the time between two launches is mostly the framework's own dispatch. */
+    boolean dispatches() {
+        return this != OPENCL && this != CUDA;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.warpline.analysis.advice;
+
+import static dev.warpline.analysis.Figures.bytes;
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.speed;
+import static dev.warpline.analysis.Figures.time;
+
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.advice.Finding.Saving;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.IntList;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Operations.Engine;
+import dev.warpline.trace.Counter;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Large pinned copies share a stream with kernels, so the copy engines and the multiprocessors take turns. */
+final class OneStream {
+    private static final long LARGE_BYTES = 256 * 1024;
+
+    private OneStream() {}
+
+    static void check(Trial trial) {
+        Operations ops = trial.ops;
+        Tally tally = new Tally(trial.graph);
+        Change change = new Change();
+        BitSet streams = new BitSet();
+        for (int op = 0; op < ops.count; op++) {
+            int before = trial.graph.inStream(op);
+            if (before < 0 || ops.type(before).engine() == ops.type(op).engine()) {
+                continue;
+            }
+            // A piece of work begins with an upload and ends with a download.
+            int copy = isLarge(ops, op, Engine.UPLOAD) ? op : isLarge(ops, before, Engine.DOWNLOAD) ? before : -1;
+            if (copy >= 0 && ops.call[op] >= 0 && !ops.gpu(op).isHost()) {
+                change.detachedOps.set(op);
+                streams.set(ops.stream[op]);
+                tally.add(ops.site[copy], ops.start[copy], ops.end[copy]);
+            }
+        }
+        if (tally.count() < Trial.LOOP || overlapsAlready(trial)) {
+            return;
+        }
+        for (int op = 0; op < ops.count; op++) {
+            change.rescheduledOps.set(op, streams.get(ops.stream[op]));
+        }
+        String fix = switch (trial.framework(tally.worst())) {
+            case PYTORCH -> "Copy the next batch on a second torch.cuda.Stream, and wait_stream for it before use.";
+            case CUPY -> "If the pieces are independent, deal them out to two or three cupy.cuda.Streams.";
+            case JAX, TENSORFLOW -> "Put the next batch on the device while this one is being used.";
+            case OPENCL, PYOPENCL -> "If the pieces are independent, deal them out to three queues, each with its buffers.";
+            case CUDA -> "If the pieces are independent, deal them out to three streams, each with its own buffers.";
+        };
+        trial.advise(
+                "no-overlap",
+                tally,
+                Saving.of(trial.saving(change)),
+                "copies in the stream that runs its kernels",
+                count(tally.count(), "copy") + " took " + time(tally.time()) + " in which nothing was computed.",
+                fix);
+    }
+
+    private static boolean isLarge(Operations ops, int op, Engine direction) {
+        Operations.Type type = ops.type(op);
+        return type.isTransfer() && type.engine() == direction && !type.pageable() && ops.bytes[op] >= LARGE_BYTES;
+    }
+
+    /** Whether most of the copying is hidden behind kernels. */
+    private static boolean overlapsAlready(Trial trial) {
+        Intervals computing = new Intervals();
+        Intervals copying = new Intervals();
+        for (int op : trial.ops.byStart) {
+            (trial.ops.type(op).isTransfer() ? copying : computing).add(trial.ops.start[op], trial.ops.end[op]);
+        }
+        return 2 * copying.sharedWith(computing) > Math.min(copying.length(), computing.length());
+    }
+}

@@ -1,0 +1,165 @@
+package dev.warpline.analysis.advice;
+
+import static dev.warpline.analysis.Figures.bytes;
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.speed;
+import static dev.warpline.analysis.Figures.time;
+
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.advice.Finding.Saving;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.IntList;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Operations.Engine;
+import dev.warpline.trace.Counter;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A loop copies from or to pageable memory, which the driver must stage through a pinned buffer of its own. */
+final class PageableCopies {
+    private static final int FEWEST_ROUNDS = 3;
+    private static final long TELLING_BYTES = 1 << 20;
+
+    // The shares of a link's nominal speed that pinned copies reach.
+    private static final double LEAST_EFFICIENCY = 0.6;
+    private static final double LIKELY_EFFICIENCY = 0.75;
+    private static final double MOST_EFFICIENCY = 0.87;
+
+    // Sixteen lanes of PCI Express 3, 4 and 5.
+    private static final double OLD_LINK = 15.75e9;
+    private static final double MIDDLE_LINK = 31.5e9;
+    private static final double NEW_LINK = 63e9;
+
+    /** The speed of pinned copies, in bytes a second. */
+    private record Speeds(double likely, double least, double most) {}
+
+    private PageableCopies() {}
+
+    static void check(Trial trial) {
+        Operations ops = trial.ops;
+        BitSet copies = repeatedCopies(ops);
+        if (copies.isEmpty()) {
+            return;
+        }
+        Tally tally = new Tally(trial.graph);
+        Change change = new Change();
+        BitSet covered = new BitSet();
+        change.rescheduledOps.or(copies);
+        copies.stream().forEach(op -> tally.add(ops.site[op], ops.start[op], ops.end[op]));
+        for (int call = 0; call < trial.calls.count; call++) {
+            int own = ops.launchedBy(call);
+            int copy = own < 0 ? copyAwaitedOnItsLine(trial, call) : own;
+            if (copy >= 0 && copies.get(copy)) {
+                covered.set(call);
+                Calls.Function function = trial.calls.function(call);
+                // A copy that was asked to block still does. The wait in PyTorch's .cuda() goes with non_blocking.
+                change.unblockedCalls.set(
+                        call,
+                        own < 0
+                                ? ops.type(copy).engine() == Engine.UPLOAD
+                                        && trial.framework(ops.site[copy]) == Framework.PYTORCH
+                                : !function.waits() || function.name().contains("Async"));
+            }
+        }
+        Speeds pinned = pinnedSpeeds(trial);
+        long likely = savingAt(trial, change, pinned.likely);
+        if (!trial.matters(likely)) {
+            return;
+        }
+        long total = copies.stream().mapToLong(op -> ops.bytes[op]).sum();
+        long streams = copies.stream().map(op -> ops.stream[op]).distinct().count();
+        trial.explained.or(covered);
+        trial.advise(
+                "pageable",
+                tally,
+                new Saving(likely, savingAt(trial, change, pinned.least), savingAt(trial, change, pinned.most)),
+                "copies through pageable memory",
+                count(tally.count(), "copy") + " moved " + bytes(total) + " at " + speed(1e9 * total / tally.time())
+                        + ", where pinned memory would reach about " + speed(pinned.likely)
+                        + (streams > 1 ? " and let the " + streams + " streams overlap." : "."),
+                fix(trial.framework(tally.worst())));
+    }
+
+    /** Pinning takes about as long as one copy, so it pays only for those that come back after a kernel. */
+    private static BitSet repeatedCopies(Operations ops) {
+        Map<Long, Integer> rounds = new HashMap<>();
+        Map<Long, Integer> lastKernelSeen = new HashMap<>();
+        BitSet copies = new BitSet();
+        for (int op = 0, lastKernel = -1; op < ops.count; op++) {
+            Operations.Type type = ops.type(op);
+            lastKernel = type.isKernel() ? op : lastKernel;
+            if (type.isTransfer() && type.pageable() && ops.bytes[op] > SmallCopies.SMALL_BYTES && !ops.gpu(op).isHost()) {
+                copies.set(op);
+                Integer seen = lastKernelSeen.put(originOf(ops, op), lastKernel);
+                rounds.merge(originOf(ops, op), seen == null || seen != lastKernel ? 1 : 0, Integer::sum);
+            }
+        }
+        BitSet repeated = new BitSet();
+        copies.stream()
+                .filter(op -> rounds.getOrDefault(originOf(ops, op), 0) >= FEWEST_ROUNDS)
+                .forEach(repeated::set);
+        return repeated;
+    }
+
+    /** Where the line is not known, the size tells copies apart. */
+    private static long originOf(Operations ops, int op) {
+        return ops.site[op] == 0 ? -ops.bytes[op] : ops.site[op];
+    }
+
+    private static int copyAwaitedOnItsLine(Trial trial, int call) {
+        int previous = trial.graph.previous(call);
+        return previous >= 0 && trial.isPlainWait(call) && trial.calls.site[previous] == trial.calls.site[call]
+                ? trial.ops.launchedBy(previous)
+                : -1;
+    }
+
+    private static long savingAt(Trial trial, Change change, double bytesPerSecond) {
+        change.duration = (op, duration) -> change.rescheduledOps.get(op)
+                ? Math.min(duration, (long) (1e9 * (double) trial.ops.bytes[op] / bytesPerSecond))
+                : duration;
+        return trial.saving(change);
+    }
+
+    /** From the trace's own pinned copies, or else the link's speed, or else the age of the device. */
+    private static Speeds pinnedSpeeds(Trial trial) {
+        long seen = trial.database.number("SELECT median(bytes * 1e9 / (end_ns - start_ns))::BIGINT FROM gpu_ops"
+                + " WHERE kind = 'memcpy' AND direction IN ('HtoD', 'DtoH') AND 'pinned' IN (src_memory, dst_memory)"
+                + " AND end_ns > start_ns AND bytes >= " + TELLING_BYTES);
+        if (seen > 0) {
+            return new Speeds((double) seen, (double) seen, (double) seen);
+        }
+        double link = (double) trial.database.number(
+                "SELECT try_cast(min(value) AS BIGINT) FROM counters WHERE name = '" + Counter.LINK_SPEED + "'");
+        if (link > 0) {
+            return new Speeds(link * LIKELY_EFFICIENCY, link * LEAST_EFFICIENCY, link * MOST_EFFICIENCY);
+        }
+        long generation = trial.database.number("SELECT min(compute_major) FROM devices WHERE api = 'cuda'");
+        link = generation >= 9 ? NEW_LINK : generation == 8 || generation == Row.NULL ? MIDDLE_LINK : OLD_LINK;
+        return new Speeds(link * LIKELY_EFFICIENCY, link / 2 * LEAST_EFFICIENCY, link * MOST_EFFICIENCY);
+    }
+
+    private static String fix(Framework framework) {
+        return switch (framework) {
+            case PYTORCH -> "Pin the tensors (pin_memory() once, or DataLoader's pin_memory=True); add non_blocking=True.";
+            case CUPY -> "Make the host's arrays with cupyx.empty_pinned, and reuse them.";
+            case JAX -> "Keep the data on the device, or jax.device_put the next batch ahead of its use.";
+            case TENSORFLOW -> "Feed it through tf.data, ending with prefetch_to_device.";
+            case PYOPENCL -> "Make host arrays by enqueue_map_buffer on buffers with ALLOC_HOST_PTR, and reuse them.";
+            case OPENCL -> "Pin the host's buffers: create them with CL_MEM_ALLOC_HOST_PTR and map them once.";
+            case CUDA -> "Pin the host's buffers: allocate them with cudaMallocHost, or cudaHostRegister them once.";
+        };
+    }
+}

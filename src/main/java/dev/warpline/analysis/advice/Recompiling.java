@@ -1,0 +1,174 @@
+package dev.warpline.analysis.advice;
+
+import static dev.warpline.analysis.Figures.bytes;
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.speed;
+import static dev.warpline.analysis.Figures.time;
+
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.advice.Finding.Saving;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.IntList;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Operations.Engine;
+import dev.warpline.trace.Counter;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Compiling or autotuning goes on after the loop has warmed up. */
+final class Recompiling {
+    /** An optimiser's second step may still meet new kernels. */
+    private static final int FIRST_STEADY_STEP = 2;
+
+    private static final int CANDIDATE_KERNELS = 3;
+    private static final int LONGEST_TIMING = 200;
+
+    private final Trial trial;
+    private final Calls calls;
+    private final Tally tally;
+    private final Change change = new Change();
+    private final BitSet recompiles = new BitSet();
+
+    private Recompiling(Trial trial) {
+        this.trial = trial;
+        calls = trial.calls;
+        tally = new Tally(trial.graph);
+    }
+
+    static void check(Trial trial) {
+        Recompiling rule = new Recompiling(trial);
+        rule.findCompiling();
+        rule.findAutotuning();
+        if (rule.tally.count() > 0) {
+            rule.advise();
+        }
+    }
+
+    private long compilingWithin(int call, long from, long to) {
+        return trial.host.compiling(calls.caller(call).process()).within(from, to);
+    }
+
+    private void findCompiling() {
+        Operations ops = trial.ops;
+        int[] firstLaunch = new int[ops.types.size()];
+        for (int op = ops.count - 1; op >= 0; op--) {
+            firstLaunch[ops.type[op]] = op;
+        }
+        for (int i = 0, next = 0; i < calls.count; i++) {
+            int call = i;
+            if (compilingWithin(call, trial.graph.gapStart(call), calls.end[call]) == 0) {
+                continue;
+            }
+            trial.explained.set(call);
+            next = Math.max(next, ops.firstAfter(call));
+            while (next < ops.count && !ops.type(next).isKernel()) {
+                next++;
+            }
+            boolean ranBefore = next < ops.count && firstLaunch[ops.type[next]] < ops.firstAfter(call);
+            if (isSteady(call, ranBefore)) {
+                recompiles.set(call);
+                trial.host.splitGap(call, (from, to, _, site) -> blame(call, site, from, to));
+                blame(call, calls.site[call], calls.start[call], calls.end[call]);
+            }
+        }
+        change.gap = (call, gap) ->
+                recompiles.get(call) ? gap - compilingWithin(call, trial.graph.gapStart(call), calls.start[call]) : gap;
+        change.cost = (call, cost) ->
+                recompiles.get(call) ? Math.max(0, cost - compilingWithin(call, calls.start[call], calls.end[call])) : cost;
+    }
+
+    private void blame(int call, int site, long from, long to) {
+        long spent = compilingWithin(call, from, to);
+        if (spent > 0) {
+            tally.add(site, to - spent, to);
+        }
+    }
+
+    private boolean isSteady(int call, boolean forKnownKernel) {
+        Steps steps = trial.steps();
+        if (steps.count <= FIRST_STEADY_STEP) {
+            return forKnownKernel;
+        }
+        long time = calls.start[call];
+        return time < steps.end[steps.count - 1] && time >= steps.end[forKnownKernel ? 0 : FIRST_STEADY_STEP - 1];
+    }
+
+    /** A library such as cuDNN times its candidates with events, all within one line of the user's. */
+    private void findAutotuning() {
+        BitSet timers = new BitSet();
+        for (int function = 0; function < calls.functions.size(); function++) {
+            timers.set(function, calls.functions.get(function).name().endsWith("EventSynchronize"));
+        }
+        if (timers.isEmpty()) {
+            return;
+        }
+        int[] kernels = new int[trial.graph.sites.count()];
+        Numbering seen = new Numbering();
+        for (int op = 0; op < trial.ops.count; op++) {
+            int known = seen.size();
+            if (trial.ops.type(op).isKernel()
+                    && seen.number(Numbering.pair(trial.ops.site[op], trial.ops.type[op])) == known) {
+                kernels[trial.ops.site[op]]++;
+            }
+        }
+        for (int call = 0; call < calls.count; call++) {
+            int site = calls.site[call];
+            if (timers.get(calls.function[call]) && site != 0 && kernels[site] >= CANDIDATE_KERNELS) {
+                trial.explained.set(call);
+                if (isSteady(call, false)) {
+                    dropTiming(call);
+                }
+            }
+        }
+    }
+
+    /** From the wait back to the first of the two events. */
+    private void dropTiming(int wait) {
+        int call = wait;
+        for (int events = 0, left = LONGEST_TIMING; events < 2 && left > 0; left--) {
+            int previous = trial.graph.previous(call);
+            if (previous < 0 || calls.site[previous] != calls.site[wait]) {
+                break;
+            }
+            change.droppedCalls.set(previous);
+            events += calls.function(previous).name().contains("EventRecord") ? 1 : 0;
+            call = previous;
+        }
+        change.droppedCalls.set(wait);
+        tally.add(calls.site[wait], calls.start[call], calls.end[wait]);
+    }
+
+    private void advise() {
+        boolean tunes = !change.droppedCalls.isEmpty();
+        String fix = switch (trial.framework(tally.worst())) {
+            case PYTORCH ->
+                tunes
+                        ? "Pad inputs to a few fixed shapes, or set torch.backends.cudnn.benchmark = False."
+                        : "Pad inputs to a few shapes, or compile with dynamic=True. TORCH_LOGS=recompiles tells why.";
+            case JAX -> "Pad inputs to a few shapes, and call jax.jit once, outside the loop.";
+            case TENSORFLOW -> "Give tf.function an input_signature, and pass it tensors, not Python numbers.";
+            case OPENCL, PYOPENCL -> "Build the program once, and pass what changes as kernel arguments.";
+            case CUPY, CUDA -> "Compile and load the kernel once, and pass what changes as arguments.";
+        };
+        trial.advise(
+                "recompiling",
+                tally,
+                Saving.of(trial.saving(change)),
+                (tunes ? "autotunes" : "compiles") + " again after the loop has warmed up",
+                time(tally.time()) + " went on it after the first step.",
+                fix);
+    }
+}

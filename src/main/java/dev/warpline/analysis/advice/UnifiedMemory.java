@@ -1,0 +1,106 @@
+package dev.warpline.analysis.advice;
+
+import static dev.warpline.analysis.Figures.bytes;
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.speed;
+import static dev.warpline.analysis.Figures.time;
+
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.advice.Finding.Saving;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.IntList;
+import dev.warpline.analysis.graph.Intervals;
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Operations.Engine;
+import dev.warpline.trace.Counter;
+import dev.warpline.trace.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
+
+/** Pages of managed memory go back and forth between the host and the device. */
+final class UnifiedMemory {
+    private UnifiedMemory() {}
+
+    static void check(Trial trial) {
+        Operations ops = trial.ops;
+        Intervals moving = new Intervals();
+        long moved = 0;
+        int returns = 0;
+        Engine direction = Engine.UPLOAD;
+        for (int op : ops.byStart) {
+            if (ops.isPaging(op) && ops.type(op).engine() != Engine.COMPUTE) {
+                returns += direction == Engine.UPLOAD && ops.type(op).engine() == Engine.DOWNLOAD ? 1 : 0;
+                direction = ops.type(op).engine();
+                // The first trip to the device has to be made.
+                if (returns > 0) {
+                    moving.add(ops.start[op], ops.end[op]);
+                    moved += ops.bytes[op];
+                }
+            }
+        }
+        if (returns < Trial.LOOP) {
+            return;
+        }
+        Tally tally = blame(trial, moving);
+        // The faults cost more than the copying, but tracing them adds to that, by an amount that can't be seen.
+        Saving saving = Saving.between(
+                trial.saving(without(trial, moving::within)),
+                trial.saving(without(trial, (from, to) -> firstToLast(moving, from, to))));
+        String fix = trial.framework(tally.worst()) == Framework.CUPY
+                ? "Do this part with CuPy too, so that the array stays on the device."
+                : "Do this part in a kernel, or move the pages at once with cudaMemPrefetchAsync.";
+        boolean advised = trial.advise(
+                "unified-memory",
+                tally,
+                saving,
+                "pulls managed memory back from the GPU " + count(returns, "time"),
+                bytes(moved) + " went back and forth a few pages at a time, each after a fault.",
+                fix);
+        for (int call = 0; advised && call < trial.calls.count; call++) {
+            if (moving.within(trial.graph.gapStart(call), trial.calls.start[call]) > 0) {
+                trial.explained.set(call);
+            }
+        }
+    }
+
+    private static Change without(Trial trial, LongBinaryOperator lostWithin) {
+        Change change = new Change();
+        change.gap = (call, gap) -> gap - lostWithin.applyAsLong(trial.graph.gapStart(call), trial.calls.start[call]);
+        change.duration = (op, duration) -> duration - lostWithin.applyAsLong(trial.ops.start[op], trial.ops.end[op]);
+        return change;
+    }
+
+    private static long firstToLast(Intervals moving, long from, long to) {
+        int first = moving.firstAfter(from);
+        int last = moving.firstAfter(to);
+        last -= last == moving.count() || moving.start(last) >= to ? 1 : 0;
+        return last < first ? 0 : Math.min(to, moving.end(last)) - Math.max(from, moving.start(first));
+    }
+
+    /** The host's line that touches the pages or, with no samples, that of the kernel that needs them back. */
+    private static Tally blame(Trial trial, Intervals moving) {
+        Tally tally = new Tally(trial.graph);
+        for (int call = 0; call < trial.calls.count; call++) {
+            if (moving.within(trial.graph.gapStart(call), trial.calls.start[call]) > 0) {
+                trial.host.splitGap(call, (from, to, _, site) -> {
+                    if (moving.within(from, to) > 0) {
+                        tally.add(site, from, to);
+                    }
+                });
+            }
+        }
+        return tally;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.warpline.analysis.graph;
+
+import java.util.Arrays;
+
+/** A union of intervals, which tells how much of any stretch it covers. They must come in order of start. */
+public final class Intervals {
+    private long[] starts = new long[8];
+    /** The length of all intervals up to and including this one. */
+    private long[] totals = new long[8];
+
+    private int count;
+
+    public void add(long start, long end) {
+        if (end <= start) {
+            return;
+        }
+        if (count > 0 && start <= end(count - 1)) {
+            totals[count - 1] += Math.max(0, end - end(count - 1));
+            return;
+        }
+        if (count == starts.length) {
+            starts = Arrays.copyOf(starts, count + count / 2);
+            totals = Arrays.copyOf(totals, starts.length);
+        }
+        starts[count] = start;
+        totals[count] = length() + end - start;
+        count++;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public long start(int index) {
+        return starts[index];
+    }
+
+    public long end(int index) {
+        return starts[index] + totals[index] - (index == 0 ? 0 : totals[index - 1]);
+    }
+
+    public long length() {
+        return count == 0 ? 0 : totals[count - 1];
+    }
+
+    /** The first interval that ends after the time, or {@link #count}. */
+    public int firstAfter(long time) {
+        return count == 0 || end(count - 1) <= time ? count : Order.firstAbove(this::end, 0, count, time);
+    }
+
+    public long within(long from, long to) {
+        return to <= from ? 0 : before(to) - before(from);
+    }
+
+    public long sharedWith(Intervals other) {
+        long shared = 0;
+        for (int mine = 0, theirs = 0; mine < count && theirs < other.count; ) {
+            shared += Math.max(0, Math.min(end(mine), other.end(theirs)) - Math.max(start(mine), other.start(theirs)));
+            if (end(mine) < other.end(theirs)) {
+                mine++;
+            } else {
+                theirs++;
+            }
+        }
+        return shared;
+    }
+
+    private long before(long time) {
+        int index = firstAfter(time);
+        return index == count ? length() : totals[index] - (end(index) - Math.max(time, starts[index]));
+    }
+}

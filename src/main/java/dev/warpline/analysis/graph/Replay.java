@@ -1,0 +1,127 @@
+package dev.warpline.analysis.graph;
+
+import dev.warpline.store.Database;
+import dev.warpline.trace.Setting;
+import java.util.Arrays;
+
+/** Runs a graph again with a change, to tell how long the program would take. One thread at a time may use it. */
+public final class Replay {
+    /** Recording is about this share of a recorded launch, on slow hosts as on fast ones. */
+    private static final double RECORDING_SHARE = 0.45;
+
+    private final Graph graph;
+    private final Calls calls;
+    private final Operations ops;
+    private final Latencies usual;
+    private final long overheadNs;
+    private final long[] callEnds;
+    private final long[] opEnds;
+    private final long[] engineFree;
+    private Change change = new Change();
+
+    /** @param overheadNs what the profiler added to each call, which is taken out */
+    public Replay(Graph graph, long overheadNs) {
+        this.graph = graph;
+        this.overheadNs = overheadNs;
+        calls = graph.calls;
+        ops = graph.ops;
+        usual = graph.usual;
+        callEnds = new long[calls.count];
+        opEnds = new long[ops.count];
+        engineFree = new long[graph.edges.engineCount()];
+    }
+
+    /** Takes Warpline's own cost out. What another profiler cost is not known, and stays in. */
+    public static Replay withoutProfiler(Graph graph, Database database) {
+        return new Replay(graph, isRecorded(database) ? (long) (RECORDING_SHARE * (double) graph.usual.call()) : 0);
+    }
+
+    public static boolean isRecorded(Database database) {
+        return database.number("SELECT count(*) FROM settings WHERE name = '" + Setting.RECORDER + "'") > 0;
+    }
+
+    /** The length of the whole run. What followed the last call or operation takes as long as it did. */
+    public long length(Change tried) {
+        change = tried;
+        long origin = graph.span.start();
+        Arrays.fill(engineFree, origin);
+        long last = origin;
+        long lastSeen = origin;
+        for (int call = -1; call < calls.count; call++) {
+            long issued = call < 0 ? origin : issue(call);
+            for (int op = ops.firstAfter(call); op < ops.firstAfter(call + 1); op++) {
+                if (!ops.isPaging(op)) {
+                    last = Math.max(last, run(op, call, issued));
+                    lastSeen = Math.max(lastSeen, ops.end[op]);
+                }
+            }
+            if (call >= 0) {
+                callEnds[call] = finish(call, issued);
+                if (!graph.isBystander(call)) {
+                    last = Math.max(last, callEnds[call]);
+                    lastSeen = Math.max(lastSeen, calls.end[call]);
+                }
+            }
+        }
+        return graph.span.length() + last - lastSeen;
+    }
+
+    private long issue(int call) {
+        int previous = graph.previous(call);
+        long gap = graph.gap(call);
+        long start = (previous < 0 ? graph.span.start() : callEnds[previous]) + (gap > 0 ? change.gap.of(call, gap) : gap);
+        if (change.droppedCalls.get(call)) {
+            return start;
+        }
+        long cost = change.unblockedCalls.get(call) ? Math.min(graph.cost(call), usual.call()) : graph.cost(call);
+        return start + change.cost.of(call, Math.max(cost - overheadNs, cost / 2));
+    }
+
+    private long finish(int call, long issued) {
+        Edges.Lists awaited = graph.edges.awaited;
+        if (awaited.from[call] == awaited.from[call + 1]
+                || change.droppedCalls.get(call)
+                || change.unblockedCalls.get(call)) {
+            return issued;
+        }
+        int binding = graph.isBlocked(call) ? graph.awaited(call) : -1;
+        long end = issued;
+        for (int i = awaited.from[call]; i < awaited.from[call + 1]; i++) {
+            int op = awaited.items.get(i);
+            long seen = calls.end[call] - ops.end[op];
+            end = Math.max(end, opEnds[op] + (op == binding ? seen : Math.min(seen, usual.wake())));
+        }
+        return end;
+    }
+
+    private long run(int op, int call, long issued) {
+        int before = change.detachedOps.get(op) ? -1 : graph.inStream(op);
+        if (ops.call[op] >= 0 && change.droppedCalls.get(call)) {
+            opEnds[op] = before < 0 ? issued : opEnds[before];
+            return opEnds[op];
+        }
+        boolean isFree = change.rescheduledOps.get(op);
+        int binding = graph.boundBy(op, call);
+        long seen = ops.start[op] - graph.issued(call);
+        long pause = isFree ? Math.min(usual.between(), change.longestPauseNs) : usual.between();
+        long start = issued + (binding < 0 && !isFree ? seen : Math.min(seen, usual.launch()));
+        binding = isFree ? -1 : binding;
+        if (before >= 0) {
+            start = Math.max(start, after(before, op, binding, pause));
+        }
+        Edges.Lists across = graph.edges.across;
+        for (int i = across.from[op]; i < across.from[op + 1]; i++) {
+            start = Math.max(start, after(across.items.get(i), op, binding, pause));
+        }
+        int engine = graph.edges.engineOf(op);
+        start = isFree ? Math.max(start, engineFree[engine]) : start;
+        opEnds[op] = start + change.duration.of(op, ops.duration(op));
+        engineFree[engine] = Math.max(engineFree[engine], opEnds[op]);
+        return opEnds[op];
+    }
+
+    private long after(int earlier, int op, int binding, long pause) {
+        long seen = ops.start[op] - ops.end[earlier];
+        return opEnds[earlier] + (earlier == binding ? seen : Math.min(seen, pause));
+    }
+}

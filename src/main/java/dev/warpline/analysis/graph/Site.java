@@ -1,0 +1,31 @@
+package dev.warpline.analysis.graph;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of the user's program.
+ *
+ * @param source its text, where the trace has that
+ * @param library the folder of the GPU library that it calls, such as {@code torch}
+ */
+public record Site(
+        @Nullable String file,
+        long line,
+        @Nullable String source,
+        @Nullable String library) {
+    public static final Site UNKNOWN = new Site(null, 0, null, null);
+
+    /** {@code file:line}. */
+    public @Nullable String location() {
+        return file == null ? null : file + ":" + line;
+    }
+
+    /** The same, with no folders. */
+    public @Nullable String label() {
+        return file == null ? null : fileName() + ":" + line;
+    }
+
+    public String fileName() {
+        return file == null ? "" : file.substring(Math.max(file.lastIndexOf('/'), file.lastIndexOf('\\')) + 1);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.warpline.analysis.graph;
+
+import dev.warpline.store.Database;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The user's innermost line in each stack. Sites are numbered, and 0 is {@link Site#UNKNOWN}. */
+public final class Sites {
+    private static final String STACKS = """
+            WITH own AS (
+              SELECT stack_id, arg_min(file, depth) FILTER (mine) AS file, arg_min(line, depth) FILTER (mine) AS line,
+                     arg_max(package, depth) FILTER (package <> '') AS package, bool_or(loads) AS loads
+              FROM (SELECT *, NOT library AND file IS NOT NULL AND line IS NOT NULL AS mine,
+                           regexp_extract(file, '(?:^|/)(torch|jax|cupy|pyopencl|tensorflow|numba)/', 1) AS package,
+                           regexp_matches(file, 'torch/utils/data/|tensorflow/python/data/|(^|/)queue\\.py$') AS loads
+                    FROM stacks) GROUP BY stack_id)
+            SELECT stack_id, file, line, text, package, loads
+            FROM own LEFT JOIN (SELECT file, line, min(text) AS text FROM sources GROUP BY ALL) USING (file, line)
+            ORDER BY file, line, package""";
+
+    private final List<Site> sites = new ArrayList<>(List.of(Site.UNKNOWN));
+    private final Numbering stacks = new Numbering();
+    private final IntList siteOfStack = new IntList();
+    private final BitSet loading = new BitSet();
+
+    public static Sites of(Database database) {
+        Sites all = new Sites();
+        Map<String, Integer> byLocation = new HashMap<>();
+        database.forEach(STACKS, row -> {
+            Site site = new Site(row.getString(2), row.getLong(3), row.getString(4), row.getString(5));
+            String location = site.location();
+            if (location != null && byLocation.putIfAbsent(location, all.sites.size()) == null) {
+                all.sites.add(site);
+            }
+            all.loading.set(all.stacks.number(row.getLong(1)), row.getBoolean(6));
+            all.siteOfStack.add(location == null ? 0 : byLocation.getOrDefault(location, 0));
+        });
+        return all;
+    }
+
+    public int count() {
+        return sites.size();
+    }
+
+    public Site get(int site) {
+        return sites.get(site);
+    }
+
+    public int ofStack(long stackId) {
+        int stack = stacks.find(stackId);
+        return stack < 0 ? 0 : siteOfStack.get(stack);
+    }
+
+    /** Whether the stack is inside a data loader, or takes from a queue. */
+    boolean loadsInput(long stackId) {
+        int stack = stacks.find(stackId);
+        return stack >= 0 && loading.get(stack);
+    }
+}
