@@ -42,12 +42,16 @@ public final class Breakdown {
         spans.forEach(span -> all.add(new Breakdown(graph, span)));
         Operations ops = graph.ops;
         for (int op : ops.byStart) {
-            for (int i = firstAfter(spans, ops.start[op]); i < spans.size() && spans.get(i).start() <= ops.end[op]; i++) {
+            for (int i = firstAfter(spans, ops.start[op]);
+                    i < spans.size() && spans.get(i).start() <= ops.end[op];
+                    i++) {
                 all.get(i).add(ops, op);
             }
         }
         Idle.ofAllDevices(graph, host, (_, start, end, cause, site) -> {
-            for (int i = firstAfter(spans, start); i < spans.size() && spans.get(i).start() < end; i++) {
+            for (int i = firstAfter(spans, start);
+                    i < spans.size() && spans.get(i).start() < end;
+                    i++) {
                 Span span = spans.get(i);
                 all.get(i).idle[site * CAUSES.length + cause.ordinal()] +=
                         Math.min(end, span.end()) - Math.max(start, span.start());

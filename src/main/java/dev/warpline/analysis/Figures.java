@@ -41,7 +41,7 @@ public final class Figures {
     }
 
     /** Three digits, in steps of 1000. */
-    private static String scaled(double value, List<String> units) {
+    public static String scaled(double value, List<String> units) {
         double amount = value;
         int unit = 0;
         for (; Math.abs(amount) >= 999.5 && unit < units.size() - 1; unit++) {

@@ -39,7 +39,9 @@ final class LaunchPattern {
         Arrays.setAll(symbols, i -> {
             int op = launches.get(i);
             int before = ops.call[op] < 0 ? -1 : graph.previous(ops.call[op]);
-            boolean waited = before >= 0 && ops.launchedBy(before) < 0 && graph.calls.function(before).waits();
+            boolean waited = before >= 0
+                    && ops.launchedBy(before) < 0
+                    && graph.calls.function(before).waits();
             boolean leads = op == 0 || ops.call[op] != ops.call[op - 1];
             long work = Numbering.pair(Numbering.pair(ops.type[op], ops.site[op]), ops.bytes[op]);
             return kinds.number(Numbering.pair(work, leads ? (waited ? 2 : 1) : 0));

@@ -14,7 +14,8 @@ public record Occupancy(long blocks, double fraction, String limiter) {
     private static final int REGISTERS = 65536;
 
     /** What a multiprocessor holds. */
-    public record Limits(long major, long minor, long threads, long blocks, long registers, long shared, long reserved) {
+    public record Limits(
+            long major, long minor, long threads, long blocks, long registers, long shared, long reserved) {
         /** Where a source leaves a property out (anything below 1), the compute capability tells it. */
         public Optional<Limits> completed() {
             long[] known = switch ((int) Math.clamp(major, 0, 99) * 10 + (int) Math.clamp(minor, 0, 9)) {

@@ -22,7 +22,12 @@ public final class Overlaps {
      * @param sharedNs the part of that during which the second ran too
      * @param doubtfulNs time that the events show as shared, but that is not counted
      */
-    public record Pair(String name, long totalNs, long sharedNs, long doubtfulNs, @Nullable String remark) {}
+    public record Pair(
+            String name,
+            long totalNs,
+            long sharedNs,
+            long doubtfulNs,
+            @Nullable String remark) {}
 
     private final Graph graph;
     private final Operations ops;
@@ -67,7 +72,8 @@ public final class Overlaps {
             long shared = union(op -> isCopy(op) && !isDoubtful(op)).sharedWith(computing);
             long doubtful = copying.sharedWith(computing) - shared;
             boolean isLittle = shared < LITTLE * (double) Math.min(copying.length(), computing.length());
-            pairs.add(new Pair("copy with compute", copying.length(), shared, doubtful, isLittle ? whyNoCopies() : null));
+            pairs.add(
+                    new Pair("copy with compute", copying.length(), shared, doubtful, isLittle ? whyNoCopies() : null));
         }
         Intervals kernels = union(op -> ops.type(op).isKernel());
         if (kernels.length() > 0) {
@@ -76,7 +82,9 @@ public final class Overlaps {
         Intervals talking = union(op -> collectives.get(ops.type[op]));
         if (talking.length() > 0) {
             long shared = talking.sharedWith(computing);
-            String remark = shared < LITTLE * (double) talking.length() ? whyNone(op -> ops.type(op).isKernel()) : null;
+            String remark = shared < LITTLE * (double) talking.length()
+                    ? whyNone(op -> ops.type(op).isKernel())
+                    : null;
             pairs.add(new Pair("communication with compute", talking.length(), shared, 0, remark));
         }
         return pairs;
@@ -145,7 +153,9 @@ public final class Overlaps {
     }
 
     private boolean waitedSince(int launch, long time) {
-        for (int call = graph.previous(launch); call >= 0 && graph.calls.end[call] >= time; call = graph.previous(call)) {
+        for (int call = graph.previous(launch);
+                call >= 0 && graph.calls.end[call] >= time;
+                call = graph.previous(call)) {
             if (graph.isBlocked(call)) {
                 return true;
             }

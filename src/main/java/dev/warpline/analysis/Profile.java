@@ -16,6 +16,9 @@ public final class Profile {
     /** Stands in for work whose stack is not known. */
     public static final Place UNKNOWN = new Place("[no stack]", null, Row.NULL, true);
 
+    /** Stands in for stacks that have no frame of the user's: libraries' own threads, start-up and exit. */
+    private static final Place LIBRARIES = new Place("[libraries alone]", null, Row.NULL, true);
+
     /** A frame. */
     public record Place(String function, @Nullable String file, long line, boolean library) {
         Place wholeFunction() {
@@ -125,9 +128,13 @@ public final class Profile {
         Node root = new Node(UNKNOWN);
         // One line can lie in several functions: a lambda, a comprehension, an inlined copy.
         Map<String, Place> byLine = new HashMap<>();
+        boolean folds =
+                !allFrames && stacks.values().stream().flatMap(List::stream).anyMatch(frame -> !frame.library);
         forEachStack((frames, cost) -> {
             Place place = frames.getFirst();
-            if (place.line != Row.NULL) {
+            if (folds && place.library && !place.equals(UNKNOWN)) {
+                place = LIBRARIES;
+            } else if (place.line != Row.NULL) {
                 place = byLine.computeIfAbsent(place.file + ":" + place.line, _ -> frames.getFirst());
             }
             root.total.add(cost);

@@ -21,6 +21,7 @@ public record WallTime(
         COPIES("GPU copying"),
         START_UP("start-up and compiling"),
         CPU("CPU working, GPU idle"),
+        UNFINISHED("GPU work never finished"),
         GPU_WAIT("launch and wait latency"),
         INPUT("waiting for I/O"),
         WAITING("sleeping or locked"),
@@ -38,17 +39,23 @@ public record WallTime(
             SELECT * FROM (
               SELECT o.start_ns, o.end_ns, CASE WHEN kind = 'kernel' THEN 0 ELSE 1 END AS cause,
                      (hash(coalesce(d.uuid, d.name || o.device, o.device::VARCHAR)) >> 1)::BIGINT AS device,
-                     (hash(o.process, o.stream) >> 1)::BIGINT AS lane, o.stream IS NOT NULL AS in_stream
+                     (hash(o.process, o.stream) >> 1)::BIGINT AS lane, o.stream IS NOT NULL AS in_stream,
+                     d.api = 'opencl' AND 'pageable' IN (src_memory, dst_memory) AS doubtful
               FROM gpu_ops o LEFT JOIN devices d USING (process, device) WHERE o.end_ns IS NOT NULL
               UNION ALL
-              SELECT start_ns, end_ns, 2, 0, 0, false FROM ranges WHERE source = 'compile' AND end_ns IS NOT NULL
+              SELECT start_ns, end_ns, 2, 0, 0, false, false FROM ranges WHERE source = 'compile' AND end_ns IS NOT NULL
               UNION ALL
               SELECT time_ns - weight_ns, time_ns,
-                     CASE state WHEN 'running' THEN 3 WHEN 'gpu' THEN 4 WHEN 'io' THEN 5 ELSE 6 END, 0, 0, false
+                     CASE state WHEN 'running' THEN 3 WHEN 'gpu' THEN CASE WHEN time_ns > $unfinished THEN 4 ELSE 5 END
+                                WHEN 'io' THEN 6 ELSE 7 END, 0, 0, false, false
               FROM samples
               WHERE weight_ns IS NOT NULL AND (thread IN (SELECT pid FROM processes)
                     OR stack_id IN (SELECT stack_id FROM stacks WHERE NOT library OR language <> 'native' AND state = 'running'))
             ) ORDER BY start_ns""";
+
+    private static final String FIRST_UNFINISHED = """
+            SELECT coalesce(min(start_ns), 9223372036854775807) FROM calls
+            WHERE call_id IN (SELECT call_id FROM gpu_ops WHERE end_ns IS NULL)""";
 
     /** Warm-up lasts until the kernels that make up 99% of the launches have each run once. */
     private static final String STEADY_FROM = """
@@ -67,7 +74,8 @@ public record WallTime(
         Union steadyBusy = new Union();
         Map<Long, Overlap> overlaps = new HashMap<>();
         Set<Long> lanes = new HashSet<>();
-        scope.database().forEach(INTERVALS, row -> {
+        String unfinished = "(" + scope.database().number(FIRST_UNFINISHED) + ")";
+        scope.database().forEach(INTERVALS.replace("$unfinished", unfinished), row -> {
             long start = row.getLong(1);
             long end = row.getLong(2);
             int cause = row.getInt(3);
@@ -78,7 +86,10 @@ public record WallTime(
             if (row.getBoolean(6)) {
                 long lane = row.getLong(5);
                 lanes.add(lane);
-                overlaps.computeIfAbsent(row.getLong(4), _ -> new Overlap()).add(lane, start, end);
+                // The event of such a copy also spans its wait for other queues.
+                if (!row.getBoolean(7)) {
+                    overlaps.computeIfAbsent(row.getLong(4), _ -> new Overlap()).add(lane, start, end);
+                }
             }
         });
         long[] totals = partition.finish();

@@ -50,6 +50,7 @@ public final class Main {
         commands.put("report", () -> new ReportCommand(session));
         commands.put("view", () -> new ViewCommand(session));
         commands.put("sql", () -> new SqlCommand(session));
+        commands.put("diff", () -> new DiffCommand(session));
         commands.put("convert", () -> new ConvertCommand(session));
         commands.put("model", () -> new ModelCommand(session));
         commands.put("nvprof", () -> new NvprofCommand(session));

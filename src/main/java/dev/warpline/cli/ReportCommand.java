@@ -2,14 +2,17 @@ package dev.warpline.cli;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.report.Output;
-import dev.warpline.report.Remarks;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
+import dev.warpline.report.Spelling;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Problem;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,8 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "warpline report [OPTIONS] [NAME] TRACE",
         sortOptions = false)
 final class ReportCommand implements Callable<Integer> {
+    private static final double SLOWEST = 0.001;
+
     private final Session session;
 
     @Option(names = "--list", description = "Name the reports.")
@@ -60,6 +65,12 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--bottom-up", description = "Turn `tree` over: callers under what they call.")
     private boolean bottomUp;
 
+    @Option(
+            names = "--speedup",
+            paramLabel = "NAME=FACTOR",
+            description = "For `what-if`: make the kernels that match so many times faster, as in 'gemm*=2'.")
+    private List<String> speedups = new ArrayList<>();
+
     @Parameters(arity = "0..2", paramLabel = "[NAME] TRACE", hidden = true)
     private List<String> words = List.of();
 
@@ -86,18 +97,49 @@ final class ReportCommand implements Callable<Integer> {
         Report report = Reports.named(name)
                 .orElseThrow(() -> new Problem.Usage(
                         "There is no report named " + name + ".",
-                        "Choose from " + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", "))
-                                + "."));
+                        Spelling.nearest(
+                                                name,
+                                                Reports.ALL.stream()
+                                                        .map(Report::name)
+                                                        .toList())
+                                        .map(near -> "Did you mean " + near + "? ")
+                                        .orElse("")
+                                + "Choose from "
+                                + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", ")) + "."));
+        Map<String, Double> factors = speedups(name);
         boolean isTable = output.format == Output.Format.TABLE;
         try (Database database = Traces.query(Path.of(words.getLast()), session)) {
             // The summary has the losses in it, but they must reach a user who sends it elsewhere too.
             if (!(isTable && name.equals("summary") && session.out.columns() > 0)) {
-                Remarks.of(database).printLosses(session.err);
+                Traces.warn(Path.of(words.getLast()), database, session);
             }
             session.progress.countSeconds("Working out the report");
             Scope scope = Scope.of(database, new Scope.Filter(range, fromNs, toNs, process, device));
-            Reports.print(report, scope, new Report.Options(allFrames, bottomUp, isTable), output.format, session.out);
+            List<String> notes = new ArrayList<>();
+            Report.Options options = new Report.Options(allFrames, bottomUp, isTable, factors, notes::add);
+            Reports.print(report, scope, options, output.format, session.out);
+            session.out.out().flush();
+            notes.forEach(note -> session.err.say("note: ", note));
         }
         return 0;
+    }
+
+    private Map<String, Double> speedups(String report) {
+        if (!speedups.isEmpty() && !report.equals("what-if")) {
+            throw new Problem.Usage(
+                    "--speedup belongs to the report what-if.", "Write `warpline report what-if TRACE --speedup ...`.");
+        }
+        Map<String, Double> factors = new LinkedHashMap<>();
+        for (String speedup : speedups) {
+            int equals = speedup.lastIndexOf('=');
+            String factor = speedup.substring(equals + 1).replaceFirst("x$", "");
+            if (equals < 1 || !factor.matches("\\d{1,9}(\\.\\d{1,9})?") || Double.parseDouble(factor) < SLOWEST) {
+                throw new Problem.Usage(
+                        "--speedup " + speedup + " is not a name and a factor of at least " + SLOWEST + ".",
+                        "Write it like 'gemm*=2'. A factor below 1 slows the kernels down.");
+            }
+            factors.put(speedup.substring(0, equals), Double.parseDouble(factor));
+        }
+        return factors;
     }
 }

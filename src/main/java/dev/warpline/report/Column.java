@@ -19,4 +19,9 @@ public record Column(String name, String title, Unit unit, boolean optional) {
     static Column data(String name, Unit unit) {
         return new Column(name, "", unit, true);
     }
+
+    /** A value for a column of percentages. */
+    static double percent(long part, long whole) {
+        return whole == 0 ? 0 : 100.0 * (double) part / (double) whole;
+    }
 }

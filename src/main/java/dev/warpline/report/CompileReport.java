@@ -24,7 +24,7 @@ final class CompileReport {
               SELECT *, max(end_ns) OVER (PARTITION BY kind, name, status, detail ORDER BY start_ns, end_ns
                                           ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered FROM work)
             SELECT sum(greatest(0, end_ns - greatest(start_ns, covered))) AS total, count(*), min(start_ns) - $origin,
-                   kind, name, status, detail
+                   kind, name, status, detail, CASE WHEN length(detail) > 60 THEN left(detail, 59) || '…' ELSE detail END
             FROM merged GROUP BY kind, name, status, detail ORDER BY total DESC, name""";
 
     static final Report REPORT = Report.query(
@@ -37,7 +37,8 @@ final class CompileReport {
             Column.of("kind", "Kind", Unit.TEXT),
             Column.of("name", "What", Unit.TEXT),
             optional("exit_status", "Exit", Unit.ID),
-            optional("detail", "Detail", Unit.TEXT));
+            Column.data("detail", Unit.TEXT),
+            optional("", "Detail", Unit.TEXT));
 
     private CompileReport() {}
 }

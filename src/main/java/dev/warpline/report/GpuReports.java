@@ -28,7 +28,7 @@ final class GpuReports {
                         ELSE concat_ws(' ', kind, direction) END AS operation,
                    nullif(concat_ws(' → ', src_memory, dst_memory), ''), kind, direction, src_memory, dst_memory,
                    count(*), sum(bytes), sum(end_ns - start_ns) AS total,
-                   sum(bytes) * 1e9 / nullif(sum(end_ns - start_ns) FILTER (bytes IS NOT NULL), 0)
+                   sum(bytes) * 1e9 / nullif(sum(end_ns - start_ns) FILTER (bytes IS NOT NULL AND kind <> 'memset'), 0)
             FROM gpu_ops WHERE kind <> 'kernel' AND end_ns IS NOT NULL GROUP BY ALL ORDER BY total DESC, 1, 2""",
             Column.of("operation", "Operation", Unit.TEXT),
             optional("", "Memory", Unit.TEXT),
@@ -74,34 +74,6 @@ final class GpuReports {
             optional("", "Order", Unit.TEXT),
             data("name", Unit.TEXT),
             optional("device_name", "On", Unit.TEXT));
-
-    static final Report MEMORY = Report.query(
-            "memory",
-            "How much memory is allocated, at its peak, and never freed?",
-            """
-            WITH changes AS (
-              SELECT process, device, memory_kind, start_ns AS time_ns, bytes AS change FROM allocations
-              UNION ALL SELECT process, device, memory_kind, end_ns, -bytes FROM allocations WHERE end_ns IS NOT NULL),
-            peaks AS (
-              SELECT process, device, memory_kind, max(held) AS peak FROM (
-                SELECT *, sum(change) OVER (PARTITION BY process, device, memory_kind ORDER BY time_ns, change
-                                            ROWS UNBOUNDED PRECEDING) AS held FROM changes) GROUP BY ALL)
-            SELECT a.process, any_value(pid), a.device, a.memory_kind, count(*), sum(bytes), any_value(peak) AS peak,
-                   max(bytes), count(*) FILTER (a.end_ns IS NULL), coalesce(sum(bytes) FILTER (a.end_ns IS NULL), 0)
-            FROM allocations a
-                 JOIN peaks k ON (a.process, a.device, a.memory_kind) IS NOT DISTINCT FROM (k.process, k.device, k.memory_kind)
-                 LEFT JOIN processes p ON p.process = a.process
-            GROUP BY a.process, a.device, a.memory_kind ORDER BY peak DESC, 2, 3, 4""",
-            data("process", Unit.ID),
-            Column.of("pid", "Pid", Unit.ID),
-            Column.of("device", "Device", Unit.ID),
-            Column.of("memory_kind", "Memory", Unit.TEXT),
-            Column.of("count", "Allocations", Unit.COUNT),
-            optional("bytes", "Total", Unit.BYTES),
-            Column.of("peak_bytes", "Peak", Unit.BYTES),
-            optional("largest_bytes", "Largest", Unit.BYTES),
-            data("unfreed_count", Unit.COUNT),
-            Column.of("unfreed_bytes", "Never freed", Unit.BYTES));
 
     static final Report GPU_TRACE = Report.query(
             "gpu-trace",

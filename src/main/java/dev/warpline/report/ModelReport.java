@@ -3,6 +3,7 @@ package dev.warpline.report;
 import static dev.warpline.report.Column.data;
 import static dev.warpline.report.Column.optional;
 
+import dev.warpline.analysis.Figures;
 import dev.warpline.store.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -142,7 +143,7 @@ public final class ModelReport {
     /** Such as {@code 1.47 G}. */
     static @Nullable String amount(@Nullable Object value) {
         return value instanceof Number number
-                ? Unit.scaled(number.doubleValue(), PREFIXES).strip()
+                ? Figures.scaled(number.doubleValue(), PREFIXES).strip()
                 : null;
     }
 }

@@ -2,13 +2,36 @@ package dev.warpline.report;
 
 import dev.warpline.store.Database;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a trace says is missing from it, and what else its reader should know. */
 public record Remarks(List<Loss> losses, List<Notice> notices) {
+    private static final Pattern PLURAL_SUBJECT =
+            Pattern.compile("((?:GPU |OpenCL )?)(records|pieces|processes|launches|ranges|commands|operations)\\b");
+
     /** All the losses of one cause. */
     public record Loss(String cause, long count, String detail) {
         String sentence() {
-            return Unit.COUNT.show(count) + " " + detail;
+            return Unit.COUNT.show(count) + " " + (count == 1 ? singular(detail) : detail);
+        }
+
+        /** The recorder words its losses for several. This turns the noun and the verbs of the first clause. */
+        private static String singular(String plural) {
+            Matcher subject = PLURAL_SUBJECT.matcher(plural);
+            if (!subject.lookingAt()) {
+                return plural;
+            }
+            return subject.group(1)
+                    + subject.group(2).replaceFirst("(?<=ch|ss)es$|s$", "")
+                    + plural.substring(subject.end())
+                            .replaceAll("\\bthey were\\b", "it was")
+                            .replaceAll("\\b(they|them)\\b", "it")
+                            .replaceAll("\\btheir\\b", "its")
+                            .replaceAll("\\bwere\\b", "was")
+                            .replaceAll("\\bhave\\b", "has")
+                            .replaceAll("\\band count\\b", "and counts");
         }
     }
 
@@ -23,6 +46,11 @@ public record Remarks(List<Loss> losses, List<Notice> notices) {
                 database.list(
                         "SELECT DISTINCT code, message FROM notices ORDER BY ALL",
                         row -> new Notice(row.getString(1), row.getString(2))));
+    }
+
+    Remarks with(Notice notice) {
+        return new Remarks(
+                losses, Stream.concat(notices.stream(), Stream.of(notice)).toList());
     }
 
     public Remarks without(String code) {

@@ -3,6 +3,7 @@ package dev.warpline.report;
 import dev.warpline.analysis.Scope;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,18 @@ public record Report(String name, String question, List<Column> columns, Rows ro
         void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> rows);
     }
 
-    /** @param brief whether people will read it, so that entries of no weight may be left out */
-    public record Options(boolean allFrames, boolean bottomUp, boolean brief) {
-        public static final Options DEFAULT = new Options(false, false, false);
+    /**
+     * @param brief whether people will read it, so that entries of no weight may be left out
+     * @param speedups for {@code what-if}: patterns of kernels' names, and how many times faster those become
+     * @param notes takes what the rows can't say, such as what the trace lacks
+     */
+    public record Options(
+            boolean allFrames, boolean bottomUp, boolean brief, Map<String, Double> speedups, Consumer<String> notes) {
+        public static final Options DEFAULT = new Options(false, false, false, Map.of(), _ -> {});
+
+        public Options withNotes(Consumer<String> taker) {
+            return new Options(allFrames, bottomUp, brief, speedups, taker);
+        }
     }
 
     /** A report that is one query. In it, {@code $origin} stands for the start of the trace. */

@@ -8,6 +8,11 @@ import java.util.Optional;
 public final class Reports {
     public static final List<Report> ALL = List.of(
             Summary.REPORT,
+            AdviceReports.ADVICE,
+            AdviceReports.WHAT_IF,
+            StepsReport.REPORT,
+            IdleReport.REPORT,
+            CriticalPathReport.REPORT,
             CodeReports.LINES,
             CodeReports.FUNCTIONS,
             CodeReports.TREE,
@@ -18,7 +23,10 @@ public final class Reports {
             HostReports.CALLS,
             GpuReports.STREAMS,
             HostReports.RANGES,
-            GpuReports.MEMORY,
+            DeviceReports.OVERLAP,
+            OccupancyReport.REPORT,
+            MemoryReport.REPORT,
+            DeviceReports.DEVICE,
             CompileReport.REPORT,
             GpuReports.GPU_TRACE,
             HostReports.API_TRACE);
@@ -33,6 +41,10 @@ public final class Reports {
             Report report, Scope scope, Report.Options options, Output.Format format, Terminal terminal) {
         if (report.name().equals(Summary.REPORT.name()) && format == Output.Format.TABLE) {
             new SummaryScreen(Summary.of(scope), terminal).print();
+            return;
+        }
+        if (report.name().equals(AdviceReports.ADVICE.name()) && format == Output.Format.TABLE) {
+            AdviceScreen.print(AdviceReports.findings(scope, options), scope.span(), terminal);
             return;
         }
         Output output = format.open(report.columns(), terminal);

@@ -3,7 +3,10 @@ package dev.warpline.report;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallTime;
+import dev.warpline.analysis.advice.Finding;
+import dev.warpline.analysis.graph.Graph;
 import dev.warpline.store.Database;
+import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +25,7 @@ public record Summary(
         List<List<? extends @Nullable Object>> kernels,
         List<List<? extends @Nullable Object>> copies,
         List<List<? extends @Nullable Object>> startUp,
+        List<Finding> advice,
         Remarks remarks) {
 
     static final Report REPORT = new Report(
@@ -35,9 +39,17 @@ public record Summary(
             (scope, _, rows) -> of(scope).facts(rows));
 
     private static final int TOP = 5;
+    static final int TOP_ADVICE = 3;
+
+    /** Beyond this the advice would keep the user waiting for the summary. */
+    private static final long MOST_EVENTS_ADVISED = 10_000_000;
+
+    private static final Remarks.Notice NO_ADVICE = new Remarks.Notice(
+            "no_advice", "The summary of so long a trace has no advice. `warpline report advice TRACE` works it out.");
 
     public static Summary of(Scope scope) {
         Database database = scope.database();
+        boolean isSmall = Graph.eventsIn(database) <= Math.min(MOST_EVENTS_ADVISED, Graph.mostEvents());
         return new Summary(
                 String.join(
                         "",
@@ -55,9 +67,12 @@ public record Summary(
                 WallTime.of(scope),
                 CodeReports.LINES.list(scope),
                 GpuReports.KERNELS.list(scope),
-                GpuReports.COPIES.list(scope),
+                GpuReports.COPIES.list(scope).stream()
+                        .filter(row -> !GpuOp.MEMSET.equals(value(GpuReports.COPIES, row, "kind")))
+                        .toList(),
                 CompileReport.REPORT.list(scope),
-                Remarks.of(database));
+                isSmall ? AdviceReports.findings(scope, Report.Options.DEFAULT) : List.of(),
+                isSmall ? Remarks.of(database) : Remarks.of(database).with(NO_ADVICE));
     }
 
     static @Nullable Object value(Report report, List<? extends @Nullable Object> row, String column) {
@@ -114,6 +129,10 @@ public record Summary(
             rows.accept(Arrays.<@Nullable Object>asList(
                     "bandwidth", name, value(GpuReports.COPIES, copy, "bytes_per_second"), "bytes_per_second"));
         }
+        advice.stream()
+                .limit(TOP_ADVICE)
+                .forEach(finding -> rows.accept(
+                        List.of("advice", finding.headline(), finding.saving().likelyNs(), "ns")));
         remarks.losses().forEach(loss -> rows.accept(List.of("loss", loss.cause(), loss.count(), "count")));
         remarks.notices().forEach(notice -> rows.accept(List.of("notice", notice.message(), 1, "count")));
     }

@@ -1,5 +1,9 @@
 package dev.warpline.report;
 
+import static dev.warpline.analysis.Figures.count;
+import static dev.warpline.analysis.Figures.share;
+import static dev.warpline.analysis.Figures.time;
+
 import dev.warpline.analysis.WallTime;
 import dev.warpline.trace.Row;
 import java.io.PrintWriter;
@@ -16,7 +20,9 @@ final class SummaryScreen {
     private static final int TOP_LINES = 5;
     private static final int TOP_KERNELS = 5;
     private static final int TOP_COPIES = 3;
-    private static final int TOP_START_UP = 3;
+    private static final int TOP_START_UP = 2;
+    private static final int FEWEST_KERNELS_FOR_WARM_UP = 100;
+    private static final long SHORTEST_WARM_UP_NS = 1_000_000_000;
     private static final int BAR = 20;
     private static final int LABEL = 24;
     /** A part of the wall time smaller than this is not worth a line. */
@@ -39,26 +45,17 @@ final class SummaryScreen {
     void print() {
         headline();
         wallTime();
+        // Advice takes its room from the tables.
+        int fewer = Math.min(summary.advice().size(), 2);
         table("Your lines", CodeReports.LINES, summary.ownLines(), TOP_LINES, Set.of("bytes", "backward_ns"));
-        table("Kernels", GpuReports.KERNELS, summary.kernels(), TOP_KERNELS, Set.of("min_ns", "max_ns"));
-        table("Copies", GpuReports.COPIES, summary.copies(), TOP_COPIES, Set.of());
+        table("Kernels", GpuReports.KERNELS, summary.kernels(), TOP_KERNELS - fewer, Set.of("min_ns", "max_ns"));
+        table("Copies", GpuReports.COPIES, summary.copies(), TOP_COPIES - fewer, Set.of());
+        AdviceScreen.printTop(summary.advice(), terminal);
         if (!summary.remarks().losses().isEmpty()
                 || !summary.remarks().notices().isEmpty()) {
             out.println();
             summary.remarks().print(terminal);
         }
-    }
-
-    private static String time(long nanoseconds) {
-        return Unit.DURATION.show(nanoseconds);
-    }
-
-    private static String share(long part, long whole) {
-        return Unit.PERCENT.show(whole == 0 ? 0 : 100.0 * part / whole);
-    }
-
-    private static String count(long number, String noun) {
-        return Unit.COUNT.show(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
     private void headline() {
@@ -74,23 +71,32 @@ final class SummaryScreen {
             figures.add("GPU busy " + time(wall.busyNs()) + " (" + share(wall.busyNs(), wallNs) + ")");
             figures.add(count(summary.kernelCount(), "kernel"));
         }
-        long lost = summary.remarks().losses().stream()
-                .mapToLong(Remarks.Loss::count)
-                .sum();
-        figures.add(lost == 0 ? "nothing lost" : Unit.COUNT.show(lost) + " lost or repaired");
+        figures.add(losses());
         prose(String.join(", ", figures));
         long steadyNs = summary.span().end() - wall.steadyFrom();
-        if (wall.steadyFrom() != Row.NULL && steadyNs > 0) {
+        if (wall.steadyFrom() != Row.NULL
+                && summary.kernelCount() >= FEWEST_KERNELS_FOR_WARM_UP
+                && wallNs - steadyNs >= SHORTEST_WARM_UP_NS
+                && Math.min(steadyNs, wallNs - steadyNs) >= wallNs / 10) {
             prose("Warm-up " + time(wallNs - steadyNs) + ", then " + time(steadyNs) + " with the GPU "
                     + share(wall.steadyBusyNs(), steadyNs) + " busy");
         }
         if (wall.streams() > 1) {
             prose(count(wall.streams(), "stream")
                     + (wall.overlapNs() == 0
-                            ? " that never overlap"
-                            : " overlap for " + time(wall.overlapNs()) + ", " + share(wall.overlapNs(), wall.busyNs())
-                                    + " of the busy time"));
+                            ? ", working one at a time"
+                            : ", working side by side for " + time(wall.overlapNs()) + " ("
+                                    + share(wall.overlapNs(), wall.busyNs()) + " of the busy time)"));
         }
+    }
+
+    /** Counts of different things don't add up, so the headline points at the warnings that name them. */
+    private String losses() {
+        List<Remarks.Loss> losses = summary.remarks().losses();
+        if (losses.size() == 1 && losses.getFirst().cause().equals("no_result")) {
+            return count(losses.getFirst().count(), "launch") + " unfinished";
+        }
+        return losses.isEmpty() ? "nothing lost" : count(losses.size(), "warning") + " below";
     }
 
     private void prose(String text) {
@@ -122,20 +128,20 @@ final class SummaryScreen {
         String line = "  " + Text.pad(label, LABEL, false) + Text.pad(time(nanoseconds), 8, true)
                 + Text.pad(share(nanoseconds, wallNs), 8, true);
         String bar = "█".repeat(Math.clamp(Math.round((double) BAR * nanoseconds / wallNs), 0, BAR));
-        String detail = label.equals(WallTime.Cause.START_UP.label) ? startUpDetail() : "";
         int room = width - line.length() - 2;
+        String detail = label.equals(WallTime.Cause.START_UP.label) ? startUpDetail(room - bar.length() - 1) : "";
         if (room < BAR) {
             out.println(Text.fit(line, width, false));
-        } else if (detail.isEmpty() || room - bar.length() < 12) {
+        } else if (detail.isEmpty()) {
             out.println(bar.isEmpty() ? line : line + "  " + terminal.accent(bar));
         } else {
-            out.println(line + "  " + terminal.accent(bar) + " "
-                    + terminal.dim(Text.fit(detail, room - bar.length() - 1, false)));
+            out.println(line + "  " + terminal.accent(bar) + " " + terminal.dim(detail));
         }
     }
 
-    private String startUpDetail() {
-        return summary.startUp().stream()
+    /** The largest parts, as far as they fit whole. */
+    private String startUpDetail(int room) {
+        List<String> parts = summary.startUp().stream()
                 .limit(TOP_START_UP)
                 .map(row -> {
                     Object kind = Summary.value(CompileReport.REPORT, row, "kind");
@@ -143,7 +149,11 @@ final class SummaryScreen {
                     boolean needsKind = "import".equals(kind) || "CUDA".equals(name);
                     return (needsKind ? kind + " " : "") + name + " " + Unit.DURATION.show(row.getFirst());
                 })
-                .collect(Collectors.joining(", "));
+                .collect(Collectors.toCollection(ArrayList::new));
+        while (!parts.isEmpty() && Text.width(String.join(", ", parts)) > room) {
+            parts.removeLast();
+        }
+        return String.join(", ", parts);
     }
 
     private void table(

@@ -1,8 +1,11 @@
 package dev.warpline.report;
 
+import dev.warpline.symbols.DistinctNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Aligned columns that fit a width. The first rows set the layout, so that any number can stream through. */
@@ -16,8 +19,9 @@ final class TableOutput implements Output {
     private final Terminal terminal;
     private final int room;
     private final String indent;
-    private final List<List<String>> held = new ArrayList<>();
+    private final List<List<? extends @Nullable Object>> waiting = new ArrayList<>();
     private final List<Integer> shown = new ArrayList<>();
+    private Map<String, String> kernelNames = Map.of();
     private int @Nullable [] widths;
 
     /** @param room the width to fit, or 0 for any */
@@ -30,21 +34,35 @@ final class TableOutput implements Output {
 
     @Override
     public void row(List<? extends @Nullable Object> values) {
-        List<String> cells = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-            cells.add(
-                    columns.get(i).title().isEmpty()
-                            ? ""
-                            : columns.get(i).unit().show(values.get(i)));
-        }
         if (widths != null) {
-            terminal.out().println(line(cells, widths));
+            terminal.out().println(line(cells(values), widths));
         } else {
-            held.add(cells);
-            if (held.size() == MEASURED_ROWS) {
+            waiting.add(new ArrayList<>(values));
+            if (waiting.size() == MEASURED_ROWS) {
                 release(false);
             }
         }
+    }
+
+    private List<String> cells(List<? extends @Nullable Object> values) {
+        List<String> cells = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Column column = columns.get(i);
+            String kernel = column.unit() == Unit.KERNEL ? kernelNames.get(String.valueOf(values.get(i))) : null;
+            cells.add(
+                    column.title().isEmpty()
+                            ? ""
+                            : kernel != null ? Text.safe(kernel) : column.unit().show(values.get(i)));
+        }
+        return cells;
+    }
+
+    private List<String> kernelsWaiting() {
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).unit() == Unit.KERNEL)
+                .boxed()
+                .flatMap(i -> waiting.stream().filter(row -> row.get(i) != null).map(row -> String.valueOf(row.get(i))))
+                .toList();
     }
 
     @Override
@@ -55,6 +73,8 @@ final class TableOutput implements Output {
     }
 
     private void release(boolean sawAll) {
+        kernelNames = DistinctNames.of(kernelsWaiting());
+        List<List<String>> held = waiting.stream().map(this::cells).toList();
         List<String> titles =
                 columns.stream().map(column -> Text.safe(column.title())).toList();
         int[] measured = new int[columns.size()];
@@ -73,7 +93,7 @@ final class TableOutput implements Output {
         widths = measured;
         terminal.out().println(terminal.dim(line(titles, measured)));
         held.forEach(cells -> terminal.out().println(line(cells, measured)));
-        held.clear();
+        waiting.clear();
     }
 
     /** Long text gives way first, then optional columns from the right, then text again. Numbers are never cut. */

@@ -1,7 +1,7 @@
 package dev.warpline.report;
 
+import dev.warpline.analysis.Figures;
 import dev.warpline.symbols.ShortNames;
-import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +23,6 @@ public enum Unit {
     /** {@code file:line}, of which a table shows the end. */
     PLACE;
 
-    private static final List<String> TIME_UNITS = List.of("ns", "µs", "ms", "s");
-    private static final List<String> SIZE_UNITS = List.of("B", "kB", "MB", "GB", "TB", "PB");
-
     boolean isText() {
         return this == TEXT || this == KERNEL || this == PLACE;
     }
@@ -38,23 +35,12 @@ public enum Unit {
             return Text.safe(this == KERNEL ? ShortNames.of(value.toString()) : value.toString());
         }
         return switch (this) {
-            case DURATION -> number.longValue() == 0 ? "0" : scaled(number.doubleValue(), TIME_UNITS);
+            case DURATION -> Figures.time(number.doubleValue());
             case TIME -> String.format(Locale.ROOT, "%.6f s", number.doubleValue() / 1e9);
-            case BYTES -> number.longValue() == 0 ? "0" : scaled(number.doubleValue(), SIZE_UNITS);
-            case BYTES_PER_SECOND -> scaled(number.doubleValue(), SIZE_UNITS) + "/s";
-            case PERCENT -> String.format(Locale.ROOT, "%.1f%%", number.doubleValue());
-            default -> String.format(Locale.ROOT, "%,d", number.longValue());
+            case BYTES -> Figures.bytes(number.doubleValue());
+            case BYTES_PER_SECOND -> Figures.speed(number.doubleValue());
+            case PERCENT -> Figures.percent(number.doubleValue());
+            default -> Figures.count(number.longValue());
         };
-    }
-
-    /** Three digits, in steps of 1000. */
-    static String scaled(double value, List<String> units) {
-        double amount = value;
-        int unit = 0;
-        for (; Math.abs(amount) >= 999.5 && unit < units.size() - 1; unit++) {
-            amount /= 1000;
-        }
-        int decimals = unit == 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
-        return String.format(Locale.ROOT, "%,." + decimals + "f %s", amount, units.get(unit));
     }
 }

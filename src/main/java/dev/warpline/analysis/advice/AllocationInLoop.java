@@ -1,32 +1,13 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
 import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
-import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
-import java.util.Arrays;
-import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Memory is freed and then allocated again. Growing a pool, as PyTorch does while it warms up, is not that. */

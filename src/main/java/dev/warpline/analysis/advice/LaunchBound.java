@@ -1,32 +1,15 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
 import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
-import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Stretches of kernels that each end before the host has launched the next. */
 final class LaunchBound {
@@ -123,9 +106,11 @@ final class LaunchBound {
         Framework framework = trial.framework(tally.worst());
         change.longestPauseNs = GRAPH_PAUSE_NS;
         long most = savingWithout(1, framework);
-        boolean hasGraphs = framework == Framework.PYTORCH || framework == Framework.CUPY || framework == Framework.CUDA;
+        boolean hasGraphs =
+                framework == Framework.PYTORCH || framework == Framework.CUPY || framework == Framework.CUDA;
         String fix = switch (framework) {
-            case PYTORCH -> "Capture the step in a torch.cuda.CUDAGraph, or torch.compile(mode=\"reduce-overhead\") it.";
+            case PYTORCH ->
+                "Capture the step in a torch.cuda.CUDAGraph, or torch.compile(mode=\"reduce-overhead\") it.";
             case JAX -> "Put the whole loop under one jax.jit, with jax.lax.scan.";
             case TENSORFLOW -> "Put the step under tf.function(jit_compile=True).";
             case CUPY -> "Capture the step with Stream.begin_capture and launch the graph, or use cupy.fuse.";

@@ -1,32 +1,14 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
 import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
-import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.IntList;
 import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Large pinned copies share a stream with kernels, so the copy engines and the multiprocessors take turns. */
 final class OneStream {
@@ -62,7 +44,8 @@ final class OneStream {
             case PYTORCH -> "Copy the next batch on a second torch.cuda.Stream, and wait_stream for it before use.";
             case CUPY -> "If the pieces are independent, deal them out to two or three cupy.cuda.Streams.";
             case JAX, TENSORFLOW -> "Put the next batch on the device while this one is being used.";
-            case OPENCL, PYOPENCL -> "If the pieces are independent, deal them out to three queues, each with its buffers.";
+            case OPENCL, PYOPENCL ->
+                "If the pieces are independent, deal them out to three queues, each with its buffers.";
             case CUDA -> "If the pieces are independent, deal them out to three streams, each with its own buffers.";
         };
         trial.advise(

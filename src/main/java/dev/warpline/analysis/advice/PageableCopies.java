@@ -2,31 +2,18 @@ package dev.warpline.analysis.advice;
 
 import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.speed;
-import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Operations.Engine;
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.Row;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** A loop copies from or to pageable memory, which the driver must stage through a pinned buffer of its own. */
 final class PageableCopies {
@@ -101,7 +88,10 @@ final class PageableCopies {
         for (int op = 0, lastKernel = -1; op < ops.count; op++) {
             Operations.Type type = ops.type(op);
             lastKernel = type.isKernel() ? op : lastKernel;
-            if (type.isTransfer() && type.pageable() && ops.bytes[op] > SmallCopies.SMALL_BYTES && !ops.gpu(op).isHost()) {
+            if (type.isTransfer()
+                    && type.pageable()
+                    && ops.bytes[op] > SmallCopies.SMALL_BYTES
+                    && !ops.gpu(op).isHost()) {
                 copies.set(op);
                 Integer seen = lastKernelSeen.put(originOf(ops, op), lastKernel);
                 rounds.merge(originOf(ops, op), seen == null || seen != lastKernel ? 1 : 0, Integer::sum);
@@ -153,7 +143,8 @@ final class PageableCopies {
 
     private static String fix(Framework framework) {
         return switch (framework) {
-            case PYTORCH -> "Pin the tensors (pin_memory() once, or DataLoader's pin_memory=True); add non_blocking=True.";
+            case PYTORCH ->
+                "Pin the tensors (pin_memory() once, or DataLoader's pin_memory=True); add non_blocking=True.";
             case CUPY -> "Make the host's arrays with cupyx.empty_pinned, and reuse them.";
             case JAX -> "Keep the data on the device, or jax.device_put the next batch ahead of its use.";
             case TENSORFLOW -> "Feed it through tf.data, ending with prefetch_to_device.";

@@ -1,32 +1,14 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.bytes;
-import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
 import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
-import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Compiling or autotuning goes on after the loop has warmed up. */
 final class Recompiling {
@@ -86,8 +68,9 @@ final class Recompiling {
         }
         change.gap = (call, gap) ->
                 recompiles.get(call) ? gap - compilingWithin(call, trial.graph.gapStart(call), calls.start[call]) : gap;
-        change.cost = (call, cost) ->
-                recompiles.get(call) ? Math.max(0, cost - compilingWithin(call, calls.start[call], calls.end[call])) : cost;
+        change.cost = (call, cost) -> recompiles.get(call)
+                ? Math.max(0, cost - compilingWithin(call, calls.start[call], calls.end[call]))
+                : cost;
     }
 
     private void blame(int call, int site, long from, long to) {

@@ -2,31 +2,15 @@ package dev.warpline.analysis.advice;
 
 import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
-import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
-import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Small copies follow each other, with no kernel between them, where one large copy would do. */
 final class SmallCopies {
@@ -115,8 +99,9 @@ final class SmallCopies {
 
     private void advise() {
         change.gap = (call, gap) -> change.droppedCalls.get(call) ? 0 : gap;
-        change.duration = (op, duration) ->
-                trial.ops.type(op).isTransfer() ? duration + bytesByFirst.getOrDefault(op, 0L) / BYTES_PER_NS : duration;
+        change.duration = (op, duration) -> trial.ops.type(op).isTransfer()
+                ? duration + bytesByFirst.getOrDefault(op, 0L) / BYTES_PER_NS
+                : duration;
         String fix = switch (trial.framework(tally.worst())) {
             case PYTORCH -> "torch.stack or torch.cat them first, and move the result with one .to() or .tolist().";
             case JAX, CUPY, TENSORFLOW, PYOPENCL -> "Stack them into one array, and copy that.";

@@ -85,7 +85,13 @@ final class Trial {
         int site = tally.worst();
         if (matters(saving.likelyNs())) {
             findings.add(new Finding(
-                    kind, graph.sites.get(site), title, evidence + tally.otherLines(), fix, saving, tally.example(site)));
+                    kind,
+                    graph.sites.get(site),
+                    title,
+                    evidence + tally.otherLines(),
+                    fix,
+                    saving,
+                    tally.example(site)));
         }
         return matters(saving.likelyNs());
     }

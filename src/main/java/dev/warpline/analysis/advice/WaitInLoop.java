@@ -1,31 +1,15 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.bytes;
 import static dev.warpline.analysis.Figures.count;
-import static dev.warpline.analysis.Figures.share;
-import static dev.warpline.analysis.Figures.speed;
 import static dev.warpline.analysis.Figures.time;
 
-import dev.warpline.analysis.Steps;
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.IntList;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Operations.Engine;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Row;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The host waits for the device in every turn of a loop, so the two take turns instead of working side by side. */
@@ -74,7 +58,9 @@ final class WaitInLoop {
             return false;
         }
         int own = trial.ops.launchedBy(call);
-        return own < 0 ? trial.isPlainWait(call) : trial.graph.awaited(call) == own && !trial.ops.type(own).isKernel();
+        return own < 0
+                ? trial.isPlainWait(call)
+                : trial.graph.awaited(call) == own && !trial.ops.type(own).isKernel();
     }
 
     private static boolean launchesBetween(Operations ops, int earlier, int later) {
@@ -150,10 +136,13 @@ final class WaitInLoop {
                     + " keeps its work in order by itself.";
         }
         return switch (framework) {
-            case PYTORCH -> "Keep the value on the GPU (total += loss.detach()), and call .item() once or every N steps.";
+            case PYTORCH ->
+                "Keep the value on the GPU (total += loss.detach()), and call .item() once or every N steps.";
             case JAX, CUPY, TENSORFLOW -> "Keep the value as a device array, and convert it once or every N steps.";
-            case OPENCL, PYOPENCL -> "Keep the result on the device, or read it without blocking and use it a turn later.";
-            case CUDA -> "Keep the result on the device, or cudaMemcpyAsync it to pinned memory and use it a turn later.";
+            case OPENCL, PYOPENCL ->
+                "Keep the result on the device, or read it without blocking and use it a turn later.";
+            case CUDA ->
+                "Keep the result on the device, or cudaMemcpyAsync it to pinned memory and use it a turn later.";
         };
     }
 }

@@ -2,6 +2,7 @@ package dev.warpline.analysis.graph;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
+import dev.warpline.store.Database;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * <em>binds</em> it: the delay seen after that one is real, and the others are taken to need only the usual delay.
  */
 public final class Graph {
+    private static final long PEAK_BYTES_PER_EVENT = 100;
+    private static final long MOST_EVENTS = 50_000_000;
     private static final int FEWEST_BLOCKING_LAUNCHES = 20;
     private static final double BLOCKING_SHARE = 0.98;
 
@@ -32,6 +35,14 @@ public final class Graph {
     final Edges edges;
     private final Lanes lanes;
     private final BitSet blocked = new BitSet();
+
+    public static long eventsIn(Database database) {
+        return database.number("SELECT (SELECT count(*) FROM calls) + (SELECT count(*) FROM gpu_ops)");
+    }
+
+    public static long mostEvents() {
+        return Math.min(MOST_EVENTS, Runtime.getRuntime().maxMemory() / PEAK_BYTES_PER_EVENT);
+    }
 
     /** @throws dev.warpline.trace.Problem if the trace is too large to hold */
     public static Graph of(Scope scope) {
@@ -55,7 +66,8 @@ public final class Graph {
         for (int call = 0; call < calls.count; call++) {
             int last = latest(ops, edges.awaited, call);
             if (last >= 0
-                    && ops.end[last] + usual.wake() > calls.start[call] + Math.min(calls.duration(call), usual.call())) {
+                    && ops.end[last] + usual.wake()
+                            > calls.start[call] + Math.min(calls.duration(call), usual.call())) {
                 blocked.set(call);
             }
         }

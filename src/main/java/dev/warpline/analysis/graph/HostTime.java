@@ -76,7 +76,8 @@ public final class HostTime {
                     int caller = callers.find(Numbering.pair(row[0], row[1]));
                     if (caller >= 0) {
                         allTimes[owners.size()] = row[2];
-                        allStates[owners.size()] = graph.sites.loadsInput(row[3]) ? State.INPUT.ordinal() : (int) row[4];
+                        allStates[owners.size()] =
+                                graph.sites.loadsInput(row[3]) ? State.INPUT.ordinal() : (int) row[4];
                         allSites[owners.size()] = graph.sites.ofStack(row[3]);
                         owners.add(caller);
                         firstSample[caller]++;

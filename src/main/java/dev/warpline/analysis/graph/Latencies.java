@@ -23,7 +23,10 @@ public record Latencies(long call, long launch, long between, long wake) {
     private static final long LONGEST_NS = 200_000;
 
     static Latencies of(Calls calls, Operations ops, Edges edges) {
-        long call = median(ops.count, USUAL.call, op -> isPlainLaunch(calls, ops, edges, op) ? calls.duration(ops.call[op]) : NONE);
+        long call = median(
+                ops.count,
+                USUAL.call,
+                op -> isPlainLaunch(calls, ops, edges, op) ? calls.duration(ops.call[op]) : NONE);
         long launch = median(ops.count, USUAL.launch, op -> {
             int before = edges.inStream[op];
             return isPlainLaunch(calls, ops, edges, op) && (before < 0 || ops.end[before] < calls.start[ops.call[op]])
@@ -38,7 +41,8 @@ public record Latencies(long call, long launch, long between, long wake) {
         });
         long wake = median(calls.count, USUAL.wake, waiter -> {
             int last = Graph.latest(ops, edges.awaited, waiter);
-            boolean isPlain = ops.launchedBy(waiter) < 0 && calls.function(waiter).role() == Calls.Role.OTHER;
+            boolean isPlain =
+                    ops.launchedBy(waiter) < 0 && calls.function(waiter).role() == Calls.Role.OTHER;
             return isPlain && last >= 0 && ops.end[last] > calls.start[waiter] + call
                     ? Math.max(0, calls.end[waiter] - ops.end[last])
                     : NONE;

@@ -17,9 +17,6 @@ import java.util.stream.Collectors;
 
 /** Reads a trace into columns. Text travels as hashes, and the query engine neither sorts nor joins. */
 final class Loader {
-    private static final long BYTES_PER_EVENT = 100;
-    private static final long MOST_EVENTS = 50_000_000;
-
     private static final String FINISHED = " WHERE start_ns IS NOT NULL AND end_ns IS NOT NULL";
     private static final String FUNCTION = "(hash(name, waits) >> 1)::BIGINT";
     private static final String TYPE = "(hash(kind, name, direction, src_memory, dst_memory) >> 1)::BIGINT";
@@ -46,7 +43,7 @@ final class Loader {
         Database database = scope.database();
         long callCount = database.number("SELECT count(*) FROM calls");
         long opCount = database.number("SELECT count(*) FROM gpu_ops");
-        long most = Math.min(MOST_EVENTS, Runtime.getRuntime().maxMemory() / BYTES_PER_EVENT);
+        long most = Graph.mostEvents();
         if (callCount + opCount > most) {
             throw new Problem(
                     String.format(

@@ -58,7 +58,8 @@ public final class Operations {
     public record Gpu(long process, long device, String name, boolean isOpenCl) {
         /** An OpenCL device that is the host's own processor, which no bus separates from its memory. */
         public boolean isHost() {
-            return isOpenCl && name.matches("(?is)(pthread|cpu|basic)\\b.*|.*\\b(cpu|xeon|epyc|core\\(tm\\)|processor).*");
+            return isOpenCl
+                    && name.matches("(?is)(pthread|cpu|basic)\\b.*|.*\\b(cpu|xeon|epyc|core\\(tm\\)|processor).*");
         }
     }
 

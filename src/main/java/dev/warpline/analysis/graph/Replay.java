@@ -69,7 +69,8 @@ public final class Replay {
     private long issue(int call) {
         int previous = graph.previous(call);
         long gap = graph.gap(call);
-        long start = (previous < 0 ? graph.span.start() : callEnds[previous]) + (gap > 0 ? change.gap.of(call, gap) : gap);
+        long start =
+                (previous < 0 ? graph.span.start() : callEnds[previous]) + (gap > 0 ? change.gap.of(call, gap) : gap);
         if (change.droppedCalls.get(call)) {
             return start;
         }

@@ -1,0 +1,220 @@
+package dev.warpline.analysis.diff;
+
+import dev.warpline.analysis.diff.Measures.Key;
+import dev.warpline.analysis.diff.Measures.Section;
+import dev.warpline.trace.Setting;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What changed from the runs of A to those of B.
+ *
+ * @param perStep whether the causes, kernels, lines and copies are those of one step
+ * @param items by section, the largest change first
+ */
+public record Comparison(boolean perStep, List<Item> items, List<Difference> setUp) {
+    /** Steps are the same steps if their number, or that of their launches, is this close. */
+    private static final double ALIKE = 0.1;
+
+    /** Student's t at 99%, both sides, by degrees of freedom from 1; beyond those it changes little. */
+    private static final double[] T = {
+        63.7, 9.92, 5.84, 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11, 3.05, 3.01, 2.98
+    };
+
+    /** A change below this share of a figure is not worth a verdict, however steady the figure. */
+    private static final double SMALLEST_CHANGE = 0.01;
+
+    /** What a change amounts to. */
+    public enum Verdict {
+        SLOWER,
+        FASTER,
+        SAME,
+        /** With one run a side and no steps, nothing tells how much the figure varies. */
+        UNSURE
+    }
+
+    /**
+     * One figure on both sides, in nanoseconds.
+     *
+     * @param noise the largest change that the spread would explain, or NaN where there is no spread to go by
+     */
+    public record Item(Section section, String name, String source, boolean perStep, double a, double b, double noise) {
+        public double change() {
+            return b - a;
+        }
+
+        public Verdict verdict() {
+            if (Math.abs(change()) <= Math.max(Double.isNaN(noise) ? 0 : noise, SMALLEST_CHANGE * Math.max(a, b))) {
+                return Verdict.SAME;
+            }
+            return Double.isNaN(noise) ? Verdict.UNSURE : change() > 0 ? Verdict.SLOWER : Verdict.FASTER;
+        }
+    }
+
+    /** A part of the set-up that differs. */
+    public record Difference(
+            String name, @Nullable String a, @Nullable String b) {}
+
+    /** Each side is one run, or repeated runs of the same thing. */
+    public static Comparison of(List<Measures> a, List<Measures> b) {
+        boolean perStep = Stream.concat(a.stream(), b.stream()).allMatch(run -> haveAlikeSteps(run, a.getFirst()));
+        Map<Key, Key> shared = Matching.of(keys(a), keys(b));
+        List<Item> items = new ArrayList<>();
+        for (Item item : compare(
+                renamed(a, shared, run -> List.of(run.whole())),
+                renamed(b, shared, run -> List.of(run.whole())),
+                false)) {
+            if (!perStep || item.section == Section.TOTAL || item.section == Section.COMPILE) {
+                items.add(item);
+            }
+        }
+        if (perStep) {
+            items.addAll(compare(renamed(a, shared, Measures::blocks), renamed(b, shared, Measures::blocks), true));
+        }
+        // Where only one side knows its lines, they would all look new.
+        if (Stream.of(a, b).anyMatch(side -> keys(side).stream().noneMatch(key -> key.section() == Section.LINE))) {
+            items.removeIf(item -> item.section == Section.LINE);
+        }
+        items.sort(Comparator.comparing(Item::section)
+                .thenComparing(item -> !item.perStep)
+                .thenComparingDouble(item -> -Math.abs(item.change()))
+                .thenComparing(Item::name));
+        return new Comparison(
+                perStep, items, differences(a.getFirst().setUp(), b.getFirst().setUp()));
+    }
+
+    /** The figure that a gate goes by: the time of a step or, without steps, of the run. */
+    public Item headline() {
+        return items.isEmpty() ? new Item(Section.TOTAL, "run", "", false, 0, 0, Double.NaN) : items.getFirst();
+    }
+
+    /** The totals that are worse by more than the share, and by more than their noise. */
+    public List<Item> regressions(double share) {
+        return items.stream()
+                .filter(item -> item.section == Section.TOTAL && (item.equals(headline()) || !Double.isNaN(item.noise)))
+                .filter(item -> item.change() > Math.max(share * item.a, Double.isNaN(item.noise) ? 0 : item.noise))
+                .toList();
+    }
+
+    private static boolean haveAlikeSteps(Measures one, Measures other) {
+        return !one.blocks().isEmpty()
+                && (Math.abs(one.steps() - other.steps()) <= Math.max(1, ALIKE * other.steps())
+                        || Math.abs(one.launchesPerStep() - other.launchesPerStep())
+                                <= ALIKE * other.launchesPerStep());
+    }
+
+    private static Set<Key> keys(List<Measures> side) {
+        return side.stream().flatMap(run -> run.whole().keySet().stream()).collect(Collectors.toSet());
+    }
+
+    /** For each run, its readings under the names that both sides share. */
+    private static List<List<Map<Key, Double>>> renamed(
+            List<Measures> side, Map<Key, Key> shared, Function<Measures, List<Map<Key, Double>>> readings) {
+        return side.stream()
+                .map(run -> readings.apply(run).stream()
+                        .map(times -> {
+                            Map<Key, Double> named = new HashMap<>();
+                            times.forEach((key, time) -> named.merge(shared.getOrDefault(key, key), time, Double::sum));
+                            return named;
+                        })
+                        .toList())
+                .toList();
+    }
+
+    private static List<Item> compare(List<List<Map<Key, Double>>> a, List<List<Map<Key, Double>>> b, boolean perStep) {
+        return Stream.concat(a.stream(), b.stream())
+                .flatMap(List::stream)
+                .flatMap(times -> times.keySet().stream())
+                .distinct()
+                .map(key -> {
+                    double[] before = readings(a, key);
+                    double[] after = readings(b, key);
+                    String name = key.equals(Key.TOTAL) ? (perStep ? "step" : "run") : key.name();
+                    return new Item(
+                            key.section(),
+                            name,
+                            key.source(),
+                            perStep,
+                            middle(before),
+                            middle(after),
+                            noise(before, after));
+                })
+                .filter(item -> item.a > 0 || item.b > 0)
+                .toList();
+    }
+
+    /** Repeated runs give a reading each. A single run gives one for each stretch of its steps. */
+    private static double[] readings(List<List<Map<Key, Double>>> runs, Key key) {
+        List<double[]> each = runs.stream()
+                .map(run -> run.stream()
+                        .mapToDouble(times -> times.getOrDefault(key, 0.0))
+                        .toArray())
+                .toList();
+        return each.size() == 1
+                ? each.getFirst()
+                : each.stream().mapToDouble(Comparison::middle).toArray();
+    }
+
+    private static int trimmed(int count) {
+        return count < 5 ? 0 : count / 5;
+    }
+
+    /** A trimmed mean, which one disturbed reading does not move. */
+    private static double middle(double[] readings) {
+        int cut = trimmed(readings.length);
+        return Arrays.stream(readings)
+                .sorted()
+                .skip(cut)
+                .limit(readings.length - 2L * cut)
+                .average()
+                .orElse(0);
+    }
+
+    /** Yuen's test for trimmed means, with the variances pooled so that a side may have a single reading. */
+    private static double noise(double[] a, double[] b) {
+        int keptA = a.length - 2 * trimmed(a.length);
+        int keptB = b.length - 2 * trimmed(b.length);
+        int freedom = keptA + keptB - 2;
+        if (freedom < 1) {
+            return Double.NaN;
+        }
+        double variance = (winsorizedSquares(a) + winsorizedSquares(b)) / freedom;
+        return T[Math.min(freedom, T.length) - 1] * Math.sqrt(variance * (1.0 / keptA + 1.0 / keptB));
+    }
+
+    private static double winsorizedSquares(double[] readings) {
+        double[] sorted = Arrays.stream(readings).sorted().toArray();
+        int cut = trimmed(sorted.length);
+        double[] clamped = Arrays.stream(sorted)
+                .map(value -> Math.clamp(value, sorted[cut], sorted[sorted.length - 1 - cut]))
+                .toArray();
+        double mean = Arrays.stream(clamped).average().orElse(0);
+        return Arrays.stream(clamped)
+                .map(value -> (value - mean) * (value - mean))
+                .sum();
+    }
+
+    /** Between a recording and an import, a setting that one of them lacks is no difference. */
+    private static List<Difference> differences(Map<String, String> a, Map<String, String> b) {
+        Set<String> names = new TreeSet<>(a.keySet());
+        names.addAll(b.keySet());
+        boolean sameSource = a.containsKey(Setting.RECORDER) == b.containsKey(Setting.RECORDER);
+        return names.stream()
+                .map(name -> new Difference(name, a.get(name), b.get(name)))
+                .filter(setting -> !Objects.equals(setting.a, setting.b))
+                .filter(setting ->
+                        sameSource || (setting.a != null && setting.b != null) || setting.name.equals(Setting.RECORDER))
+                .toList();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.warpline.analysis.diff;
+
+import dev.warpline.analysis.diff.Measures.Key;
+import dev.warpline.symbols.ShortNames;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Finds the kernels and lines of one side among the other's, though profilers spell names apart and edits move lines. */
+final class Matching {
+    /** From the strictest likeness to the loosest. An empty one matches nothing. */
+    private static final List<Function<Key, String>> LIKENESSES = List.of(
+            key -> key.name() + "\n" + key.source(),
+            key -> switch (key.section()) {
+                case KERNEL -> plainSpelling(key.name());
+                case LINE -> key.source().isEmpty() ? "" : key.name().replaceFirst(":\\d+$", "\n") + key.source();
+                default -> "";
+            },
+            key -> switch (key.section()) {
+                case KERNEL -> ShortNames.of(key.name());
+                case LINE -> key.name();
+                default -> "";
+            });
+
+    private Matching() {}
+
+    /** Leaves out what demanglers disagree on: the result type, casts of constants, their suffixes, and spaces. */
+    private static String plainSpelling(String name) {
+        return name.replaceFirst("^void ", "")
+                .replaceAll("\\((unsigned )?(int|long|bool|char|short)\\)(?=-?\\d)|(?<=\\d)[uUlL]+\\b|\\bconst\\b", "")
+                .replaceAll("\\btrue\\b", "1")
+                .replaceAll("\\bfalse\\b", "0")
+                .replace("<unnamed>", "(anonymous namespace)")
+                .replace(" ", "");
+    }
+
+    /** For each key that has a match, the key of the second side under which both are counted. */
+    static Map<Key, Key> of(Set<Key> first, Set<Key> second) {
+        Map<Key, Key> shared = new HashMap<>();
+        Set<Key> left = new HashSet<>(first);
+        Set<Key> right = new HashSet<>(second);
+        for (Function<Key, String> likeness : LIKENESSES) {
+            Map<Key, List<Key>> theirs = groups(right, likeness);
+            groups(left, likeness).forEach((like, mine) -> {
+                List<Key> matches = theirs.getOrDefault(like, List.of());
+                if (!like.name().isEmpty() && !matches.isEmpty()) {
+                    Key name = matches.stream()
+                            .min(Comparator.comparing(Key::name))
+                            .orElseThrow();
+                    mine.forEach(key -> shared.put(key, name));
+                    matches.forEach(key -> shared.put(key, name));
+                    mine.forEach(left::remove);
+                    matches.forEach(right::remove);
+                }
+            });
+        }
+        return shared;
+    }
+
+    private static Map<Key, List<Key>> groups(Set<Key> keys, Function<Key, String> likeness) {
+        return keys.stream().collect(Collectors.groupingBy(key -> Key.of(key.section(), likeness.apply(key))));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.warpline.cli;
+
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.diff.Comparison;
+import dev.warpline.analysis.diff.Measures;
+import dev.warpline.report.DiffReport;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Problem;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "diff",
+        description = "Say what changed from one run to another, and whether that is more than noise.",
+        customSynopsis = {"warpline diff [OPTIONS] A B", "       warpline diff [OPTIONS] A... --vs B..."},
+        sortOptions = false)
+final class DiffCommand implements Callable<Integer> {
+    private static final int REGRESSION = 3;
+
+    private final Session session;
+
+    @Option(
+            names = "--fail-over",
+            paramLabel = "PERCENT",
+            description = "Exit with 3 if B is slower by more than this, such as 5%%, and by more than the noise.")
+    private @Nullable String failOver;
+
+    @Option(names = "--vs", arity = "1..*", paramLabel = "B", description = "Repeated runs of B, after those of A.")
+    private List<Path> repeated = new ArrayList<>();
+
+    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
+    private @Nullable String range;
+
+    @Mixin
+    private final FormatOption output = new FormatOption();
+
+    @Parameters(paramLabel = "TRACE", hidden = true)
+    private List<Path> traces = new ArrayList<>();
+
+    DiffCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() {
+        if (repeated.isEmpty() ? traces.size() != 2 : traces.isEmpty()) {
+            throw new Problem.Usage(
+                    "A comparison needs two sides.",
+                    "Write `warpline diff A B`, or `warpline diff A1 A2 A3 --vs B1 B2 B3` for repeated runs.");
+        }
+        if (failOver != null && !failOver.matches("\\d{1,6}(\\.\\d{1,6})?%")) {
+            throw new Problem.Usage("--fail-over " + failOver + " is not a percentage.", "Write it like 5%.");
+        }
+        Comparison comparison = repeated.isEmpty()
+                ? Comparison.of(measure(traces.subList(0, 1)), measure(traces.subList(1, 2)))
+                : Comparison.of(measure(traces), measure(repeated));
+        DiffReport.print(comparison, output.format, session.out);
+        session.out.out().flush();
+        if (Double.isNaN(comparison.headline().noise())) {
+            session.err.say(
+                    "note: ",
+                    "The runs share no steps, so nothing tells change from noise. Give repeated runs, as in `warpline"
+                            + " diff A1 A2 A3 --vs B1 B2 B3`.");
+        }
+        List<Comparison.Item> regressions = failOver == null
+                ? List.of()
+                : comparison.regressions(Double.parseDouble(failOver.replace("%", "")) / 100);
+        regressions.forEach(total -> session.err.say(
+                "regression: ",
+                (DiffReport.sentence(total) + " That is over " + failOver + ". "
+                                + (total.equals(comparison.headline()) ? DiffReport.culprits(comparison) : ""))
+                        .strip()));
+        return regressions.isEmpty() ? 0 : REGRESSION;
+    }
+
+    private List<Measures> measure(List<Path> runs) {
+        List<Measures> measures = new ArrayList<>();
+        for (Path run : runs) {
+            try (Database database = Traces.query(run, session)) {
+                Traces.warn(run, database, session);
+                session.progress.countSeconds("Measuring " + run);
+                measures.add(Measures.of(Scope.of(database, new Scope.Filter(range, null, null, null, null))));
+            }
+        }
+        return measures;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.warpline.report;
+
+import static dev.warpline.analysis.Figures.share;
+
+import dev.warpline.analysis.Span;
+import dev.warpline.analysis.advice.Finding;
+import java.util.List;
+
+/** Lays findings out as short paragraphs. */
+final class AdviceScreen {
+    private static final String INDENT = "     ";
+
+    private AdviceScreen() {}
+
+    /** For the summary: the finding and its fix. */
+    static void printTop(List<Finding> findings, Terminal terminal) {
+        if (findings.isEmpty()) {
+            return;
+        }
+        int shown = Math.min(findings.size(), Summary.TOP_ADVICE);
+        terminal.out().println();
+        terminal.out()
+                .println(terminal.bold("Do this first")
+                        + (findings.size() > shown
+                                ? terminal.dim(" (top " + shown + " of " + findings.size() + ")")
+                                : ""));
+        for (int i = 0; i < shown; i++) {
+            heading(i, findings.get(i), "", terminal);
+            paragraph(findings.get(i).fix(), terminal);
+        }
+    }
+
+    static void print(List<Finding> findings, Span run, Terminal terminal) {
+        if (findings.isEmpty()) {
+            terminal.out().println("No fix that Warpline knows would save 2% of this run.");
+        }
+        for (int i = 0; i < findings.size(); i++) {
+            Finding finding = findings.get(i);
+            if (i > 0) {
+                terminal.out().println();
+            }
+            heading(i, finding, " (" + share(finding.saving().likelyNs(), run.length()) + " of the run)", terminal);
+            String source = finding.site().source();
+            if (source != null) {
+                String fitted = Text.fit(Text.safe(source.strip()), terminal.proseColumns() - INDENT.length(), false);
+                terminal.out().println(INDENT + terminal.dim(fitted));
+            }
+            paragraph(finding.evidence(), terminal);
+            paragraph("Fix: " + finding.fix(), terminal);
+        }
+    }
+
+    private static void heading(int index, Finding finding, String share, Terminal terminal) {
+        String headline = Text.safe(finding.headline());
+        String saving = "Saves " + finding.saving().inWords() + share + ".";
+        int room = terminal.proseColumns() - INDENT.length();
+        boolean fits = Text.width(headline) + 1 + Text.width(saving) <= room;
+        terminal.out()
+                .println(Text.pad(index + 1 + ". ", INDENT.length(), true)
+                        + wrapped(headline, terminal)
+                        + (fits ? " " : "\n" + INDENT)
+                        + terminal.accent(saving));
+    }
+
+    private static void paragraph(String text, Terminal terminal) {
+        terminal.out().println(INDENT + wrapped(Text.safe(text), terminal));
+    }
+
+    private static String wrapped(String text, Terminal terminal) {
+        return Text.wrap(text, terminal.proseColumns() - INDENT.length()).replace("\n  ", "\n" + INDENT);
+    }
+}

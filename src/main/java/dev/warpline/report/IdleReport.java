@@ -1,0 +1,69 @@
+package dev.warpline.report;
+
+import static dev.warpline.analysis.Figures.time;
+import static dev.warpline.report.Column.data;
+import static dev.warpline.report.Column.optional;
+
+import dev.warpline.analysis.Idle;
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.Operations;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Each device's idle time, by cause and line. */
+final class IdleReport {
+    static final Report REPORT = new Report(
+            "idle",
+            "Why was the GPU idle, and on which of my lines?",
+            LineColumns.after(
+                    data("process", Unit.ID),
+                    data("device", Unit.ID),
+                    optional("", "Device", Unit.ID),
+                    Column.of("idle_ns", "Idle", Unit.DURATION),
+                    Column.of("percent", "Share", Unit.PERCENT),
+                    Column.of("count", "Times", Unit.COUNT),
+                    data("longest_ns", Unit.DURATION),
+                    data("cause", Unit.TEXT),
+                    Column.of("", "Cause", Unit.TEXT)),
+            IdleReport::produce);
+
+    private IdleReport() {}
+
+    private static void produce(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
+        Graph graph = Graph.of(scope);
+        HostTime host = HostTime.of(graph, scope.database());
+        Ledger ledger = new Ledger();
+        Idle.ofEachDevice(
+                graph, host, (gpu, start, end, cause, site) -> ledger.add(gpu, cause.ordinal(), 0, site, end - start));
+        long[] totals = IntStream.range(0, graph.ops.gpus.size())
+                .mapToLong(ledger::total)
+                .toArray();
+        for (Ledger.Entry entry : ledger.entries(options.brief())) {
+            Operations.Gpu gpu = graph.ops.gpus.get(entry.group);
+            Idle.Cause cause = Idle.Cause.values()[entry.kind];
+            rows.accept(LineColumns.row(
+                    graph.sites,
+                    entry.site,
+                    DeviceReports.idOrNull(gpu.process()),
+                    DeviceReports.idOrNull(gpu.device()),
+                    totals.length > 1 ? DeviceReports.label(graph, gpu) : null,
+                    entry.totalNs,
+                    Column.percent(entry.totalNs, totals[entry.group]),
+                    entry.count,
+                    entry.longestNs,
+                    cause.name().toLowerCase(Locale.ROOT),
+                    cause.label));
+        }
+        for (int gpu = 0; gpu < totals.length; gpu++) {
+            options.notes()
+                    .accept("Device " + DeviceReports.label(graph, graph.ops.gpus.get(gpu)) + " was idle for "
+                            + time(totals[gpu]) + " of " + time(scope.span().length()) + ".");
+        }
+        Lacks.ofHost(graph, host, options.notes());
+    }
+}
