@@ -27,7 +27,10 @@ public final class LayerSweep {
             long stackId,
             LayerCosts costs) {}
 
-    /** An allocation names no thread, so it goes to the one that last entered a layer. */
+    /**
+     * An allocation names no thread, so it goes to the one that last entered a layer. Those from before the recording
+     * or the filter began are in the table because they were still alive.
+     */
     private static final String EVENTS = """
             WITH runs AS (SELECT * FROM ranges WHERE source = 'layer' AND end_ns IS NOT NULL AND name IS NOT NULL)
             SELECT process, thread, time_ns, what, amount, name, backward, stack_id FROM (
@@ -40,7 +43,8 @@ public final class LayerSweep {
               UNION ALL BY NAME
               SELECT a.process, r.thread, a.start_ns AS time_ns, 'allocation' AS what, bytes AS amount, stack_id
               FROM allocations a ASOF LEFT JOIN runs r ON a.process = r.process AND a.start_ns >= r.start_ns
-              WHERE memory_kind IS DISTINCT FROM 'pinned')
+              WHERE memory_kind IS DISTINCT FROM 'pinned' AND a.start_ns >= (
+                SELECT min(start_ns) FROM (SELECT start_ns FROM ranges UNION ALL SELECT start_ns FROM calls)))
             ORDER BY process, thread, time_ns, what <> 'run', amount DESC, range_id""";
 
     private record Run(String layer, boolean backward, long endNs) {}

@@ -39,6 +39,7 @@ public record ModelJob(
     public TraceFolder run(Starter starter, RecordOptions options, Progress progress) throws IOException {
         String program = interpreter != null ? interpreter : findInterpreter();
         options.profileFromStart = false;
+        options.layers = true;
         options.samples = false;
         options.sampleRate = 0;
         Path notesFile = Files.createTempFile("warpline-model-", ".jsonl");

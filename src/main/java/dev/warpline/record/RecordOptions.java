@@ -57,8 +57,8 @@ public final class RecordOptions {
     @Flag(name = "native-stacks", help = "Add C and C++ frames to the script frames of GPU calls.")
     public boolean nativeStacks;
 
-    @Flag(name = "layers", help = "Do not time the layers of PyTorch, Torch7, Theano and PyTensor.")
-    public boolean layers = true;
+    @Flag(name = "layers", help = "Time each layer of PyTorch and Torch7, and each node of Theano and PyTensor.")
+    public boolean layers;
 
     @Flag(name = "all-calls", help = "Record every CUDA call, not only those that launch, wait or allocate.")
     public boolean allCalls;
