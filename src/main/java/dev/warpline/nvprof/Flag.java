@@ -16,6 +16,7 @@ enum Flag {
     PRINT_OPENACC_SUMMARY("", "", works("Totals of OpenACC events, which only nvprof's own files hold.")),
     OPENACC_SUMMARY_MODE(
             "", "exclusive|inclusive", works("Whether an OpenACC event's time leaves out those inside it.")),
+    DEPENDENCY_ANALYSIS("", "", works("Each name's time on the critical path, and its time waiting for the GPU.")),
     CSV("", "", works("Tables as CSV.")),
     NORMALIZED_TIME_UNIT("-u", "s|ms|us|ns|col|auto", works("The unit of time; col picks one for each column.")),
     DEMANGLING("", "on|off", works("Readable C++ names. On by default.")),
@@ -46,8 +47,7 @@ enum Flag {
     HELP("-h", "", works("Print this.")),
     VERSION("-V", "", works("Print the version.")),
 
-    DEPENDENCY_ANALYSIS("", "", noted(Reason.CRITICAL_PATH)),
-    PRINT_DEPENDENCY_ANALYSIS_TRACE("", "", noted(Reason.CRITICAL_PATH)),
+    PRINT_DEPENDENCY_ANALYSIS_TRACE("", "", noted("--dependency-analysis gives the totals by name.")),
     CPU_PROFILING_SCOPE("", "function|instruction", noted("CPU samples are counted by function.")),
     CPU_PROFILING_UNWIND_STACK(
             "", "on|off", noted("Stacks are always unwound. --cpu-profiling-mode flat hides the callers.")),
@@ -101,8 +101,6 @@ enum Flag {
     private record Treatment(Fate fate, String text) {}
 
     private static final class Reason {
-        static final String CRITICAL_PATH =
-                "Warpline does not work out the critical path. `warpline PROGRAM` shows what the GPU waited for.";
         static final String COMPILER_REMARKS = "Warpline does not read compilers' remarks.";
         static final String BUFFERS = "Warpline sizes its own buffers, and reports any records that it loses.";
         static final String DIRECTIVES =

@@ -60,7 +60,7 @@ final class Layout {
                 Scale scale = columns.get(i).scale();
                 return scale != null
                         ? scale.unit(unit(i, scale))
-                        : columns.get(i).title().equals(PERCENT) ? "%" : "";
+                        : columns.get(i).title().endsWith("(%)") ? "%" : "";
             });
             printer.line(units.stripTrailing());
         }

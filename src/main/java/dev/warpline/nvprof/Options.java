@@ -78,7 +78,7 @@ record Options(Map<Flag, String> values, List<String> program) {
     }
 
     boolean printsTables() {
-        return !has(Flag.EXPORT_PROFILE) || printsTrace() || has(SUMMARIES);
+        return !has(Flag.EXPORT_PROFILE) || printsTrace() || has(SUMMARIES) || has(Flag.DEPENDENCY_ANALYSIS);
     }
 
     /** A saved run shows the clocks and power that it holds; a live one only on request. */

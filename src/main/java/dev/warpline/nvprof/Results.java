@@ -86,6 +86,9 @@ record Results(Database database, Options options, Macros macros) {
         } else {
             new Summary(database, options, names, printer).print();
         }
+        if (options.has(Flag.DEPENDENCY_ANALYSIS)) {
+            new DependencyAnalysis(database, names).print(printer, options);
+        }
         if (options.is(Flag.CPU_PROFILING, "on")) {
             new CpuProfile(options).print(database, printer);
         }

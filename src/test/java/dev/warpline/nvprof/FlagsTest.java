@@ -66,11 +66,11 @@ class FlagsTest {
         loss.count = 1200;
         loss.detail = "records were dropped.";
 
-        assertThat(report(trace, "--dependency-analysis --devices 0 -t 5 --cpu-profiling-mode flat"))
+        assertThat(report(trace, "--print-dependency-analysis-trace --devices 0 -t 5 --cpu-profiling-mode flat"))
                 .containsSubsequence(
                         "Warning: --timeout has no effect with -i",
                         "Warning: --cpu-profiling-mode has no effect without",
-                        "Warning: --dependency-analysis has no effect",
+                        "Warning: --print-dependency-analysis-trace has no effect",
                         "Warning: --devices has no effect",
                         "Warning: 1,200 records were dropped.\n======== Profiling result:\n            Type");
     }
@@ -160,6 +160,22 @@ class FlagsTest {
                         "--cpu-profiling on --cpu-profiling-mode top-down --cpu-profiling-max-depth 2"
                                 + " --cpu-profiling-percentage-threshold 30 --cpu-profiling-show-library on"))
                 .contains("Name\n100.00%  40.000ms  main (app.c)\n 50.00%  20.000ms    solve (app.c)\n\n");
+    }
+
+    @Test
+    void workThatNothingWaitsForIsOffTheCriticalPath() throws IOException {
+        MadeTrace trace = new MadeTrace();
+        MadeTrace.link(trace.call("cudaLaunchKernel", 1000, 2000), trace.kernel("hidden", 3000, 50_000));
+        MadeTrace.link(trace.call("cudaLaunchKernel", 100_000, 101_000), trace.kernel("awaited", 102_000, 402_000));
+        trace.call("cudaDeviceSynchronize", 110_000, 404_000).waits = true;
+
+        assertThat(report(trace, "--dependency-analysis --csv -u us"))
+                .containsSubsequence(
+                        "======== Dependency Analysis:\n"
+                                + "\"Critical path(%)\",\"Critical path\",\"Waiting time\",\"Name\"\n%,us,us,\n",
+                        ",300.000000,0.000000,\"awaited\"\n",
+                        ",2.000000,292.000000,\"cudaDeviceSynchronize\"\n",
+                        "0.000000,0.000000,0.000000,\"hidden\"\n");
     }
 
     private String report(MadeTrace trace, String flags) throws IOException {
