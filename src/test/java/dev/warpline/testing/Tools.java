@@ -3,6 +3,7 @@ package dev.warpline.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 
 /** The real programs that tests run. scripts/test-tools.sh installs them. */
 public final class Tools {
@@ -18,6 +19,16 @@ public final class Tools {
         Path file = Path.of(System.getenv().getOrDefault("WARPLINE_TOOLS", "unset"), name);
         assertThat(file).as("./check installs this, and sets WARPLINE_TOOLS").exists();
         return file;
+    }
+
+    /** The oldest and newest. WARPLINE_TEST_PYTHONS names others to try, with colons between. */
+    public static List<String> pythons() {
+        String others = System.getenv("The oldest and newest. WARPLINE_TEST_PYTHONS");
+        return others != null
+                ? List.of(others.split(":"))
+                : List.of(
+                        installed("python-3.8/bin/python").toString(),
+                        installed("python-3.15/bin/python").toString());
     }
 
     public static String workload(String name) {

@@ -1,0 +1,128 @@
+#include "cupti_double.h"
+#include "cuda/cupti.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { FAILURE = 1, LAUNCH = 1, PROFILER_START, PROFILER_STOP };
+
+static const char *const CALLS[] = {NULL, "cudaLaunchKernel", "cudaProfilerStart", "cudaProfilerStop"};
+
+// The fields that all of CUPTI's kernel records share, at their offsets.
+struct kernel_record {
+    uint32_t kind, unused[3];
+    uint64_t start, end, completed;
+    uint32_t device, context, stream, shape[10], correlation;
+    uint64_t grid_id;
+    const char *name;
+    uint64_t rest[12];
+};
+_Static_assert(offsetof(struct kernel_record, correlation) == 92 && offsetof(struct kernel_record, name) == 104, "");
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static cupti_callback *callback;
+static cupti_buffer_wanted *want_buffer;
+static cupti_buffer_filled *return_buffer;
+static _Atomic uint32_t correlations;
+static uint8_t *buffer;
+static size_t size, used;
+static bool holds_hung_kernel;
+
+static int setting(const char *name, int otherwise) {
+    const char *value = getenv(name);
+    return value ? atoi(value) : otherwise;
+}
+
+int cuptiGetVersion(uint32_t *version) {
+    *version = (uint32_t)setting("CUPTI_DOUBLE_VERSION", 130001);
+    return 0;
+}
+
+int cuptiGetTimestamp(uint64_t *time) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    *time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return 0;
+}
+
+int cuptiSubscribe(void **subscriber, cupti_callback *function) {
+    *subscriber = &callback;
+    int refusal = setting("CUPTI_DOUBLE_REFUSAL", 0);
+    callback = refusal ? NULL : function;
+    return refusal;
+}
+
+int cuptiGetCallbackName(int domain, uint32_t id, const char **name) {
+    *name = domain == DOMAIN_RUNTIME && id <= PROFILER_STOP ? CALLS[id] : NULL;
+    return *name ? 0 : FAILURE;
+}
+
+int cuptiActivityRegisterCallbacks(cupti_buffer_wanted *wanted, cupti_buffer_filled *filled) {
+    want_buffer = wanted;
+    return_buffer = filled;
+    return 0;
+}
+
+int cuptiActivityGetNextRecord(uint8_t *records, size_t bytes, uint8_t **record) {
+    *record = *record ? *record + sizeof(struct kernel_record) : records;
+    return *record + sizeof(struct kernel_record) <= records + bytes ? 0 : FAILURE;
+}
+
+int cuptiActivityFlushAll(uint32_t forced) {
+    pthread_mutex_lock(&lock);
+    if (buffer && (forced || !holds_hung_kernel)) {
+        return_buffer(NULL, 0, buffer, size, used);
+        buffer = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+#define DOES_NOTHING(name, status)                                                                                     \
+    int name(void) { return status; }
+DOES_NOTHING(cuptiEnableCallback, 0)
+DOES_NOTHING(cuptiActivityEnable, 0)
+DOES_NOTHING(cuptiGetDeviceId, FAILURE)
+DOES_NOTHING(cuptiGetStreamIdEx, FAILURE)
+DOES_NOTHING(cuptiActivityGetNumDroppedRecords, FAILURE)
+DOES_NOTHING(cuptiActivityConfigureUnifiedMemoryCounter, FAILURE)
+
+static void add_kernel(const struct api_call *call, bool hangs) {
+    pthread_mutex_lock(&lock);
+    if (buffer && used + sizeof(struct kernel_record) > size) {
+        return_buffer(NULL, 0, buffer, size, used);
+        buffer = NULL;
+    }
+    if (!buffer) {
+        want_buffer(&buffer, &size, &(size_t){0});
+        used = 0;
+    }
+    struct kernel_record record = {
+        .kind = ACTIVITY_KERNEL, .stream = 7, .correlation = call->correlation, .name = call->symbol};
+    cuptiGetTimestamp(&record.start);
+    record.end = record.start + 1000;
+    if (!hangs) {
+        memcpy(buffer + used, &record, sizeof record);
+    }
+    holds_hung_kernel |= hangs;
+    used += sizeof record;
+    pthread_mutex_unlock(&lock);
+}
+
+static void call(uint32_t id, const char *kernel, bool hangs) {
+    struct api_call call = {.function = CALLS[id], .symbol = kernel, .correlation = ++correlations};
+    if (callback) {
+        callback(NULL, DOMAIN_RUNTIME, id, &call);
+        if (kernel) {
+            add_kernel(&call, hangs);
+        }
+        call.is_exit = 1;
+        callback(NULL, DOMAIN_RUNTIME, id, &call);
+    }
+}
+
+void double_launch(const char *kernel, bool hangs) { call(LAUNCH, kernel, hangs); }
+
+void double_profiler(bool on) { call(on ? PROFILER_START : PROFILER_STOP, NULL, false); }

@@ -1,0 +1,10 @@
+// A stand-in for CUPTI, for machines with no GPU. As the real one does, it keeps a buffer until all its work has ended.
+// CUPTI_DOUBLE_VERSION and CUPTI_DOUBLE_REFUSAL set what it answers.
+#pragma once
+
+#include <stdbool.h>
+
+// A call of cudaLaunchKernel. A kernel that hangs never ends.
+void double_launch(const char *kernel, bool hangs);
+// cudaProfilerStart or cudaProfilerStop.
+void double_profiler(bool on);

@@ -1,0 +1,150 @@
+package dev.warpline.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpline.store.TraceFolder;
+import dev.warpline.testing.Outcome;
+import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Spin;
+import dev.warpline.testing.Tools;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Decodes what the agent wrote on an H100 with CUDA 13.0. testdata/captures/record makes the files. */
+class CudaCapturesTest {
+    private static final String RECORDER = "0123456789abcdef";
+
+    @TempDir
+    private Path folder;
+
+    private Recorded decode(String name) throws IOException {
+        return decode(name, _ -> {});
+    }
+
+    /** Lays the capture out as a killed recorder would have left it. */
+    private Recorded decode(String name, Consumer<byte[]> change) throws IOException {
+        Path home = Files.createTempDirectory(folder, name);
+        Path captures = Files.createDirectory(home.resolve(RecorderFile.captureFolderName(RECORDER)));
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(Path.of("testdata/captures", name + ".capture.gz")))) {
+            byte[] bytes = in.readAllBytes();
+            change.accept(bytes);
+            Files.write(captures.resolve("1-1.capture"), bytes);
+        }
+        TraceFolder trace = TraceFolder.create(home.resolve("run.warpline"));
+        RecorderFile.create(trace, RECORDER, captures, Map.of());
+        return new Recorded(trace.path(), Outcome.of("report", trace.path()).succeeded());
+    }
+
+    @Test
+    void kernelsHaveTheirShapeAndTheirCall() throws IOException {
+        Recorded run = decode("tour");
+        assertThat(run.outcome().out()).contains("H100", "125 kernels", "nothing lost");
+        assertThat(run.texts("""
+            SELECT concat_ws(' ', count(*), o.name, grid_x, block_x, dynamic_shared_bytes, c.name)
+            FROM gpu_ops o JOIN calls c USING (call_id)
+            WHERE kind = 'kernel' AND registers > 0 AND o.start_ns > c.start_ns
+            GROUP BY o.name, grid_x, block_x, dynamic_shared_bytes, c.name ORDER BY min(o.start_ns)"""))
+                .containsExactly(
+                        "100 void scale<float>(float*, float) 16384 256 0 cudaLaunchKernel",
+                        "1 reverse_blocks(float*) 32768 128 512 cudaLaunchKernel",
+                        "3 idle(long long) 1 1 0 cudaLaunchKernel",
+                        "10 void scale<float>(float*, float) 8192 512 0 cudaGraphLaunch",
+                        "10 void scale<int>(int*, int) 8192 512 0 cudaGraphLaunch",
+                        "1 void scale<float>(float*, float) 256 256 0 cudaLaunchKernel");
+        assertThat(run.texts("SELECT concat_ws(' ', compute_major, multiprocessors, warp_size) FROM devices"))
+                .containsExactly("9 132 32");
+    }
+
+    @Test
+    void copiesAndAllocationsHaveTheirMemory() throws IOException {
+        Recorded run = decode("tour");
+        assertThat(run.texts("SELECT concat_ws(' ', kind, direction, src_memory, dst_memory, sum(bytes)) FROM gpu_ops"
+                        + " WHERE kind <> 'kernel' AND (kind, direction) IS DISTINCT FROM ('migration', 'DtoH')"
+                        + " GROUP BY kind, direction, src_memory, dst_memory ORDER BY min(start_ns)"))
+                .containsExactly(
+                        "memset device 16777216",
+                        "memcpy HtoD pageable device 16777216",
+                        "memcpy DtoH device pinned 16777216",
+                        "migration HtoD managed managed 262144");
+        assertThat(run.texts("SELECT concat_ws(' ', memory_kind, bytes, end_ns IS NOT NULL) FROM allocations"
+                        + " ORDER BY start_ns"))
+                .containsExactly("device 16777216 false", "pinned 16777216 true", "managed 262144 true");
+    }
+
+    @Test
+    void rangesNestAndWaitsNameWhatTheyWaitFor() throws IOException {
+        Recorded run = decode("tour");
+        assertThat(run.texts("SELECT concat_ws(' in ', a.name, b.name) FROM ranges a LEFT JOIN ranges b"
+                        + " ON a.parent_id = b.range_id WHERE a.source = 'nvtx' ORDER BY a.start_ns"))
+                .containsExactly("launches", "inner in launches");
+        assertThat(run.report("kernels", "--range", "inner")).hasSize(1);
+        assertThat(run.texts("SELECT name FROM dependencies d JOIN calls c ON c.call_id = d.on_call_id"
+                        + " WHERE kind = 'stream_wait_event'"))
+                .containsExactly("cudaEventRecord");
+    }
+
+    @Test
+    void exitWithoutHandlersAndSigkillLoseNothing() throws IOException {
+        assertThat(decode("exit").outcome().out()).contains("1,000 kernels", "nothing lost");
+        assertThat(decode("kill").outcome().out()).contains("1,000 kernels", "nothing lost");
+    }
+
+    @Test
+    void aHangNamesItsKernel() throws IOException {
+        Recorded run = decode("hang");
+        assertThat(run.finishedKernels()).isEqualTo(1000);
+        assertThat(run.outcome().out()).contains("stuck was still running");
+        assertThat(run.number("SELECT count FROM losses WHERE cause = 'no_result'")).isEqualTo(2);
+    }
+
+    @Test
+    void aDeviceAssertListsItsSuspects() throws IOException {
+        assertThat(decode("assert").texts("SELECT message FROM notices WHERE code = 'device_fault'"))
+                .singleElement()
+                .asString()
+                .contains("assert", "check_positive");
+    }
+
+    @Test
+    void backwardAndReplayedKernelsGoToTheLinesThatCausedThem() throws IOException {
+        Recorded run = decode("pytorch");
+        String source = Tools.workload("python/backward.py");
+        String kernelsOn = "SELECT count(*) FROM gpu_ops JOIN stacks USING (stack_id) WHERE kind = 'kernel'"
+                + " AND file LIKE '%%/backward.py' AND line = %d AND backward = %b";
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), false))).isEqualTo(3);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), true))).isGreaterThanOrEqualTo(6);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "LOSS"), true))).isGreaterThanOrEqualTo(6);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "CAPTURED"), false))).isEqualTo(5);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "REPLAY"), false))).isZero();
+    }
+
+    @Test
+    void strayWritesNeverStopTheDecoder() throws IOException {
+        Random random = new Random(1);
+        for (int round = 0; round < 25; round++) {
+            Recorded run = decode(round % 2 == 0 ? "tour" : "pytorch", bytes -> {
+                for (int i = 0; i < 60; i++) {
+                    bytes[CaptureFile.HEADER_BYTES + random.nextInt(2 * CaptureFile.CHUNK_BYTES)] = (byte) random.nextInt();
+                }
+            });
+            assertThat(run.outcome().out()).contains("finished later");
+        }
+    }
+
+    @Test
+    void tracesOfFormatVersion1Open() {
+        Recorded run = Recorded.at(Path.of("testdata/traces/warpline-1-cuda.warpline"));
+        assertThat(run.finishedKernels()).isEqualTo(125);
+        assertThat(run.report("lines"))
+                .anyMatch(row -> row.text("source").endsWith("// SCALE") && row.number("launches") == 100)
+                .anyMatch(row -> row.text("source").endsWith("// CAPTURED") && row.number("launches") == 10);
+    }
+}

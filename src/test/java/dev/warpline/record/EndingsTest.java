@@ -1,0 +1,164 @@
+package dev.warpline.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpline.testing.Outcome;
+import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Spin;
+import dev.warpline.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** However the program or Warpline ends, finished work is kept and the rest is counted. */
+class EndingsTest {
+    /** Well past the 250 ms after which finished work is promised, so that a busy machine does no harm. */
+    private static final long SETTLING_MILLISECONDS = 700;
+
+    private static Path endings;
+    private Sandbox sandbox;
+    private Recorded run;
+
+    @BeforeAll
+    static void build(@TempDir Path folder) {
+        endings = Spin.program(new Sandbox(folder), "endings");
+    }
+
+    @BeforeEach
+    void makeSandbox(@TempDir Path folder) {
+        sandbox = new Sandbox(folder);
+        run = Recorded.at(folder.resolve("run.warpline"));
+    }
+
+    private Sandbox.Running startUntilReady(String how) throws InterruptedException {
+        Sandbox.Running running =
+                sandbox.start(Tools.WARPLINE, "-o", run.trace(), endings, how).awaitOutput("ready");
+        Thread.sleep(SETTLING_MILLISECONDS);
+        return running;
+    }
+
+    private static ProcessHandle child(Sandbox.Running running, String name) {
+        return running.process()
+                .descendants()
+                .filter(process -> process.info().command().orElse("").endsWith(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void assertWhole(long kernels) {
+        assertThat(run.finishedKernels()).isEqualTo(kernels);
+        assertThat(run.texts("SELECT cause FROM losses")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"return, 3", "exit, 4", "_exit, 5", "exec, 0"})
+    void orderlyEndingsNeedNoFlush(String how, int status) {
+        sandbox.warpline("-o", run.trace(), endings, how).endedWith(status);
+        assertWhole(100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"os._exit(6), 6", "raise ValueError, 1"})
+    void norDoPythons(String ending, int status) {
+        String script = "import ctypes, os; spin = ctypes.CDLL('" + endings.resolveSibling("libspin.so") + "')\n"
+                + "spin.spin_open(); [spin.spin_launch(1) for _ in range(100)]; spin.spin_wait()\n" + ending;
+        sandbox.warpline("-o", run.trace(), Tools.PYTHON, "-c", script).endedWith(status);
+        assertWhole(100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"KILL, 137", "TERM, 143", "INT, 130"})
+    void signalsLoseNothingThatHadFinished(String signal, int status) throws InterruptedException {
+        Sandbox.Running running = startUntilReady("wait");
+        sandbox.run("kill", "-" + signal, child(running, "endings").pid()).succeeded();
+        assertThat(running.finish().endedWith(status).err()).contains("100 kernels");
+        assertWhole(100);
+        assertThat(run.number("SELECT exit_status FROM processes WHERE command LIKE '%endings wait'"))
+                .isEqualTo(status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"abort, 134", "segv, 139"})
+    void norDoCrashes(String how, int status) throws InterruptedException, IOException {
+        Sandbox.Running running = startUntilReady(how);
+        running.process().getOutputStream().close();
+        running.finish().endedWith(status);
+        assertWhole(100);
+    }
+
+    @Test
+    void aHangNamesItsKernelAndCountsWhatNeverRan() throws InterruptedException {
+        Sandbox.Running running = startUntilReady("hang");
+        sandbox.run("kill", "-INT", running.process().pid()).succeeded();
+        assertThat(running.finish().endedWith(130).err()).contains("spin was still running");
+        assertThat(run.number("SELECT count(*) FROM calls WHERE name = 'clEnqueueNDRangeKernel'"))
+                .isEqualTo(130);
+        assertThat(run.number("SELECT count FROM losses WHERE cause = 'no_result'"))
+                .isPositive()
+                .isEqualTo(130 - run.finishedKernels());
+    }
+
+    @Test
+    void sigtermToWarplineAloneReachesTheProgram() throws InterruptedException {
+        Sandbox.Running running = startUntilReady("wait");
+        sandbox.run("kill", "-TERM", running.process().pid()).succeeded();
+        running.finish().endedWith(143);
+        assertWhole(100);
+    }
+
+    @Test
+    void theNextCommandFinishesTheTraceOfAKilledRecorder() throws InterruptedException, IOException {
+        Sandbox.Running running = startUntilReady("wait");
+        child(running, "java").destroyForcibly();
+        running.process().getOutputStream().close();
+        assertThat(running.finish().succeeded().out()).endsWith("done\n");
+        assertThat(Outcome.of("report", run.trace()).succeeded().out()).contains("200 kernels", "finished later");
+        assertWhole(200);
+    }
+
+    @Test
+    void theProgramOutlivesAllOfWarpline() throws InterruptedException, IOException {
+        Sandbox.Running running = sandbox.start(
+                        Tools.WARPLINE, "-o", run.trace(), "sh", "-c", "mkfifo go; exec \"$0\" wait <>go", endings)
+                .awaitOutput("ready");
+        ProcessHandle java = child(running, "java");
+        running.process().destroyForcibly().waitFor();
+        java.destroyForcibly();
+        sandbox.write("go", "\n");
+        Sandbox.await(
+                () -> Outcome.of("report", run.trace()).out().contains("finished later"), "the program's end");
+        assertThat(running.out()).endsWith("done\n");
+        assertWhole(200);
+    }
+
+    @Test
+    void aFullDiskIsCountedAndTheProgramRunsOn() {
+        String mount = "mkdir small && mount -t tmpfs -o size=1400k none small && exec \"$@\" </dev/null";
+        Outcome outcome = sandbox.run(
+                "unshare", "-rm", "sh", "-c", mount, "sh",
+                Tools.WARPLINE, "-o", run.trace(), "--capture-dir", "small", endings, "wait", 50_000);
+        assertThat(outcome.succeeded().out()).endsWith("done\n");
+        assertThat(outcome.err()).contains("disk full", "--capture-dir");
+        assertThat(run.number("SELECT sum(count) FROM losses WHERE cause = 'disk_full'")).isPositive();
+    }
+
+    @Test
+    void aTraceThatFoundNoRoomIsFinishedOnceThereIs() {
+        String script = """
+            mkdir small && mount -t tmpfs -o size=1m none small
+            "$0" -o small/run.warpline sh -c 'cat /dev/zero >small/filler; exec "$0"' "$1"
+            echo "status $?"
+            rm small/filler
+            "$0" report small/run.warpline
+            """;
+        Outcome outcome = sandbox.run("unshare", "-rm", "sh", "-c", script, Tools.WARPLINE, endings);
+        assertThat(outcome.err()).contains("could not be finished", "Free some space");
+        assertThat(outcome.out()).contains("status 3", "100 kernels", "nothing lost");
+    }
+}

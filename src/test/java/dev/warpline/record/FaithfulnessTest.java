@@ -1,0 +1,91 @@
+package dev.warpline.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpline.testing.Outcome;
+import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Tools;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The program keeps what is its own. */
+class FaithfulnessTest {
+    private static final Path TERMINAL =
+            Path.of("src/test/resources/dev/warpline/record/terminal.py").toAbsolutePath();
+
+    private Sandbox sandbox;
+
+    @BeforeEach
+    void makeSandbox(@TempDir Path folder) {
+        sandbox = new Sandbox(folder);
+    }
+
+    /** `$W` is empty on one run and Warpline on the other. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "LC_ALL=C $W printf '[%s]' $'\\xff\\xe9' 'é' '' '-o' '@file' $'a\\nb' | od -c",
+                "$W bash -c 'cat <&7; cat $0; cat; ls /proc/self/fd' <(echo two) 7<<<one <<<three",
+                "$W sh -c 'ls /proc/self/fd >&2' 2>&1 <&- >&- | grep -x '[0-9]'",
+                "trap '' PIPE HUP; $W grep -E '^Sig(Ign|Blk)' /proc/self/status",
+                "umask 027; ulimit -n 300; $W sh -c 'umask; ulimit -n; exit 42'; echo $?",
+                "$W yes | head -1; echo ${PIPESTATUS[0]}",
+                "JAVA_TOOL_OPTIONS=-Xnonsense X=$'\\xfe' $W printenv JAVA_TOOL_OPTIONS X | od -c",
+                "echo 'print(1)' >sitecustomize.py; PYTHONPATH=. $W /usr/bin/python3 -c 'import sys; print(sys.path)'",
+                "LUA_INIT='x = 5' $W luajit -e 'print(x)'"
+            })
+    void behavesAsItDoesAlone(String script) {
+        String alone = sandbox.with("W", "").run("bash", "-c", script).out();
+        Outcome recorded = sandbox.with("W", Tools.WARPLINE + " -q").run("bash", "-c", script);
+        assertThat(recorded.out()).as(recorded.err()).isNotEmpty().isEqualTo(alone);
+    }
+
+    private String press(String key, String script) {
+        return sandbox.run(Tools.PYTHON, TERMINAL, key, Tools.WARPLINE, Tools.PYTHON, "-c", script)
+                .succeeded()
+                .out();
+    }
+
+    @Test
+    void ctrlCReachesTheProgramOnce() {
+        String shown = press("C", """
+            import signal, sys, time
+            seen = []
+            signal.signal(signal.SIGINT, lambda *_: seen.append(1))
+            print("ready", flush=True)
+            while not seen: time.sleep(0.01)
+            time.sleep(0.3)
+            print("signals:", len(seen), "terminal:", sys.stdin.isatty(), sys.stdout.isatty())
+            """);
+        assertThat(shown).startsWith("ended with 0").contains("signals: 1 terminal: True True", "Wall time");
+    }
+
+    @Test
+    void ctrlBackslashEndsTheProgramAndNotTheSummary() {
+        assertThat(press("\\", "input('ready')"))
+                .startsWith("ended with 131")
+                .contains("Wall time")
+                .doesNotContain("thread dump");
+    }
+
+    @Test
+    void ctrlZStopsTheJobUntilItIsContinued() {
+        assertThat(press("Z", "input('ready'); print('went on')"))
+                .startsWith("stopped by SIGTSTP\nended with 0")
+                .contains("went on", "Wall time");
+    }
+
+    @Test
+    void keepsOnlyListedVariables() {
+        Recorded run =
+                sandbox.with("CUDA_LAUNCH_BLOCKING", 1).with("TOKEN", "hunter2").record("true");
+        assertThat(run.texts("SELECT name || '=' || value FROM settings"))
+                .contains("CUDA_LAUNCH_BLOCKING=1")
+                .noneMatch(setting -> setting.contains("hunter2"));
+    }
+}

@@ -1,0 +1,89 @@
+package dev.warpline.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Spin;
+import dev.warpline.testing.Tools;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jocl.CL;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** In each language, a launch, a computation and a wait are each charged to their own line. */
+class LinesTest {
+    private Sandbox sandbox;
+
+    @BeforeEach
+    void makeSandbox(@TempDir Path folder) {
+        sandbox = new Sandbox(folder);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.warpline.testing.Tools#pythons")
+    void python(String interpreter) {
+        Spin.library(sandbox, false);
+        String source = Tools.workload("lines/lines.py");
+        assertCharged(sandbox.record(interpreter, source), source);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"lua5.1, api", "luajit, api", "luajit, ffi"})
+    void lua(String interpreter, String binding) {
+        Spin.library(sandbox, true);
+        String source = Tools.workload("lines/lines.lua");
+        Recorded run = sandbox.record(interpreter, source, binding);
+        assertCharged(run, source);
+        assertThat(line(run, source, "THIRD").number("launches")).isEqualTo(200);
+        assertThat(line(run, source, "REST").number("launches")).isEqualTo(400);
+    }
+
+    @Test
+    void javaThroughJocl() throws URISyntaxException {
+        Path jocl = Path.of(CL.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path java = Path.of(System.getProperty("java.home"), "bin/java");
+        String source = Tools.workload("lines/Lines.java");
+        assertCharged(sandbox.record(java, "--enable-native-access=ALL-UNNAMED", "-cp", jocl, source), source);
+    }
+
+    @Test
+    void nativeCodeWithoutFramePointers() {
+        assertCharged(sandbox.record(Spin.program(sandbox, "lines")), Tools.workload("lines/lines.c"));
+    }
+
+    private static Recorded.Row line(Recorded run, String source, String marker) {
+        List<Recorded.Row> rows = run.report("lines");
+        return rows.stream()
+                .filter(row -> row.text("file").equals(source) && row.number("line") == Spin.markedLine(source, marker))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No " + marker + " line in " + rows));
+    }
+
+    private static void assertCharged(Recorded run, String source) {
+        Recorded.Row launch = line(run, source, "LAUNCH");
+        Recorded.Row compute = line(run, source, "COMPUTE");
+        Recorded.Row wait = line(run, source, "WAIT");
+        assertThat(launch.text("source")).endsWith("LAUNCH");
+        assertThat(launch.number("launches")).isEqualTo(3);
+        assertThat(launch.number("gpu_ns"))
+                .isEqualTo(run.number("SELECT sum(end_ns - start_ns) FROM (FROM gpu_ops ORDER BY start_ns LIMIT 3)"));
+        assertThat(compute.number("gpu_ns") + wait.number("gpu_ns") + compute.number("gpu_wait_ns"))
+                .isZero();
+
+        String[] ownSeconds = run.outcome().out().strip().split(" ");
+        double computed = Double.parseDouble(ownSeconds[0]) * 1e9;
+        double waited = Double.parseDouble(ownSeconds[1]) * 1e9;
+        double whole = computed + waited;
+        assertThat(compute.number("cpu_ns") / whole).isCloseTo(computed / whole, within(0.05));
+        assertThat(wait.number("gpu_wait_ns") / whole).isCloseTo(waited / whole, within(0.05));
+        assertThat(wait.number("cpu_ns") / whole).isLessThan(0.05);
+    }
+}

@@ -1,0 +1,110 @@
+package dev.warpline.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Spin;
+import dev.warpline.testing.Tools;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the CPU was doing, with or without a GPU. */
+class SamplesTest {
+    private Sandbox sandbox;
+
+    @BeforeEach
+    void makeSandbox(@TempDir Path folder) {
+        sandbox = new Sandbox(folder);
+    }
+
+    @Test
+    void tellsRunningFromEachKindOfWaiting() {
+        sandbox.write("states.py", """
+            import ctypes, os, subprocess, threading, time, zlib
+            def compress(): zlib.compress(os.urandom(8 << 20), 9)
+            def sleep(): time.sleep(0.3)
+            def lock(): threading.Event().wait(0.3)
+            def read(pipe): os.read(pipe, 1)
+            def child(pid): os.waitpid(pid, 0)
+            def want_gil(): time.sleep(0.02)
+            compress(), sleep(), lock()
+            read(subprocess.Popen(["sleep", "0.3"], stdout=subprocess.PIPE).stdout.fileno())
+            child(os.posix_spawnp("sleep", ["sleep", "0.3"], {}))
+            threading.Thread(target=want_gil).start()
+            ctypes.PyDLL(None).usleep(400_000)
+            """);
+        assertThat(sandbox.record(Tools.PYTHON, "states.py").texts("""
+            SELECT function || ' ' || arg_max(state, total) FROM (
+                SELECT function, state, sum(weight_ns) AS total FROM samples JOIN stacks USING (stack_id)
+                WHERE NOT library AND function <> '<module>' GROUP BY ALL) GROUP BY function"""))
+                .contains("compress running", "sleep sleep", "lock lock", "read io", "child child", "want_gil gil");
+    }
+
+    @Test
+    void keepsTheSourceAndFoldsLibrariesIntoIt() {
+        Path script = sandbox.write("slow.py", """
+            import fractions
+            def add(): return sum(fractions.Fraction(1, 7) for _ in range(200_000))
+            add()
+            """);
+        Recorded run = sandbox.record(Tools.PYTHON, script);
+        assertThat(script.toFile().delete()).isTrue();
+        Recorded.Row top = run.report("lines").getFirst();
+        assertThat(top.text("location")).isEqualTo("slow.py:2");
+        assertThat(top.text("source")).startsWith("def add():");
+        assertThat(run.report("lines", "--all-frames")).anyMatch(row -> row.text("file").endsWith("/fractions.py"));
+        assertThat(run.report("functions")).anyMatch(row -> row.text("function").equals("add"));
+    }
+
+    @Test
+    void compilersShowWithTheirCommandAndStatus() {
+        sandbox.write("broken.c", "not C");
+        assertThat(sandbox.record("sh", "-c", "gcc -c broken.c; true").report("compile"))
+                .anyMatch(row -> row.text("detail").contains("gcc -c broken.c") && row.number("exit_status") == 1);
+    }
+
+    @Test
+    void theanosColdRunDiffersFromItsWarmOneByCompileTime() {
+        sandbox.with("THEANO_FLAGS", "device=opencl0:0,floatX=float32,blas.ldflags=,base_compiledir=" + sandbox.folder)
+                .with("PATH", Tools.installed("theano/bin") + ":" + System.getenv("PATH"));
+        Recorded cold = sandbox.record("python", Tools.workload("theano_steps.py"));
+        Recorded warm = sandbox.record("python", Tools.workload("theano_steps.py"));
+        assertThat(cold.finishedKernels()).isEqualTo(warm.finishedKernels()).isGreaterThanOrEqualTo(10);
+        assertThat(figure(cold, "start-up and compiling") - figure(warm, "start-up and compiling"))
+                .isGreaterThan(0.8 * (figure(cold, "wall") - figure(warm, "wall")))
+                .isPositive();
+        assertThat(cold.report("compile"))
+                .extracting(row -> row.text("name"))
+                .contains("Theano: compiling C", "Theano miss");
+        assertThat(warm.report("compile"))
+                .extracting(row -> row.text("name"))
+                .contains("Theano hit")
+                .doesNotContain("Theano miss");
+    }
+
+    private static double figure(Recorded run, String name) {
+        return run.report("summary").stream()
+                .filter(row -> row.text("name").equals(name))
+                .findFirst()
+                .orElseThrow()
+                .number("value");
+    }
+
+    /** WARPLINE_TEST_STRESS_RUNS asks for more runs. */
+    @Test
+    void stressChangesNothing() {
+        Spin.library(sandbox, false);
+        String script = Tools.workload("lines/stress.py");
+        String alone = sandbox.run(Tools.PYTHON, script).succeeded().out();
+        int runs = Integer.parseInt(System.getenv().getOrDefault("WARPLINE_TEST_STRESS_RUNS", "3"));
+        for (int i = 0; i < runs; i++) {
+            Recorded run = sandbox.record("-q", "--sample-rate", 1000, Tools.PYTHON, script);
+            assertThat(run.outcome().out()).isEqualTo(alone);
+            assertThat(run.outcome().err()).isEmpty();
+            assertThat(run.number("SELECT count(stack_id) FROM gpu_ops")).isEqualTo(12 * 12);
+        }
+    }
+}
