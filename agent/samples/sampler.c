@@ -85,7 +85,7 @@ static void use_answer(struct sampled_thread *thread, struct stack_walker *walke
         } else {
             release_waiting(thread, 0, native_code_at(walker, thread->taken.registers.instruction));
         }
-        walker->count = 0;
+        walker_begin(false);
         thread->request = NOTHING_WANTED;
     }
 }

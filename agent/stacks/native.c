@@ -112,6 +112,7 @@ void native_add_frames(struct stack_walker *walker, const struct stack_view *vie
         now.instruction = word_at(view, caller - sizeof(uintptr_t));
         now.stack = caller;
     }
+    walker->cut_short = now.instruction != 0;
 }
 
 __attribute__((noinline)) void native_add_own_frames(struct stack_walker *walker) {

@@ -17,6 +17,7 @@ struct stack_walker *walker_begin(bool own) {
     }
     slot->walker->own = own;
     slot->walker->count = 0;
+    slot->walker->cut_short = false;
     return slot->walker;
 }
 
@@ -33,8 +34,8 @@ uint64_t walker_intern(struct stack_walker *walker, uint64_t id) {
     }
     size_t bytes = walker->count * sizeof(struct frame);
     id = id ? id : hash_bytes(walker->frames, bytes);
-    if (!is_defined(id) &&
-        WRITE_WITH_TAIL(stack, walker->frames, bytes, .id = id, .truncated = walker->count == MAX_FRAMES)) {
+    bool truncated = walker->cut_short || walker->count == MAX_FRAMES;
+    if (!is_defined(id) && WRITE_WITH_TAIL(stack, walker->frames, bytes, .id = id, .truncated = truncated)) {
         mark_defined(id);
     }
     return id;

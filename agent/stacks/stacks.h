@@ -27,6 +27,7 @@ struct stack_walker {
     // The stack is the caller's own and at rest, so its memory is read directly.
     bool own;
     size_t count;
+    bool cut_short;
     struct frame frames[MAX_FRAMES];
     uint64_t rules_generation;
     struct unwind_rule rules[RULE_CACHE];

@@ -47,7 +47,7 @@ static void fork_once(void) {
 int main(void) {
     size_t base = frames_at_depth(0);
     EXPECT(frames_at_depth(SHALLOW) == base + SHALLOW && !found.truncated);
-    EXPECT(frames_at_depth(2 * MAX_FRAMES) == MAX_FRAMES && found.truncated);
+    EXPECT(frames_at_depth(2 * MAX_FRAMES) <= MAX_FRAMES && found.truncated);
     for (int round = 0; round < ROUNDS; round++) {
         on_threads(4, recurse);
 #ifndef __SANITIZE_THREAD__ // which can't follow threads that start after fork

@@ -119,7 +119,7 @@ class CudaCapturesTest {
         String source = Tools.workload("python/backward.py");
         String kernelsOn = "SELECT count(*) FROM gpu_ops JOIN stacks USING (stack_id) WHERE kind = 'kernel'"
                 + " AND file LIKE '%%/backward.py' AND line = %d AND backward = %b";
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), false))).isEqualTo(3);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), false))).as("cuBLAS splits each product in two").isEqualTo(6);
         assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), true))).isGreaterThanOrEqualTo(6);
         assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "LOSS"), true))).isGreaterThanOrEqualTo(6);
         assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "CAPTURED"), false))).isEqualTo(5);

@@ -32,11 +32,11 @@ class FaithfulnessTest {
                 "LC_ALL=C $W printf '[%s]' $'\\xff\\xe9' 'é' '' '-o' '@file' $'a\\nb' | od -c",
                 "$W bash -c 'cat <&7; cat $0; cat; ls /proc/self/fd' <(echo two) 7<<<one <<<three",
                 "$W sh -c 'ls /proc/self/fd >&2' 2>&1 <&- >&- | grep -x '[0-9]'",
-                "trap '' PIPE HUP; $W grep -E '^Sig(Ign|Blk)' /proc/self/status",
+                "trap '' PIPE HUP; $W grep -E '^Sig(Ign|Blk)' /proc/self/status | cut -c17-",
                 "umask 027; ulimit -n 300; $W sh -c 'umask; ulimit -n; exit 42'; echo $?",
                 "$W yes | head -1; echo ${PIPESTATUS[0]}",
                 "JAVA_TOOL_OPTIONS=-Xnonsense X=$'\\xfe' $W printenv JAVA_TOOL_OPTIONS X | od -c",
-                "echo 'print(1)' >sitecustomize.py; PYTHONPATH=. $W /usr/bin/python3 -c 'import sys; print(sys.path)'",
+                "echo 'print(1)' >sitecustomize.py; PYTHONPATH=. $W /usr/bin/python3 -c 'import sys; print(sys.path[:2])'",
                 "LUA_INIT='x = 5' $W luajit -e 'print(x)'"
             })
     void behavesAsItDoesAlone(String script) {
@@ -62,14 +62,14 @@ class FaithfulnessTest {
             time.sleep(0.3)
             print("signals:", len(seen), "terminal:", sys.stdin.isatty(), sys.stdout.isatty())
             """);
-        assertThat(shown).startsWith("ended with 0").contains("signals: 1 terminal: True True", "Wall time");
+        assertThat(shown).startsWith("ended with 0").contains("signals: 1 terminal: True True", "nothing lost");
     }
 
     @Test
     void ctrlBackslashEndsTheProgramAndNotTheSummary() {
         assertThat(press("\\", "input('ready')"))
                 .startsWith("ended with 131")
-                .contains("Wall time")
+                .contains("nothing lost")
                 .doesNotContain("thread dump");
     }
 
@@ -77,7 +77,7 @@ class FaithfulnessTest {
     void ctrlZStopsTheJobUntilItIsContinued() {
         assertThat(press("Z", "input('ready'); print('went on')"))
                 .startsWith("stopped by SIGTSTP\nended with 0")
-                .contains("went on", "Wall time");
+                .contains("went on", "nothing lost");
     }
 
     @Test

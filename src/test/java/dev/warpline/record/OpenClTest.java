@@ -59,8 +59,8 @@ class OpenClTest {
                         "clEnqueueNDRangeKernel kernel 16 64",
                         "clEnqueueCopyBuffer memcpy DtoD 2048",
                         "clEnqueueReadBuffer memcpy DtoH 1024",
-                        "clEnqueueMapBuffer memcpy DtoH 512",
-                        "clEnqueueUnmapMemObject memcpy HtoD",
+                        "clEnqueueMapBuffer migration DtoH 512",
+                        "clEnqueueUnmapMemObject migration HtoD 512",
                         "clEnqueueWriteImage memcpy HtoA 512",
                         "clEnqueueSVMMemFill memset 128");
         assertThat(run.texts("SELECT a.name || ' after ' || b.name FROM dependencies d JOIN calls a USING (call_id)"
@@ -77,7 +77,7 @@ class OpenClTest {
         Path loader = Tools.installed("cuda-opencl/targets/x86_64-linux/lib");
         Spin.library(sandbox, false);
         Recorded run = sandbox.with("LD_LIBRARY_PATH", loader)
-                .with("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
+                .with("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/")
                 .record(Tools.PYTHON, "-c", """
                     import ctypes
                     spin = ctypes.CDLL("./libspin.so")

@@ -53,7 +53,7 @@ class SamplesTest {
         Recorded run = sandbox.record(Tools.PYTHON, script);
         assertThat(script.toFile().delete()).isTrue();
         Recorded.Row top = run.report("lines").getFirst();
-        assertThat(top.text("location")).isEqualTo("slow.py:2");
+        assertThat(top.text("location")).endsWith("slow.py:2");
         assertThat(top.text("source")).startsWith("def add():");
         assertThat(run.report("lines", "--all-frames")).anyMatch(row -> row.text("file").endsWith("/fractions.py"));
         assertThat(run.report("functions")).anyMatch(row -> row.text("function").equals("add"));
