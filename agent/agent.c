@@ -118,7 +118,7 @@ void agent_profiler_switch(bool on) {
 
 static void collect(bool last) {
     for (int i = 0; i < MAX_COLLECTORS && collectors[i]; i++) {
-        collectors[i](last);
+        atomic_load (&collectors[i])(last);
     }
 }
 

@@ -115,7 +115,7 @@ static void on_thread_exit(void *argument) {
     if (os_thread_id() == os_process_id()) {
         main_thread_ended = true;
     }
-    exit_callback(argument);
+    atomic_load (&exit_callback)(argument);
 }
 
 static void create_exit_key(void) { pthread_key_create(&exit_key, on_thread_exit); }

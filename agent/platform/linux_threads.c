@@ -105,7 +105,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     KEEP_ERRNO;
     const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     if (info->si_code == SI_TIMER) {
-        interrupt_handler(
+        atomic_load (&interrupt_handler)(
             info->si_value.sival_ptr,
             &(struct os_registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]});
     }

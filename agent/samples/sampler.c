@@ -17,7 +17,6 @@ enum { IDLE_SAMPLE_TIME = 200 * MILLISECOND };
 enum { NOTHING_WANTED, STACK_WANTED, PLACE_WANTED, LUA_WANTED, BEING_TAKEN, TAKEN };
 
 struct sampled_thread {
-    uint32_t id;
     uint64_t seen_in_round;
     uint64_t rounds;
     uint64_t name_hash;
@@ -31,6 +30,9 @@ struct sampled_thread {
     int waiting_count;
     int asked_for;
     os_interrupt interrupt;
+
+    // From here on, the interrupted thread has access too.
+    _Atomic uint32_t id;
     _Atomic int request;
     struct stack_view taken;
     uint8_t *stack_copy;
@@ -182,8 +184,10 @@ static struct sampled_thread *find_or_add(uint32_t id) {
     }
     if (unused) {
         thread_count += unused == &threads[thread_count];
-        *unused =
-            (struct sampled_thread){.id = id, .sampled_until = previous_round_time, .stack_copy = unused->stack_copy};
+        memset(unused, 0, offsetof(struct sampled_thread, id));
+        unused->sampled_until = previous_round_time;
+        atomic_exchange(&unused->request, NOTHING_WANTED);
+        unused->id = id;
     }
     return unused;
 }

@@ -35,7 +35,7 @@ void autograd_discover(void) {
 // The running node's fields from its sequence number on, or NULL.
 static const uint64_t *running_node(void) {
     struct node_pointer running = {0};
-    current_node(&running);
+    atomic_load (&current_node)(&running);
     if (!running.node) {
         return NULL;
     }

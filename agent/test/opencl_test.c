@@ -21,7 +21,8 @@ static void launch_many(int thread) {
 
 static void expect_times(const void *record) {
     const struct opencl_result_record *result = record;
-    EXPECT(result->status == 0 && result->queued > 0 && result->queued <= result->start && result->start <= result->end);
+    EXPECT(result->status == 0 && result->queued > 0 && result->queued <= result->start &&
+           result->start <= result->end);
 }
 
 int main(void) {

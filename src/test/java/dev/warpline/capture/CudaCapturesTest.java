@@ -33,7 +33,8 @@ class CudaCapturesTest {
     private Recorded decode(String name, Consumer<byte[]> change) throws IOException {
         Path home = Files.createTempDirectory(folder, name);
         Path captures = Files.createDirectory(home.resolve(RecorderFile.captureFolderName(RECORDER)));
-        try (InputStream in = new GZIPInputStream(Files.newInputStream(Path.of("testdata/captures", name + ".capture.gz")))) {
+        try (InputStream in =
+                new GZIPInputStream(Files.newInputStream(Path.of("testdata/captures", name + ".capture.gz")))) {
             byte[] bytes = in.readAllBytes();
             change.accept(bytes);
             Files.write(captures.resolve("1-1.capture"), bytes);
@@ -102,7 +103,8 @@ class CudaCapturesTest {
         Recorded run = decode("hang");
         assertThat(run.finishedKernels()).isEqualTo(1000);
         assertThat(run.outcome().out()).contains("stuck was still running");
-        assertThat(run.number("SELECT count FROM losses WHERE cause = 'no_result'")).isEqualTo(2);
+        assertThat(run.number("SELECT count FROM losses WHERE cause = 'no_result'"))
+                .isEqualTo(2);
     }
 
     @Test
@@ -119,11 +121,17 @@ class CudaCapturesTest {
         String source = Tools.workload("python/backward.py");
         String kernelsOn = "SELECT count(*) FROM gpu_ops JOIN stacks USING (stack_id) WHERE kind = 'kernel'"
                 + " AND file LIKE '%%/backward.py' AND line = %d AND backward = %b";
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), false))).as("cuBLAS splits each product in two").isEqualTo(6);
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), true))).isGreaterThanOrEqualTo(6);
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "LOSS"), true))).isGreaterThanOrEqualTo(6);
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "CAPTURED"), false))).isEqualTo(5);
-        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "REPLAY"), false))).isZero();
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), false)))
+                .as("cuBLAS splits each product in two")
+                .isEqualTo(6);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "PRODUCT"), true)))
+                .isGreaterThanOrEqualTo(6);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "LOSS"), true)))
+                .isGreaterThanOrEqualTo(6);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "CAPTURED"), false)))
+                .isEqualTo(5);
+        assertThat(run.number(kernelsOn.formatted(Spin.markedLine(source, "REPLAY"), false)))
+                .isZero();
     }
 
     @Test
@@ -132,7 +140,8 @@ class CudaCapturesTest {
         for (int round = 0; round < 25; round++) {
             Recorded run = decode(round % 2 == 0 ? "tour" : "pytorch", bytes -> {
                 for (int i = 0; i < 60; i++) {
-                    bytes[CaptureFile.HEADER_BYTES + random.nextInt(2 * CaptureFile.CHUNK_BYTES)] = (byte) random.nextInt();
+                    bytes[CaptureFile.HEADER_BYTES + random.nextInt(2 * CaptureFile.CHUNK_BYTES)] =
+                            (byte) random.nextInt();
                 }
             });
             assertThat(run.outcome().out()).contains("finished later");

@@ -28,7 +28,12 @@ class PythonLinesTest {
     @ParameterizedTest
     @MethodSource("dev.warpline.testing.Tools#pythons")
     void agreesWithTheInterpreter(String python, @TempDir Path folder) {
-        List<String> functions = new Sandbox(folder).run(python, "-c", DUMP).succeeded().out().lines().toList();
+        List<String> functions = new Sandbox(folder)
+                .run(python, "-c", DUMP)
+                .succeeded()
+                .out()
+                .lines()
+                .toList();
         assertThat(functions).hasSizeGreaterThan(100);
         for (String function : functions) {
             String[] words = function.split(" ");

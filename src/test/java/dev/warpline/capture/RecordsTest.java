@@ -41,7 +41,8 @@ class RecordsTest {
         assertThat(java).isEqualTo(defined);
     }
 
-    private static void addConstants(Map<String, Long> to, String prefix, Class<?> owner) throws IllegalAccessException {
+    private static void addConstants(Map<String, Long> to, String prefix, Class<?> owner)
+            throws IllegalAccessException {
         for (Field field : owner.getDeclaredFields()) {
             if (field.getType().isPrimitive()) {
                 to.put(prefix + field.getName(), field.getLong(null));

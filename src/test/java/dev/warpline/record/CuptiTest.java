@@ -54,7 +54,8 @@ class CuptiTest {
 
     @Test
     void labelsCuda11AsBestEffort() {
-        Recorded run = sandbox.with("CUPTI_DOUBLE_VERSION", 17).record("--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
+        Recorded run =
+                sandbox.with("CUPTI_DOUBLE_VERSION", 17).record("--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
         assertThat(run.finishedKernels()).isEqualTo(3);
         assertThat(run.outcome().err()).contains("best-effort");
     }

@@ -131,8 +131,7 @@ class EndingsTest {
         running.process().destroyForcibly().waitFor();
         java.destroyForcibly();
         sandbox.write("go", "\n");
-        Sandbox.await(
-                () -> Outcome.of("report", run.trace()).out().contains("finished later"), "the program's end");
+        Sandbox.await(() -> Outcome.of("report", run.trace()).out().contains("finished later"), "the program's end");
         assertThat(running.out()).endsWith("done\n");
         assertWhole(200);
     }
@@ -141,11 +140,24 @@ class EndingsTest {
     void aFullDiskIsCountedAndTheProgramRunsOn() {
         String mount = "mkdir small && mount -t tmpfs -o size=1400k none small && exec \"$@\" </dev/null";
         Outcome outcome = sandbox.run(
-                "unshare", "-rm", "sh", "-c", mount, "sh",
-                Tools.WARPLINE, "-o", run.trace(), "--capture-dir", "small", endings, "wait", 50_000);
+                "unshare",
+                "-rm",
+                "sh",
+                "-c",
+                mount,
+                "sh",
+                Tools.WARPLINE,
+                "-o",
+                run.trace(),
+                "--capture-dir",
+                "small",
+                endings,
+                "wait",
+                50_000);
         assertThat(outcome.succeeded().out()).endsWith("done\n");
         assertThat(outcome.err()).contains("disk full", "--capture-dir");
-        assertThat(run.number("SELECT sum(count) FROM losses WHERE cause = 'disk_full'")).isPositive();
+        assertThat(run.number("SELECT sum(count) FROM losses WHERE cause = 'disk_full'"))
+                .isPositive();
     }
 
     @Test

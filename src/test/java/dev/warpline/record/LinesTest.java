@@ -48,7 +48,8 @@ class LinesTest {
 
     @Test
     void javaThroughJocl() throws URISyntaxException {
-        Path jocl = Path.of(CL.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path jocl = Path.of(
+                CL.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         Path java = Path.of(System.getProperty("java.home"), "bin/java");
         String source = Tools.workload("lines/Lines.java");
         assertCharged(sandbox.record(java, "--enable-native-access=ALL-UNNAMED", "-cp", jocl, source), source);

@@ -24,7 +24,9 @@ class OpenClTest {
     void countsClpeaksKernels() {
         Recorded run = sandbox.record("clpeak", "--kernel-latency");
         assertThat(run.finishedKernels()).isEqualTo(20_002);
-        assertThat(run.outcome().err()).contains("20,002 kernels", "nothing lost").doesNotContain("\033");
+        assertThat(run.outcome().err())
+                .contains("20,002 kernels", "nothing lost")
+                .doesNotContain("\033");
     }
 
     @Test
@@ -50,7 +52,9 @@ class OpenClTest {
     void recordsEachKindOfCommandUnseenByTheProgram() {
         String script = Tools.workload("opencl/commands.py");
         Recorded run = sandbox.record(Tools.PYTHON, script);
-        assertThat(run.outcome().out()).isEqualTo(sandbox.run(Tools.PYTHON, script).out()).isEqualTo("2 0 -7\n");
+        assertThat(run.outcome().out())
+                .isEqualTo(sandbox.run(Tools.PYTHON, script).out())
+                .isEqualTo("2 0 -7\n");
         assertThat(run.texts("SELECT concat_ws(' ', c.name, kind, direction, bytes, grid_x, block_x)"
                         + " FROM gpu_ops JOIN calls c USING (call_id) ORDER BY c.start_ns"))
                 .containsExactly(
@@ -66,8 +70,10 @@ class OpenClTest {
         assertThat(run.texts("SELECT a.name || ' after ' || b.name FROM dependencies d JOIN calls a USING (call_id)"
                         + " JOIN calls b ON b.call_id = d.on_call_id WHERE kind = 'wait_list'"))
                 .containsExactly("clEnqueueNDRangeKernel after clEnqueueWriteBuffer");
-        assertThat(run.number("SELECT count(*) FROM gpu_ops o JOIN calls c USING (call_id) WHERE queued_ns"
-                        + " BETWEEN c.start_ns AND c.end_ns AND queued_ns <= submitted_ns AND submitted_ns <= o.start_ns"))
+        assertThat(
+                        run.number(
+                                "SELECT count(*) FROM gpu_ops o JOIN calls c USING (call_id) WHERE queued_ns"
+                                        + " BETWEEN c.start_ns AND c.end_ns AND queued_ns <= submitted_ns AND submitted_ns <= o.start_ns"))
                 .isEqualTo(9);
         assertThat(run.report("compile")).anyMatch(row -> row.text("name").equals("clBuildProgram"));
     }

@@ -31,7 +31,8 @@ class OptionsTest {
     @Test
     void replacesATraceOnlyWhenForced() {
         Recorded first = sandbox.record("echo", "first");
-        Outcome refused = sandbox.warpline("-o", first.trace(), "echo", "second").endedWith(1);
+        Outcome refused =
+                sandbox.warpline("-o", first.trace(), "echo", "second").endedWith(1);
         assertThat(refused.out()).isEmpty();
         assertThat(refused.err()).contains("Add -f");
         sandbox.warpline("-f", "-o", first.trace(), "no-such-program").endedWith(127);
@@ -50,7 +51,8 @@ class OptionsTest {
     @Test
     void numbersTracesAfterTheScriptAndSaysWhenNoGpuWasUsed() {
         sandbox.write("train.py", "");
-        assertThat(sandbox.warpline("-q", Tools.PYTHON, "train.py").succeeded().err()).isEmpty();
+        assertThat(sandbox.warpline("-q", Tools.PYTHON, "train.py").succeeded().err())
+                .isEmpty();
         assertThat(sandbox.warpline(Tools.PYTHON, "train.py").succeeded().err())
                 .contains("No CUDA or OpenCL call was seen", "train-2.warpline");
     }
@@ -58,19 +60,22 @@ class OptionsTest {
     @Test
     void delayAndDurationBoundTheRecording() {
         Spin.library(sandbox, false);
-        Recorded run = sandbox.record("--delay", "1s", "--duration", "1500ms", Tools.PYTHON, "-c", TICKS.formatted(150));
+        Recorded run =
+                sandbox.record("--delay", "1s", "--duration", "1500ms", Tools.PYTHON, "-c", TICKS.formatted(150));
         assertThat(run.finishedKernels()).isLessThanOrEqualTo(76);
         assertThat(run.number("SELECT count(*) FROM losses")).isZero();
         assertThat(run.number("SELECT (SELECT min(time_ns) FROM samples) - min(start_ns) FROM processes"))
                 .isGreaterThan(500_000_000L);
-        assertThat(run.number("SELECT max(time_ns) - min(time_ns) FROM samples")).isBetween(500_000_000L, 1_600_000_000L);
+        assertThat(run.number("SELECT max(time_ns) - min(time_ns) FROM samples"))
+                .isBetween(500_000_000L, 1_600_000_000L);
     }
 
     @Test
     void stacksAndSamplesTurnOffApart() {
         Spin.library(sandbox, false);
         Recorded noStacks = sandbox.record("--no-stacks", Tools.PYTHON, "-c", TICKS.formatted(5));
-        assertThat(noStacks.number("SELECT count(*) FROM gpu_ops WHERE stack_id IS NULL")).isEqualTo(5);
+        assertThat(noStacks.number("SELECT count(*) FROM gpu_ops WHERE stack_id IS NULL"))
+                .isEqualTo(5);
         assertThat(noStacks.number("SELECT count(*) FROM samples")).isPositive();
         Recorded noSamples = sandbox.record("--no-samples", Tools.PYTHON, "-c", TICKS.formatted(5));
         assertThat(noSamples.number("SELECT count(stack_id) FROM gpu_ops")).isEqualTo(5);
@@ -81,8 +86,10 @@ class OptionsTest {
     void nativeFramesJoinAScriptsOnlyWhenAsked() {
         Spin.library(sandbox, false);
         String frames = "SELECT DISTINCT function FROM stacks JOIN gpu_ops USING (stack_id)";
-        assertThat(sandbox.record(Tools.PYTHON, "-c", TICKS.formatted(1)).texts(frames)).containsExactly("<module>");
-        assertThat(sandbox.record("--native-stacks", Tools.PYTHON, "-c", TICKS.formatted(1)).texts(frames))
+        assertThat(sandbox.record(Tools.PYTHON, "-c", TICKS.formatted(1)).texts(frames))
+                .containsExactly("<module>");
+        assertThat(sandbox.record("--native-stacks", Tools.PYTHON, "-c", TICKS.formatted(1))
+                        .texts(frames))
                 .contains("<module>", "spin_launch");
     }
 }

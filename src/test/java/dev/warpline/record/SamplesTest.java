@@ -1,6 +1,7 @@
 package dev.warpline.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
@@ -55,7 +56,8 @@ class SamplesTest {
         Recorded.Row top = run.report("lines").getFirst();
         assertThat(top.text("location")).endsWith("slow.py:2");
         assertThat(top.text("source")).startsWith("def add():");
-        assertThat(run.report("lines", "--all-frames")).anyMatch(row -> row.text("file").endsWith("/fractions.py"));
+        assertThat(run.report("lines", "--all-frames"))
+                .anyMatch(row -> row.text("file").endsWith("/fractions.py"));
         assertThat(run.report("functions")).anyMatch(row -> row.text("function").equals("add"));
     }
 
@@ -73,16 +75,16 @@ class SamplesTest {
         Recorded cold = sandbox.record("python", Tools.workload("theano_steps.py"));
         Recorded warm = sandbox.record("python", Tools.workload("theano_steps.py"));
         assertThat(cold.finishedKernels()).isEqualTo(warm.finishedKernels()).isGreaterThanOrEqualTo(10);
-        assertThat(figure(cold, "start-up and compiling") - figure(warm, "start-up and compiling"))
-                .isGreaterThan(0.8 * (figure(cold, "wall") - figure(warm, "wall")))
-                .isPositive();
-        assertThat(cold.report("compile"))
-                .extracting(row -> row.text("name"))
-                .contains("Theano: compiling C", "Theano miss");
-        assertThat(warm.report("compile"))
-                .extracting(row -> row.text("name"))
-                .contains("Theano hit")
-                .doesNotContain("Theano miss");
+        assertThat(figure(cold, "start_up") - figure(warm, "start_up"))
+                .isCloseTo(figure(cold, "wall") - figure(warm, "wall"), within(0.1 * figure(cold, "wall")));
+        // Theano compiles a few GPU operations anew in every run.
+        assertThat(times(cold, "Theano: compiling C")).isGreaterThan(times(warm, "Theano: compiling C"));
+        assertThat(times(cold, "Theano miss")).isGreaterThan(times(warm, "Theano miss"));
+        assertThat(times(cold, "Theano hit")).isLessThan(times(warm, "Theano hit"));
+    }
+
+    private static long times(Recorded run, String name) {
+        return run.number("SELECT count(*) FROM ranges WHERE source = 'compile' AND name = '" + name + "'");
     }
 
     private static double figure(Recorded run, String name) {

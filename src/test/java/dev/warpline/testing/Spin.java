@@ -32,7 +32,11 @@ public final class Spin {
     public static int markedLine(String file, String marker) {
         try {
             List<String> lines = Files.readAllLines(Path.of(file));
-            return 1 + lines.indexOf(lines.stream().filter(line -> line.endsWith(" " + marker)).findFirst().orElseThrow());
+            return 1
+                    + lines.indexOf(lines.stream()
+                            .filter(line -> line.endsWith(" " + marker))
+                            .findFirst()
+                            .orElseThrow());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
