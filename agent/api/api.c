@@ -5,6 +5,7 @@
 #include "agent.h"
 #include "cuda/cuda.h"
 #include "opencl/opencl.h"
+#include "samples/sampler.h"
 
 // Clear of the ids that NVTX's ranges get.
 static _Atomic uint64_t last_range_id = 1ULL << 62;
@@ -49,13 +50,17 @@ OS_EXPORT int warpline_api_attach(void) {
     if (!agent_start_again()) {
         return 0;
     }
+    // Starting CUPTI and waiting for the GPU are not the program's doing.
+    sampler_stop();
     cuda_attach();
+    sampler_start();
     return 1;
 }
 
 // Work that was launched while recording is waited for, so that its times are in the trace.
 OS_EXPORT void warpline_api_detach(void) {
     if (capture && !capture->abandoned) {
+        sampler_stop();
         cuda_await_work();
         await_all_results(os_now() + 10ULL * SECOND);
     }

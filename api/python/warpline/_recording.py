@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 from typing import Any
 
 from . import _ranges
@@ -50,7 +51,7 @@ class Run:
             raise WarplineError(
                 f"Recording can't begin in this process: {error}. Start the program with `warpline python ...`."
             ) from None
-        recorder.say("attached")
+        recorder.say(f"attached {time.monotonic_ns()}")
         _ranges.agent, self._recorder = agent, recorder
         return self
 

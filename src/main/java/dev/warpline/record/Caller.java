@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
  * A running program that has called one of the libraries in api/, at the other end of standard input and output.
  *
  * <p>An answer is a NUL, which ends whatever standard error has said, then texts that each end in NUL. Changes to the
- * environment are NAME=VALUE, and an empty text ends them. A program that records says "attached", then "detached".
+ * environment are NAME=VALUE, and an empty text ends them. A program that records says "attached" and the time,
+ * and later "detached".
  */
 public final class Caller extends Starter {
     private static final Pattern OPENCL_DRIVER =
@@ -86,10 +87,11 @@ public final class Caller extends Starter {
     @Override
     Event start(List<String> command, Map<String, String> changes) throws IOException {
         send(changes);
-        if (!"attached".equals(in.readLine())) {
+        String[] words = String.valueOf(in.readLine()).split(" ");
+        if (!words[0].equals("attached")) {
             throw new Problem("The program did not begin to record.", "Start it with `warpline PROGRAM`.");
         }
-        return new Event(pid, System.nanoTime());
+        return new Event(pid, Long.parseLong(words[1]));
     }
 
     @Override

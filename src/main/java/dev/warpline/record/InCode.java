@@ -49,7 +49,7 @@ public record InCode(Caller caller, Settings settings, List<Assignment> given, C
             if (caller.cudaHasStarted && name.startsWith("CUDA_") && !isInForce(name, value)) {
                 throw new Problem(
                         "It is too late to set " + name + "=" + value + ": CUDA has already started in this process,"
-                                + " and reads it only then.",
+                                + " and does not look at it again once it is in use.",
                         "Call configure before anything touches the GPU (torch.cuda.is_available() does); in a"
                                 + " notebook, restart the kernel first. Or start the program with `warpline run`.");
             }
