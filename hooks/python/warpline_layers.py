@@ -55,6 +55,12 @@ def attach() -> bool:
     return agent is not None
 
 
+def forget() -> None:
+    known.clear()
+    _defined.clear()
+    _root_holders.clear()
+
+
 def add_framework(kind: type, name: Namer, outputs: Outputs) -> None:
     """`name` is given a new layer and the one that called it. `outputs` lists the shapes and bytes of a result."""
     _frameworks.append((kind, name, outputs))

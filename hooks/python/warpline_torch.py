@@ -136,3 +136,13 @@ def _watch(module: Any) -> None:
 
 def install() -> None:
     warpline_imports.after_import("torch.nn.modules.module", _watch)
+
+
+def install_late() -> None:
+    """For each `warpline.record()`: PyTorch may be imported already, and a new trace knows no layer's name."""
+    layers.forget()
+    if "torch.nn.modules.module" not in sys.modules:
+        install()
+    elif torch is None:
+        _watch(sys.modules["torch.nn.modules.module"])
+    _roots.clear()

@@ -18,7 +18,8 @@ agent: Any = None
 def load_agent() -> Any:
     import ctypes
 
-    library = ctypes.CDLL(os.path.join(os.environ["WARPLINE_AGENT_HOME"], "lib", "libwarpline.so"))
+    # Global, which is where the hooks look for it.
+    library = ctypes.CDLL(os.path.join(os.environ["WARPLINE_AGENT_HOME"], "lib", "libwarpline.so"), os.RTLD_GLOBAL)
     library.warpline_api_begin.restype = ctypes.c_uint64
     library.warpline_api_end.argtypes = [ctypes.c_uint64]
     return library

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import sys
@@ -40,8 +41,10 @@ class Run:
         try:
             os.environ.update(recorder.changes)
             agent = _ranges.load_agent()
+            hooks = _torch_hooks()
             if not agent.warpline_api_attach():
                 raise OSError("its capture could not be made")
+            hooks.install_late()
         except BaseException as error:
             self._restore_environment()
             recorder.say("cancel")
@@ -96,6 +99,15 @@ class Run:
     def text(self, name: str = "summary", **filters: object) -> str:
         """A report as the terminal shows it."""
         return output_of("report", name, self.path, *_flags(filters))
+
+
+def _torch_hooks() -> Any:
+    folder = os.path.join(os.environ["WARPLINE_AGENT_HOME"], "lib", "hooks", "python")
+    sys.path.append(folder)
+    try:
+        return importlib.import_module("warpline_torch")
+    finally:
+        sys.path.remove(folder)
 
 
 def _flags(filters: dict[str, object]) -> list[str]:

@@ -115,7 +115,7 @@ record RcValueCheck(RcSetup setup, Machine machine, Diagnosis diagnosis) {
 
     private void checkDevice(Value value) {
         String device = meant(value);
-        if (!device.matches("cpu|(gpu|cuda|opencl).*")) {
+        if (!device.matches("cpu|(gpu|cuda)\\d*|opencl(\\d+:\\d+)?")) {
             diagnosis.add(found("T10", value, "device can't be '" + device + "'.")
                     .fixedBy(setup.library() == Library.THEANO ? "Give cpu, cuda, cudaN or openclP:D." : "Give cpu."));
         } else if (setup.library() == Library.PYTENSOR && !device.equals("cpu")) {

@@ -41,10 +41,12 @@ class DoctorCommandTest {
                 [dnn.conv]
                 algo_fwd = time_once
                 """.replace("\n", "\r\n"));
-        Outcome outcome = Outcome.of("doctor", "--config", file, "--theano", "0.8.2").endedWith(3);
+        Outcome outcome =
+                Outcome.of("doctor", "--config", file, "--theano", "0.8.2").endedWith(3);
         assertThat(headings(outcome)).containsExactly("error T2", "error T6", "warning T1", "note T7", "note N1");
         assertThat(outcome.out())
-                .contains(file + ":4", "\n      compiler_bindir = C:\\Program Files (x86)\\", "\n      enabled = True\n");
+                .contains(
+                        file + ":4", "\n      compiler_bindir = C:\\Program Files (x86)\\", "\n      enabled = True\n");
     }
 
     @Test
@@ -85,7 +87,8 @@ class DoctorCommandTest {
     @Test
     void aHealthyLogIsSilent() {
         Path log = sandbox.write("log", "Using cuDNN version 7605\n==1== Profiling result:\nloss -1001.5\n");
-        assertThat(Outcome.of("doctor", "--explain", log).succeeded().out()).startsWith("No error that the doctor knows");
+        assertThat(Outcome.of("doctor", "--explain", log).succeeded().out())
+                .startsWith("No error that the doctor knows");
     }
 
     @Test
@@ -105,7 +108,8 @@ class DoctorCommandTest {
                 [mine]
                 password = hunter4
                 """);
-        assertThat(sandbox.warpline("doctor", "--config", file, "--format", "json").out())
+        assertThat(sandbox.warpline("doctor", "--config", file, "--format", "json")
+                        .out())
                 .contains("\"id\": \"T1\"", "-DAPI_KEY=(hidden)")
                 .doesNotContain("hunter", "from-the-environment");
     }
@@ -113,13 +117,16 @@ class DoctorCommandTest {
     @Test
     void aRunWhoseCompilerFailedPointsToTheDoctor() {
         sandbox.write("good.c", "int a;");
-        assertThat(sandbox.record("sh", "-c", "gcc -c missing.c; :").outcome().err()).contains("warpline doctor");
-        assertThat(sandbox.record("sh", "-c", "gcc -c good.c; :").outcome().err()).doesNotContain("A compiler");
+        assertThat(sandbox.record("sh", "-c", "gcc -c missing.c; :").outcome().err())
+                .contains("warpline doctor");
+        assertThat(sandbox.record("sh", "-c", "gcc -c good.c; :").outcome().err())
+                .doesNotContain("A compiler");
     }
 
     @Test
     void badInputIsRefused() {
-        assertThat(Outcome.of("doctor", "--config", "missing").endedWith(1).err()).contains("no such file");
+        assertThat(Outcome.of("doctor", "--config", "missing").endedWith(1).err())
+                .contains("no such file");
         Outcome.of("doctor", "--config", "a", "--explain", "b").endedWith(2);
     }
 }

@@ -37,7 +37,10 @@ final class MadeMachine {
     MadeMachine(Path root) throws IOException {
         this.root = root.toRealPath();
         set("HOME", path("home")).set("PATH", path("bin") + ":" + path(TOOLKIT + "/bin"));
-        set("LD_LIBRARY_PATH", path("driver")).set("DRIVER_CUDA", 12040).set("DRIVER_STATUS", 0).set("SM", 80);
+        set("LD_LIBRARY_PATH", path("driver"))
+                .set("DRIVER_CUDA", 12040)
+                .set("DRIVER_STATUS", 0)
+                .set("SM", 80);
         library("driver/libcuda.so.550.54.14", DRIVER);
         Files.createSymbolicLink(path("driver/libcuda.so.1"), Path.of("libcuda.so.550.54.14"));
         // An empty file keeps the real one out.
@@ -95,7 +98,9 @@ final class MadeMachine {
     MadeMachine library(String name, String source) throws IOException {
         if (!COMPILED.containsKey(source)) {
             write("made.c", source);
-            new Sandbox(root).run("gcc", "-shared", "-fPIC", "made.c", "-o", "made.so").succeeded();
+            new Sandbox(root)
+                    .run("gcc", "-shared", "-fPIC", "made.c", "-o", "made.so")
+                    .succeeded();
             COMPILED.put(source, Files.readAllBytes(path("made.so")));
         }
         Files.createDirectories(path(name).getParent());
@@ -165,7 +170,8 @@ final class MadeMachine {
     Diagnosis examine() throws IOException {
         Path scratch = Files.createTempDirectory(root, "scratch");
         return Doctor.examine(
-                new Machine(environment, path("work"), root, isWindows, path("warpline"), scratch, Duration.ofMinutes(5)),
+                new Machine(
+                        environment, path("work"), root, isWindows, path("warpline"), scratch, Duration.ofMinutes(5)),
                 new Doctor.Request(null, null, program, null, Map.of()));
     }
 }

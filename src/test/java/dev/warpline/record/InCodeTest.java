@@ -48,6 +48,25 @@ class InCodeTest {
     }
 
     @Test
+    void eachRecordingNamesPyTorchsLayers() {
+        sandbox.with("PYTHONPATH", API.resolve("python"));
+        Outcome outcome = sandbox.run(Tools.installed("pytorch/bin/python"), "-c", """
+                import torch, warpline
+                model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.ReLU())
+                for steps in (2, 3):
+                    model(torch.ones(4)).sum().backward()
+                    with warpline.record() as run:
+                        for _ in range(steps):
+                            model(torch.ones(4)).sum().backward()
+                    print([(row["name"], row["calls"]) for row in run.report("layers") if row["calls"]])
+                """);
+        assertThat(outcome.succeeded().out().lines())
+                .containsExactly(
+                        "[('Sequential', 2), ('Sequential.0', 2), ('Sequential.1', 2)]",
+                        "[('Sequential', 3), ('Sequential.0', 3), ('Sequential.1', 3)]");
+    }
+
+    @Test
     void saysWhatToDoWhereRecordingCannotBegin() {
         assertThat(python(Tools.workload("in_code/opencl_twice.py"), "--unprepared")
                         .endedWith(1)

@@ -40,17 +40,48 @@ class SameAsTheanoTest {
                 print(" ".join(found))
             """;
 
-    private static final List<String> HEADERS =
-            List.of("[global]", "[dnn]", "[DEFAULT]", "[dnn.conv] ; note", "[Global]", "[ dnn ]", "  [cuda]", "[blas]]");
+    private static final List<String> HEADERS = List.of(
+            "[global]", "[dnn]", "[DEFAULT]", "[dnn.conv] ; note", "[Global]", "[ dnn ]", "  [cuda]", "[blas]]");
     private static final List<String> OPTIONS =
             List.of("mode", "FLOATX", "cxx", "enabled", "enable", "root", "algo_fwd", "ldflags", "dir", "dnn.enabled");
     private static final List<String> VALUES = List.of(
-            "", "a", "\"C:\\Program Files\\x\"", "a # note", "a ; note", "100%", "%%", "%(dir)s/x", "%(TMP)s", "%(mode)s",
-            "%(user)s %(nothing)s", "a=b:c", "é\u00a0", "v7.5.", "a\n   more", "a\n\n\t\tb\n", "a\n# note\n     b", "%(dir)");
-    private static final List<String> ODD_LINES = List.of("", "# a = b", "; c", "  ", "\f", "junk", "= x", "[]", "[open");
+            "",
+            "a",
+            "\"C:\\Program Files\\x\"",
+            "a # note",
+            "a ; note",
+            "100%",
+            "%%",
+            "%(dir)s/x",
+            "%(TMP)s",
+            "%(mode)s",
+            "%(user)s %(nothing)s",
+            "a=b:c",
+            "é\u00a0",
+            "v7.5.",
+            "a\n   more",
+            "a\n\n\t\tb\n",
+            "a\n# note\n     b",
+            "%(dir)");
+    private static final List<String> ODD_LINES =
+            List.of("", "# a = b", "; c", "  ", "\f", "junk", "= x", "[]", "[open");
     private static final List<String> FLAG_PIECES = List.of(
-            ",mode=", ",cxx=", ", dnn.enabled=", ",floatX =", ",", "a", " ", "\\", "\\x", "'b,c'", "\"d\\e\\\"\"", "#", "=", "''",
-            "\n", "'");
+            ",mode=",
+            ",cxx=",
+            ", dnn.enabled=",
+            ",floatX =",
+            ",",
+            "a",
+            " ",
+            "\\",
+            "\\x",
+            "'b,c'",
+            "\"d\\e\\\"\"",
+            "#",
+            "=",
+            "''",
+            "\n",
+            "'");
 
     private final Random random = new Random(1);
 
@@ -64,7 +95,8 @@ class SameAsTheanoTest {
             text.append(any(HEADERS)).append('\n');
             for (int lines = random.nextInt(4); lines > 0; lines--) {
                 String option = any(List.of("", "", "", " ")) + any(OPTIONS) + any(List.of("=", " = ", ":", "\t:\t"));
-                text.append(random.nextInt(10) == 0 ? any(ODD_LINES) : option + any(VALUES)).append('\n');
+                text.append(random.nextInt(10) == 0 ? any(ODD_LINES) : option + any(VALUES))
+                        .append('\n');
             }
         }
         return text.toString().replace("\n", any(List.of("\n", "\n", "\r\n", "\r", "\r\r\n")));
@@ -81,7 +113,10 @@ class SameAsTheanoTest {
     @Test
     void agreesOnAwkwardFilesAndFlags(@TempDir Path folder) {
         Map<String, String> environment = Map.of("USER", "me", "TMP", "/t");
-        Sandbox sandbox = new Sandbox(folder).with("THEANO_FLAGS", "cxx=").with("HOME", folder).with("PYTHONUTF8", 1);
+        Sandbox sandbox = new Sandbox(folder)
+                .with("THEANO_FLAGS", "cxx=")
+                .with("HOME", folder)
+                .with("PYTHONUTF8", 1);
         environment.forEach(sandbox::with);
         List<String> inputs = new ArrayList<>();
         List<String> ours = new ArrayList<>();
@@ -116,7 +151,8 @@ class SameAsTheanoTest {
         }
         return settings.values.values().stream()
                 .filter(value -> !value.key().isOld())
-                .map(value -> value.key().name() + "=" + HexFormat.of().formatHex(value.text().getBytes(UTF_8)))
+                .map(value -> value.key().name() + "="
+                        + HexFormat.of().formatHex(value.text().getBytes(UTF_8)))
                 .collect(Collectors.joining(" "));
     }
 }
