@@ -3,7 +3,9 @@
 
 static const char *text_at(void *state, int index) {
     static const char *(*to_string)(void *, int, size_t *);
-    to_string = to_string ? to_string : os_global_symbol("lua_tolstring");
+    if (!to_string) {
+        to_string = os_global_symbol("lua_tolstring");
+    }
     return to_string ? to_string(state, index, NULL) : NULL;
 }
 

@@ -30,6 +30,13 @@ for launches in (300, 500):
     assert not run.sql("FROM losses")
 print(f"after: {min(time_per_launch() for _ in range(5)):.2f} µs a launch")
 
+model = torch.nn.Sequential(torch.nn.Linear(1024, 64), torch.nn.ReLU()).cuda()
+for _ in range(2):
+    with warpline.record() as run:
+        model(x).sum().backward()
+    linear = next(row for row in run.report("layers") if row["type"] == "Linear")
+    assert linear["forward_launches"] and linear["backward_launches"], linear
+
 try:
     warpline.configure(launch_blocking=True)
 except warpline.WarplineError as error:

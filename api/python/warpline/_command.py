@@ -26,7 +26,7 @@ def executable() -> str:
         if found:
             return found
     raise WarplineError(
-        "The warpline command was not found. Put it on PATH, or set WARPLINE_HOME to the folder that holds bin/warpline."
+        "The warpline command was not found. Put it on PATH, or set WARPLINE_HOME to the folder above its bin."
     )
 
 

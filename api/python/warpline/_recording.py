@@ -85,7 +85,7 @@ class Run:
         if self._pid and self._recorder is None:
             raise WarplineError(
                 "This process was being recorded already, so the block is only the range 'warpline.record' of that"
-                " trace. Read it there, or run the program without the warpline command and with one recording at a time."
+                " trace. Read it there, or run without the warpline command and with one recording at a time."
             )
         raise WarplineError("The recording has no results yet. Ask for them after its `with` block.")
 
