@@ -60,7 +60,6 @@ export interface Group {
 
 export interface Layout {
   length: number;
-  events: number;
   groups: Group[];
 }
 

@@ -39,7 +39,7 @@ function Figure({ label, value, note, href }: { label: string; value: string; no
 }
 
 function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
-  const parts = split.filter(({ ns }) => ns > wallNs / 2000);
+  const parts = split.filter(({ ns }) => ns > wallNs / 500);
   return (
     <Card title="Where the time went" class="whole">
       <div class="split-bar">
@@ -50,7 +50,7 @@ function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
             style={{ flexGrow: String((1000 * ns) / wallNs), background: colourOf(cause) }}
             {...withTip(sentence(label), `${duration(ns)}, ${percent(ns / wallNs)}`)}
           >
-            {ns > wallNs * 0.05 && percent(ns / wallNs)}
+            {ns > wallNs * 0.05 && percent(ns / wallNs)}{ns > wallNs * 0.17 && <span> {label}</span>}
           </a>
         ))}
       </div>

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { LineCosts, SourceFile, SourceText } from "../answers";
 import { useAnswer } from "../api";
-import { colourOf } from "../colours";
-import { baseName, count, duration } from "../format";
+import { Meter } from "../parts/Controls";
+import { baseName, count, duration, percent } from "../format";
 import { useKeys } from "../keys";
 import type { PageProps } from "../pages";
 import { Icon } from "../parts/Icon";
@@ -48,7 +48,7 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
         <thead>
           <tr>
             {MEASURES.map(([, title]) => (
-              <th key={title} class="number cost">
+              <th key={title} class="number">
                 {title}
               </th>
             ))}
@@ -76,12 +76,9 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
                 onClick={() => line && update({ line: number })}
               >
                 {MEASURES.map(([measure, title, style]) => (
-                  <td key={title} class="number cost">
+                  <td key={title} class="number">
                     {line && line[measure] > 0 && (
-                      <>
-                        <i style={{ width: `${(100 * line[measure]) / most}%`, background: colourOf(style) }} />
-                        <span>{duration(line[measure])}</span>
-                      </>
+                      <span class="metered">{duration(line[measure])}<Meter share={line[measure] / most} style={style} /></span>
                     )}
                   </td>
                 ))}
@@ -139,6 +136,7 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
     files.find(({ path }) => path === asked) ??
     files.find(({ path }) => asked === undefined || path.endsWith(`/${asked}`));
   const text = useAnswer<SourceText>("source", file && { trace: route.trace, file: file.path });
+  const whole = files.reduce((sum, one) => sum + one.ownNs, 0) || 1;
   const lines = file?.lines ?? [];
   const chosen = Number(route.get("line")) || lines.toSorted((a, b) => b.ownNs - a.ownNs)[0]?.line;
   const line = lines.find((one) => one.line === chosen);
@@ -152,7 +150,7 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
         {files.map(({ path, ownNs }) => (
           <a key={path} href={link("source", { file: path })} title={path} aria-current={path === file?.path}>
             <span class="clip fill">{baseName(path)}</span>
-            <span class="muted">{duration(ownNs)}</span>
+            <span class="muted">{percent(ownNs / whole)}</span>
           </a>
         ))}
       </nav>

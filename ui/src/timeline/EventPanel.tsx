@@ -34,9 +34,13 @@ function FrameLine({ frame }: { frame: Frame }) {
 /** Innermost first, with each run of library frames folded. */
 function Stack({ frames }: { frames: Frame[] }) {
   const [open, setOpen] = useState(frames.every((frame) => frame.library));
+  const own = frames.findLastIndex((frame) => !frame.library);
+  const telling = frames.slice(own + 1).filter((frame) => frame.script).slice(-2);
   const runs: Frame[][] = [];
   for (const frame of frames.toReversed()) {
-    if (frame.library && !open && runs.at(-1)?.[0]?.library) runs.at(-1)?.push(frame);
+    // The innermost script frames say what the library was doing, so a few of them always show.
+    const folds = frame.library && !open && !telling.includes(frame);
+    if (folds && runs.at(-1)?.[0]?.library && !telling.includes(runs.at(-1)?.[0] as Frame)) runs.at(-1)?.push(frame);
     else runs.push([frame]);
   }
   const innermost = frames.map(lineOf).findLast(Boolean);
@@ -51,11 +55,7 @@ function Stack({ frames }: { frames: Frame[] }) {
           ) : (
             <li key={i} class="library">
               <button type="button" class="clip" onClick={() => setOpen(true)}>
-                <code>
-                  {(more.find((one) => one.script) && !frame.script ? more.find((one) => one.script) : frame)?.function}
-                </code>{" "}
-                and {counted(more.length, "more library frame")}
-              </button>
+                {counted(more.length + 1, "library frame")}</button>
             </li>
           )),
       )}

@@ -15,7 +15,7 @@ export function Label({ row, onFold, onPin }: Props) {
   const detail = track ? (row.pinned ? group.title : "") : group.detail;
   return (
     <div
-      class={`label ${track ? "track" : `heading ${group.icon}`}`}
+      class={`label ${track ? `track ${track.kind}` : `heading ${group.icon}`}`}
       style={{ top: `${row.top}px`, height: `${row.height}px` }}
     >
       <button

@@ -92,10 +92,13 @@ function paintLevels({ pen }: Surface, strip: Strip, levels: Float32Array, colou
   });
   area.lineTo(levels.length + 2, floor);
   const fade = pen.createLinearGradient(0, strip.y, 0, floor);
-  fade.addColorStop(0, `${colour}c0`);
-  fade.addColorStop(1, `${colour}50`);
+  fade.addColorStop(0, colour + (strip.row.track ? "48" : "d0"));
+  fade.addColorStop(1, colour + (strip.row.track ? "10" : "70"));
   pen.fillStyle = fade;
   pen.fill(area);
+  pen.strokeStyle = colour;
+  pen.lineWidth = 1;
+  if (strip.row.track) pen.stroke(area);
 }
 
 export function paintLane(paint: Paint, strip: Strip, cells: Cell[]): void {
@@ -115,7 +118,7 @@ export function paintLane(paint: Paint, strip: Strip, cells: Cell[]): void {
   }
   paintLevels(surface, strip, levels, colourOf(track ? "counter" : "busy"));
   if (track) {
-    surface.pen.fillStyle = surface.theme.text;
-    surface.pen.fillText(`peak ${show(track.unit, track.peak)}`, 6, strip.y + 8);
+    surface.pen.fillStyle = surface.theme.muted;
+    surface.pen.fillText(`peak ${show(track.unit, track.peak)}`, 6, strip.y + strip.height / 2);
   }
 }

@@ -4,8 +4,8 @@ import type { Group, Layout, Track } from "../answers";
 export const RULER = 26;
 const HEADING = 28;
 const PADDING = 3;
-const LANE_HEIGHTS: Record<string, number> = { ops: 24, counter: 34 };
-const LANE = 19;
+const LANE_HEIGHTS: Record<string, number> = { ops: 28, counter: 28 };
+const LANE = 20;
 const THIN_LANE = 4;
 /** A deeper track starts with thin lanes. */
 const DEEP = 12;

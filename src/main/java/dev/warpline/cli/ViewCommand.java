@@ -1,5 +1,6 @@
 package dev.warpline.cli;
 
+import dev.warpline.formats.read.ImportCache;
 import dev.warpline.trace.Problem;
 import dev.warpline.view.Api;
 import dev.warpline.view.Browser;
@@ -44,7 +45,7 @@ final class ViewCommand implements Callable<Integer> {
     @Option(names = "--html", paramLabel = "FILE", description = "Write one self-contained page, and serve nothing.")
     private @Nullable Path html;
 
-    @Parameters(arity = "1..2", paramLabel = "TRACE", description = "A trace, or another profiler's file.")
+    @Parameters(arity = "1..*", paramLabel = "TRACE", description = "A trace, or another profiler's file.")
     private List<Path> paths = List.of();
 
     ViewCommand(Session session) {
@@ -53,6 +54,9 @@ final class ViewCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (paths.size() > 2) {
+            throw new Problem.Usage("The viewer shows one trace, or compares two.", "To see the ranks of one job together, name the folder that holds them.");
+        }
         if (port < 0 || port > HIGHEST_PORT) {
             throw new Problem.Usage("There is no port " + port + ".", "Choose one up to 65535, or leave --port out.");
         }
@@ -64,7 +68,7 @@ final class ViewCommand implements Callable<Integer> {
         List<ViewedTrace> traces = new ArrayList<>();
         try {
             for (Path path : paths) {
-                traces.add(Indexing.open(nameOf(path), Traces.open(path, session), session.progress));
+                traces.add(Indexing.open(nameOf(path), Traces.open(path, session), ImportCache.of(System.getenv()), session.progress));
             }
             if (html == null) {
                 serve(new Api(traces));

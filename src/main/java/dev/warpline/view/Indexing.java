@@ -10,6 +10,7 @@ import dev.warpline.view.answers.ViewedTrace;
 import dev.warpline.view.index.CounterTracks;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.IndexWriter;
+import dev.warpline.view.index.LaunchTracks;
 import dev.warpline.view.index.SampleTracks;
 import java.io.File;
 import java.io.IOException;
@@ -22,8 +23,7 @@ import java.util.stream.Collectors;
 public final class Indexing {
     private Indexing() {}
 
-    public static ViewedTrace open(String name, TraceFolder trace, Progress progress) throws IOException {
-        ImportCache cache = ImportCache.of(System.getenv());
+    public static ViewedTrace open(String name, TraceFolder trace, ImportCache cache, Progress progress) throws IOException {
         String key = "view-" + fingerprint(trace);
         Path entry = cache.find(key);
         if (entry != null) {
@@ -51,7 +51,9 @@ public final class Indexing {
             Scope scope = Scope.of(database, Scope.Filter.NONE);
             try (IndexWriter index = new IndexWriter(folder, scope.span())) {
                 EventTracks.add(database, index, progress);
-                progress.update("Indexing samples and counters", Double.NaN);
+                progress.update("Indexing launches", Double.NaN);
+LaunchTracks.add(database, index);
+progress.update("Indexing samples and counters", Double.NaN);
                 SampleTracks.add(database, index);
                 CounterTracks.add(database, index);
                 index.finish();

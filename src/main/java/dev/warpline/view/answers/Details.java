@@ -4,6 +4,7 @@ import dev.warpline.report.Unit;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.Cell;
+import dev.warpline.view.index.CounterTracks;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Index.Place;
@@ -102,7 +103,7 @@ public record Details(
                             : places(trace, kind == Kind.OPS ? EventTracks.CALLS : EventTracks.OPS, calls);
                     for (Event event : alike) {
                         Cell cell = event.cell;
-                        boolean idIsStack = kind == Kind.STATES || kind == Kind.FRAMES || kind == Kind.IDLE;
+                        boolean idIsStack = !QUERIES.containsKey(kind) && kind != Kind.COUNTER;
                         Stored row = rows.getOrDefault(
                                 List.of(cell.id, cell.start),
                                 new Stored(idIsStack ? cell.id : Row.NULL, Row.NULL, List.of()));
@@ -122,9 +123,9 @@ public record Details(
         }
         fields.addAll(row.fields);
         if (name.kind() == Kind.COUNTER) {
-            fields.add(new Field("Value", name.text().endsWith("bytes") ? Unit.BYTES : Unit.COUNT, cell.reading()));
+            fields.add(new Field("Value", CounterTracks.unit(name.text()), cell.reading()));
         } else if (name.count() > 1) {
-            fields.add(new Field("Of this name", Unit.COUNT, name.count()));
+            fields.add(new Field("With this name", Unit.COUNT, name.count()));
             fields.add(new Field("Their mean", Unit.DURATION, name.totalNs() / name.count()));
         }
         return new Details(

@@ -2,9 +2,9 @@ package dev.warpline.view.answers;
 
 import dev.warpline.analysis.Profile;
 import dev.warpline.store.Database;
-import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
+import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Stacks;
 import dev.warpline.view.index.Stacks.Frame;
 import java.util.ArrayList;
@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,10 @@ public record Flame(
 
     /** JSON nests twice as deep as the tree, and its writer stops at 500. */
     private static final int MAX_DEPTH = 200;
+
+    /** Library frames that stand between every two of a model's or an import's, and only pass the call on. */
+    private static final Set<String> PLUMBING = Set.of("Module._wrapped_call_impl", "Module._call_impl", "Module._call_impl.<locals>.inner",
+        "_call_with_frames_removed", "_find_and_load", "_find_and_load_unlocked", "_load_unlocked", "_handle_fromlist", "_LoaderBasics.exec_module");
 
     private static final String LAUNCHES_AMONG_RANGES = """
             SELECT process, thread, start_ns, end_ns, name, source AS kind, NULL AS weight FROM ranges
@@ -204,7 +209,7 @@ public record Flame(
             return operations.computeIfAbsent(
                     Objects.requireNonNullElse(name, "[unnamed]"),
                     text -> new Site(
-                            ShortNames.of(text), text, Objects.requireNonNullElse(kind, GpuOp.KERNEL), null, 0));
+                            EventTracks.operationLabel(text), text, Objects.requireNonNullElse(kind, GpuOp.KERNEL), null, 0));
         }
 
         private List<Site> path(long stack) {
@@ -214,7 +219,8 @@ public record Flame(
             if (frames.isEmpty() || (own.isEmpty() && !allFrames)) {
                 path.add(Site.named(frames.isEmpty() ? "[no stack]" : "[libraries]", "native"));
             }
-            (allFrames || own.isEmpty() ? frames : own).forEach(frame -> path.add(Site.of(frame)));
+            (allFrames || own.isEmpty() ? frames : own).stream()
+ .filter(frame -> !frame.library() || !PLUMBING.contains(frame.function())).forEach(frame -> path.add(Site.of(frame)));
             if (own.isEmpty() && !allFrames && path.size() > 2) {
                 path.subList(1, path.size() - 1).clear();
             }

@@ -3,8 +3,10 @@ package dev.warpline.view.answers;
 import dev.warpline.report.Unit;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
+import dev.warpline.view.index.CounterTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Lane;
+import dev.warpline.view.index.LaunchTracks;
 import dev.warpline.view.index.Track;
 import dev.warpline.view.index.Track.Kind;
 import java.util.ArrayList;
@@ -15,11 +17,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The timeline's tracks, named and in order. */
-public record Layout(long length, long events, List<Group> groups) {
+public record Layout(long length, List<Group> groups) {
     /** A thread with this little of the busiest thread's events starts folded. */
     private static final double QUIET = 0.002;
 
@@ -84,10 +87,9 @@ public record Layout(long length, long events, List<Group> groups) {
             List<Group> groups = new ArrayList<>();
             Map<Long, List<Track>> byProcess = new LinkedHashMap<>();
             processes.forEach(process -> byProcess.put(process, new ArrayList<>()));
-            long events = 0;
             for (Track track : index.tracks) {
                 Kind kind = track.key().kind();
-                events += kind == Kind.OPS || kind == Kind.CALLS || kind == Kind.RANGES ? events(List.of(track)) : 0;
+                
                 if (kind == Kind.STEPS) {
                     groups.add(new Group("steps", "steps", "Steps", "", false, track.firstLane(), List.of()));
                 } else if (kind != Kind.CRITICAL) {
@@ -112,7 +114,7 @@ public record Layout(long length, long events, List<Group> groups) {
                             isHelper);
                 }
             }
-            return new Layout(index.span.length(), events, groups);
+            return new Layout(index.span.length(), groups);
         }
 
         private void addProcess(List<Group> groups, long process, List<Track> tracks, boolean named, boolean isHelper) {
@@ -127,9 +129,16 @@ public record Layout(long length, long events, List<Group> groups) {
                         null,
                         List.of()));
             }
-            owned(tracks, false).forEach((owner, own) -> groups.add(device(owner, own, groups.size())));
+            owned(tracks, kind -> !kind.onThread() && kind != Kind.COUNTER).forEach((owner, own) -> groups.add(group(
+   "d" + groups.size(), "gpu", deviceTitle(owner), name("device", process, owner.id), false, Kind.ACTIVITY, own)));
+   addThreads(groups, process, tracks);
+   owned(tracks, kind -> kind == Kind.COUNTER).forEach((owner, own) -> groups.add(group(
+   "c" + groups.size(), "counter", "Counters", owner.id == Row.NULL ? "" : deviceTitle(owner), false, Kind.ACTIVITY, own)));
+   }
+
+   private void addThreads(List<Group> groups, long process, List<Track> tracks) {
             List<Map.Entry<Owner, List<Track>>> threads =
-                    new ArrayList<>(owned(tracks, true).entrySet());
+                    new ArrayList<>(owned(tracks, Kind::onThread).entrySet());
             threads.sort(Comparator.comparing((Map.Entry<Owner, List<Track>> thread) ->
                             name("main", process, thread.getKey().id).isEmpty())
                     .thenComparingLong(thread -> -events(thread.getValue())));
@@ -163,18 +172,8 @@ public record Layout(long length, long events, List<Group> groups) {
             }
         }
 
-        private Group device(Owner owner, List<Track> tracks, int number) {
-            boolean isHost = owner.id == Row.NULL
-                    && tracks.stream().allMatch(track -> track.key().kind() == Kind.COUNTER);
-            String title = isHost ? "Counters" : owner.id == Row.NULL ? "GPU" : "GPU " + owner.id;
-            return group(
-                    "d" + number,
-                    isHost ? "counter" : "gpu",
-                    title,
-                    name("device", owner.process, owner.id),
-                    false,
-                    Kind.ACTIVITY,
-                    tracks);
+        private static String deviceTitle(Owner owner) {
+            return owner.id == Row.NULL ? "GPU" : "GPU " + owner.id;
         }
 
         private Group group(
@@ -191,19 +190,17 @@ public record Layout(long length, long events, List<Group> groups) {
             return new Group(id, icon, title, detail, folded, summary, lines);
         }
 
-        private static Map<Owner, List<Track>> owned(List<Track> tracks, boolean byThreads) {
+        /** A stream's launchers follow it. */
+        private static Map<Owner, List<Track>> owned(List<Track> tracks, Predicate<Kind> wanted) {
+            Comparator<Track.Key> order = Comparator.comparing((Track.Key key) -> key.owner() == Row.NULL)
+                    .thenComparingLong(Track.Key::owner)
+                    .thenComparing(key -> key.kind() == Kind.LAUNCHERS ? Kind.OPS : key.kind())
+                    .thenComparingLong(key -> key.kind().onStream() && !key.part().isEmpty() ? Long.parseLong(key.stream()) : Long.MAX_VALUE);
             return tracks.stream()
-                    .filter(track -> track.key().kind().onThread() == byThreads)
-                    .sorted(Comparator.comparingLong(
-                                    (Track track) -> track.key().owner() == Row.NULL
-                                            ? Long.MAX_VALUE
-                                            : track.key().owner())
-                            .thenComparing(track -> track.key().kind()))
+                    .filter(track -> wanted.test(track.key().kind()))
+                    .sorted(Comparator.comparing(Track::key, order))
                     .collect(Collectors.groupingBy(
-                            track ->
-                                    new Owner(track.key().process(), track.key().owner()),
-                            LinkedHashMap::new,
-                            Collectors.toList()));
+                            track -> new Owner(track.key().process(), track.key().owner()), LinkedHashMap::new, Collectors.toList()));
         }
 
         private String title(Track.Key key) {
@@ -213,7 +210,8 @@ public record Layout(long length, long events, List<Group> groups) {
                 case IDLE -> "Why it is idle";
                 case FRAMES -> "Your code";
                 case CALLS -> "API calls";
-                case COUNTER -> sentence(part.replaceFirst("_bytes$", "").replace('_', ' '));
+                case COUNTER -> CounterTracks.title(part);
+ case LAUNCHERS -> part.endsWith(LaunchTracks.CODE) ? "From your code" : part.endsWith("layer") ? "From layers" : "From NVTX ranges";
                 default ->
                     switch (part) {
                         case "nvtx" -> "NVTX";
@@ -248,7 +246,7 @@ public record Layout(long length, long events, List<Group> groups) {
                     key.kind(),
                     track.firstLane(),
                     track.lanes(),
-                    key.part().endsWith("bytes") ? Unit.BYTES : Unit.COUNT,
+                    CounterTracks.unit(key.part()),
                     peak[0],
                     critical == null ? null : critical.firstLane());
         }

@@ -1,10 +1,14 @@
 package dev.warpline.view.index;
 
+import dev.warpline.report.Unit;
 import dev.warpline.store.Database;
 import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Indexes counters, and the memory in use as one more. A reading lasts until the next. */
 public final class CounterTracks {
@@ -19,11 +23,27 @@ public final class CounterTracks {
               WHERE time_ns IS NOT NULL GROUP BY process, device, kind, time_ns
             ) WHERE time_ns IS NOT NULL AND isfinite(value) ORDER BY time_ns""";
 
+    private static final Map<String, String> WORDS = Map.of("w", "(W)", "mhz", "(MHz)", "c", "(°C)", "percent", "(%)",
+        "sm", "SM", "gpu", "GPU", "cpu", "CPU", "pcie", "PCIe", "torch", "PyTorch");
+
     private record Reading(long time, long longest, double value) {}
 
     private CounterTracks() {}
 
+    public static Unit unit(String counter) {
+        return counter.endsWith("bytes") ? Unit.BYTES : counter.endsWith("bytes_per_second") ? Unit.BYTES_PER_SECOND : Unit.COUNT;
+    }
+
+    /** Such as {@code SM clock (MHz)} for {@code sm_clock_mhz}. */
+    public static String title(String counter) {
+        String title = Arrays.stream(counter.replaceFirst("_bytes(_per_second)?$", "").split("_"))
+                .map(word -> WORDS.getOrDefault(word, word))
+                .collect(Collectors.joining(" "));
+        return title.isEmpty() ? counter : title.substring(0, 1).toUpperCase(Locale.ROOT) + title.substring(1);
+    }
+
     public static void add(Database database, IndexWriter index) {
+        Map<String, Integer> names = new HashMap<>();
         Map<Key, Reading> last = new HashMap<>();
         database.forEach(READINGS, row -> {
             Key key = new Key(Kind.COUNTER, Database.longOrNull(row, 1), Database.longOrNull(row, 2), row.getString(3));
@@ -33,15 +53,15 @@ public final class CounterTracks {
             long longest = row.wasNull() && !key.part().contains("fault") ? Long.MAX_VALUE : duration;
             Reading before = last.put(key, new Reading(time, longest, row.getDouble(5)));
             if (before != null) {
-                write(index, key, before, time);
+                write(index, names, key, before, time);
             }
         });
-        last.forEach((key, reading) -> write(index, key, reading, index.span.end()));
+        last.forEach((key, reading) -> write(index, names, key, reading, index.span.end()));
     }
 
-    private static void write(IndexWriter index, Key key, Reading reading, long next) {
+    private static void write(IndexWriter index, Map<String, Integer> names, Key key, Reading reading, long next) {
         long end = reading.time + Math.min(reading.longest, next - reading.time);
-        int name = index.name(Kind.COUNTER, key.part(), key.part(), "counter");
+        int name = names.computeIfAbsent(key.part(), part -> index.name(Kind.COUNTER, part, title(part), "counter"));
         index.track(key).addTo(0, reading.time, end, name, 0, Cell.idOfReading(reading.value));
     }
 }

@@ -14,6 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Indexes the tables whose rows are named intervals, and how busy they keep each device. */
@@ -62,6 +64,7 @@ public final class EventTracks {
     /** Of each table. Past it, the names with least time are drawn under one label. */
     private static final int MAX_NAMES = 100_000;
 
+    private static final Pattern TRANSFER = Pattern.compile("\\[(memcpy|migration) (\\w+)]");
     private static final int MAX_LABEL = 160;
     /** A kernel is rare if it ran at most twice, or is at most one in this many. */
     private static final long RARE = 100_000;
@@ -108,13 +111,13 @@ public final class EventTracks {
         numberNames();
         numberTracks();
         // Only numbers cross into Java: making a string for each row would take most of the time.
-        database.forEach("""
+        database.scan("""
                 SELECT start_ns, end_ns, id, t.number, coalesce(n.number, -1)
                 FROM drawn d JOIN drawn_tracks t ON d.process IS NOT DISTINCT FROM t.process
                        AND d.owner IS NOT DISTINCT FROM t.owner AND d.part IS NOT DISTINCT FROM t.part
                      LEFT JOIN drawn_names n ON d.name IS NOT DISTINCT FROM n.name AND d.style IS NOT DISTINCT FROM n.style
                 ORDER BY start_ns, end_ns DESC NULLS FIRST, id""", row -> {
-            addEvent(row);
+            addEvent(row[0], row[1], row[2], targets.get((int) row[3]), (int) row[4]);
             if (++done % (1 << 16) == 0) {
                 progress.update(source.title, (double) done / total);
             }
@@ -124,7 +127,7 @@ public final class EventTracks {
 
     private void numberNames() {
         database.execute("CREATE OR REPLACE TABLE drawn_names AS SELECT *,"
-                + " (row_number() OVER (ORDER BY time DESC, name, style) - 1)::INT AS number"
+                + " (row_number() OVER (ORDER BY time DESC, name, style) - 1) AS number"
                 + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time FROM drawn GROUP BY ALL"
                 + " ORDER BY time DESC, name, style LIMIT " + MAX_NAMES + ")");
         database.forEach("SELECT name, style, n, time / n FROM drawn_names ORDER BY number", row -> {
@@ -133,9 +136,15 @@ public final class EventTracks {
             boolean isKernel = source.kind == Kind.OPS && style.equals("kernel");
             boolean isRare = total >= FEWEST_FOR_RARITY && row.getLong(3) <= Math.max(2, total / RARE);
             names.add(new Known(
-                    index.name(source.kind, text, label(isKernel ? ShortNames.of(text) : text), style),
+                    index.name(source.kind, text, label(source.kind == Kind.OPS ? operationLabel(text) : text), style),
                     !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) (SLOW * row.getDouble(4))));
         });
+    }
+
+    /** A box is often narrow, so a copy's direction comes first. */
+    public static String operationLabel(String name) {
+        Matcher transfer = TRANSFER.matcher(name);
+        return transfer.matches() ? transfer.group(2) + " " + transfer.group(1) : ShortNames.of(name);
     }
 
     static String label(String text) {
@@ -144,7 +153,7 @@ public final class EventTracks {
 
     private void numberTracks() {
         database.execute("CREATE OR REPLACE TABLE drawn_tracks AS SELECT *,"
-                + " (row_number() OVER (ORDER BY process, owner, part) - 1)::INT AS number"
+                + " (row_number() OVER (ORDER BY process, owner, part) - 1) AS number"
                 + " FROM (SELECT DISTINCT process, owner, part FROM drawn)");
         database.forEach("SELECT process, owner, part FROM drawn_tracks ORDER BY number", row -> {
             Key key = source.key(row, 1);
@@ -154,12 +163,7 @@ public final class EventTracks {
         });
     }
 
-    private void addEvent(ResultSet row) throws SQLException {
-        long start = row.getLong(1);
-        long end = Database.longOrNull(row, 2);
-        long id = Database.longOrNull(row, 3);
-        Target target = targets.get(row.getInt(4));
-        int known = row.getInt(5);
+    private void addEvent(long start, long end, long id, Target target, int known) {
         int name = known < 0 ? otherName : names.get(known).number;
         if (end == Row.NULL) {
             target.track.add(start, index.span.end(), name, Cell.UNFINISHED, id);
@@ -193,7 +197,7 @@ public final class EventTracks {
 
         void close() {
             if (from != Row.NULL) {
-                track.addTo(0, from, until, name, 0, 0);
+                track.addTo(0, from, until, name, 0, Row.NULL);
             }
         }
     }

@@ -1,10 +1,9 @@
 package dev.warpline.view.index;
 
 import dev.warpline.store.Database;
-import dev.warpline.view.index.IndexWriter.TrackWriter;
+import dev.warpline.view.index.Chart.Level;
 import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,83 +27,38 @@ public final class SampleTracks {
 
     private SampleTracks() {}
 
-    public static String describe(String state) {
+    private static String describe(String state) {
         return STATES.getOrDefault(state, state);
     }
 
     public static void add(Database database, IndexWriter index) {
-        Map<Long, int[]> lines = new HashMap<>();
+        Map<Long, List<Level>> lines = new HashMap<>();
         Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM samples)")
-                .forEach((id, frames) -> lines.put(
-                        id,
-                        frames.stream()
-                                .skip(Math.max(0, frames.size() - MAX_DEPTH))
-                                .mapToInt(frame -> {
-                                    String text = EventTracks.label(frame.label()) + "  " + frame.place();
-                                    return index.name(Kind.FRAMES, text, text, "frame");
-                                })
-                                .toArray()));
-        Map<String, int[]> states = new HashMap<>();
+                .forEach((id, frames) -> lines.put(id, frames.stream()
+                        .skip(Math.max(0, frames.size() - MAX_DEPTH))
+                        .map(frame -> new Level(index.name(Kind.FRAMES, frame.title(), frame.title(), "frame"), 0))
+                        .toList()));
+        Map<String, Integer> states = new HashMap<>();
         Map<Key, Chart> charts = new HashMap<>();
-        int[] none = {};
         database.forEach(
                 "SELECT process, thread, time_ns, coalesce(weight_ns, " + USUAL_WEIGHT_NS + "), stack_id, state"
                         + " FROM samples WHERE time_ns IS NOT NULL ORDER BY time_ns",
                 row -> {
-                    long process = Database.longOrNull(row, 1);
-                    long thread = Database.longOrNull(row, 2);
                     long end = row.getLong(3);
-                    long start = end - row.getLong(4);
+                    long weight = row.getLong(4);
                     long stack = Database.longOrNull(row, 5);
-                    int[] state = states.computeIfAbsent(
+                    int state = states.computeIfAbsent(
                             Objects.requireNonNullElse(row.getString(6), "running"),
-                            word -> new int[] {index.name(Kind.STATES, describe(word), describe(word), "state:" + word)
-                            });
-                    charts.computeIfAbsent(new Key(Kind.STATES, process, thread, ""), key -> new Chart(index, key))
-                            .add(start, end, state, stack);
-                    charts.computeIfAbsent(new Key(Kind.FRAMES, process, thread, ""), key -> new Chart(index, key))
-                            .add(start, end, lines.getOrDefault(stack, none), stack);
+                            word -> index.name(Kind.STATES, describe(word), describe(word), "state:" + word));
+                    for (Kind kind : List.of(Kind.STATES, Kind.FRAMES)) {
+                        Key key = new Key(kind, Database.longOrNull(row, 1), Database.longOrNull(row, 2), "");
+                        Chart chart = charts.computeIfAbsent(key, _ -> new Chart(index.track(key)));
+                        boolean follows = end - weight - weight / 2 <= chart.until();
+                        // A state is kept apart for each stack, so that selecting one shows what was sampled there.
+                        List<Level> levels = kind == Kind.STATES ? List.of(new Level(state, stack)) : lines.getOrDefault(stack, List.of());
+                        chart.add(follows ? chart.until() : end - weight, end, levels, stack, follows);
+                    }
                 });
-        charts.values().forEach(chart -> chart.closeFrom(0));
-    }
-
-    /** Joins samples that follow one another and agree down to some depth. */
-    private static final class Chart {
-        private final TrackWriter track;
-        /** A state is kept apart for each stack, so that selecting one shows what was sampled there. */
-        private final boolean byStack;
-
-        private final List<Open> open = new ArrayList<>();
-        private long until = Long.MIN_VALUE;
-
-        private record Open(int name, long start, long stack) {}
-
-        Chart(IndexWriter index, Key key) {
-            track = index.track(key);
-            byStack = key.kind() == Kind.STATES;
-        }
-
-        void add(long start, long end, int[] names, long stack) {
-            boolean follows = start - (end - start) / 2 <= until;
-            int same = 0;
-            while (follows
-                    && same < Math.min(names.length, open.size())
-                    && open.get(same).name == names[same]
-                    && (!byStack || open.get(same).stack == stack)) {
-                same++;
-            }
-            closeFrom(same);
-            for (int depth = same; depth < names.length; depth++) {
-                open.add(new Open(names[depth], follows ? until : start, stack));
-            }
-            until = end;
-        }
-
-        void closeFrom(int depth) {
-            while (open.size() > depth) {
-                Open last = open.removeLast();
-                track.addTo(open.size(), last.start, until, last.name, 0, last.stack);
-            }
-        }
+        charts.values().forEach(Chart::close);
     }
 }

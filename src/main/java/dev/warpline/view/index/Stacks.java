@@ -24,14 +24,15 @@ public final class Stacks {
             return !library && file != null && line > 0;
         }
 
-        /** Such as {@code train.py:41}. */
-        public String place() {
-            return file == null ? "" : file.substring(file.lastIndexOf('/') + 1) + (line > 0 ? ":" + line : "");
+        /** Such as {@code loss.backward() · train.py:41}. */
+        String title() {
+            return EventTracks.label(label())
+                    + (file == null ? "" : " · " + file.substring(file.lastIndexOf('/') + 1) + (line > 0 ? ":" + line : ""));
         }
 
         /** The code itself says most about a line of the user's. */
         public String label() {
-            return !library && text != null && !text.isBlank() ? text : function;
+            return !library && text != null && !text.isBlank() ? text.strip() : function;
         }
     }
 

@@ -7,13 +7,18 @@ public record Track(Key key, int firstLane, int lanes) {
         STEPS,
         CRITICAL,
         ACTIVITY,
-        OPS,
         IDLE,
+        OPS,
+        LAUNCHERS,
         COUNTER,
         STATES,
         FRAMES,
         RANGES,
         CALLS;
+
+        public boolean onStream() {
+ return this == OPS || this == LAUNCHERS;
+}
 
         public boolean onThread() {
             return compareTo(STATES) >= 0;
@@ -25,9 +30,14 @@ public record Track(Key key, int firstLane, int lanes) {
      * @param part a stream, a source of ranges or a counter's name
      */
     public record Key(Kind kind, long process, long owner, String part) {
+        /** Of operations, or of their launchers. */
+        public String stream() {
+            return part.split(" ", -1)[0];
+        }
+
         /** The track that says when this one's stream or thread is on the critical path. */
         public Key onCriticalPath() {
-            return new Key(Kind.CRITICAL, process, owner, kind.onThread() ? "thread" : kind + " " + part);
+            return new Key(Kind.CRITICAL, process, owner, kind.onThread() ? "thread" : kind.onStream() ? "stream " + stream() : "none");
         }
     }
 

@@ -1,0 +1,11 @@
+// All of the browser's tests, in one process, so that they share a Chromium and their traces.
+import { after } from "node:test";
+import { testHostileNames } from "./hostile";
+import { testPages } from "./pages";
+import { testTimeline } from "./timeline";
+import { bench } from "./traces";
+
+testPages();
+testTimeline();
+testHostileNames();
+after(() => bench.close());
