@@ -19,7 +19,7 @@ export function Heaviest({ root, onChoose }: { root: Flame; onChoose: (label: st
     };
     for (const child of root.children) visit(child, root);
     return [...sums.values()]
-      .filter(({ own }) => own > (root.values[0] ?? 0) / 1000)
+      .filter(({ node, own }) => own > 0 && (node.children.length === 0 || own > (root.values[0] ?? 0) / 1000))
       .sort((a, b) => b.own - a.own)
       .slice(0, MAX_ROWS);
   }, [root]);

@@ -39,7 +39,7 @@ function Figure({ label, value, note, href }: { label: string; value: string; no
 }
 
 function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
-  const parts = split.filter(({ ns }) => ns > wallNs / 500);
+  const parts = split.filter(({ cause, ns }) => ns > (cause === "kernels" ? 0 : wallNs / 500));
   return (
     <Card title="Where the time went" class="whole">
       <div class="split-bar">

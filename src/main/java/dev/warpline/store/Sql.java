@@ -9,7 +9,7 @@ public final class Sql {
     }
 
     /** A path that names one file, though DuckDB reads every path as a pattern. */
-    static String literalPath(String path) {
+    public static String literalPath(String path) {
         return text(path.replaceAll("[*?\\[]", "[$0]"));
     }
 }

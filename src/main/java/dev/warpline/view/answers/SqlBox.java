@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the page's SQL in an engine of its own, which can read this trace's parts and do nothing else. */
@@ -25,6 +26,8 @@ public final class SqlBox {
     private static final int MAX_CELL_LENGTH = 4_000;
     /** Others read files, run text as SQL, or change settings. */
     private static final Set<String> TABLE_FUNCTIONS = Set.of("range", "generate_series", "unnest");
+
+    private static final String QUERY_NODES = "('SELECT_NODE', 'SET_OPERATION_NODE', 'CTE_NODE', 'RECURSIVE_CTE_NODE')";
 
     private SqlBox() {}
 
@@ -60,7 +63,8 @@ public final class SqlBox {
         database.defineAll();
         String files = Arrays.stream(Table.values())
                 .flatMap(table -> parts(trace, table).stream())
-                .map(part -> Sql.text(part.toAbsolutePath().toString()))
+                .map(part -> part.toAbsolutePath().toString())
+.flatMap(part -> Stream.of(Sql.text(part), Sql.literalPath(part)))
                 .collect(Collectors.joining(", "));
         database.execute("SET allowed_paths = [" + files + "]; SET temp_directory = ''; SET memory_limit = '1GB';"
                 + " SET autoload_known_extensions = false; SET enable_external_access = false;"
@@ -75,11 +79,12 @@ public final class SqlBox {
         }
     }
 
-    /** By the engine's own parser, which only serialises queries. */
+    /** By the engine's own parser. A WITH clause may hold a statement that writes, so every node is looked at. */
     private static void requireOneQuery(Database database, String sql) {
         String tree = "json_serialize_sql(" + Sql.text(sql) + ")";
         database.forEach(
-                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements') FROM (SELECT "
+                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements'), EXISTS (FROM json_tree(" + tree + ")"
+ + " WHERE key = 'type' AND suffix(value ->> '$', '_NODE') AND (value ->> '$') NOT IN " + QUERY_NODES + ") FROM (SELECT "
                         + tree + " AS t)",
                 row -> {
                     if ("parser".equals(row.getString(1))) {
@@ -87,7 +92,7 @@ public final class SqlBox {
                                 "The query failed: " + row.getString(2) + ".",
                                 "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.");
                     }
-                    if (row.getLong(3) != 1) {
+                    if (row.getLong(3) != 1 || row.getBoolean(4)) {
                         throw refused("This box runs one SELECT, SHOW or DESCRIBE at a time.");
                     }
                 });

@@ -38,7 +38,7 @@ class SqlBoxTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT message FROM notices", "FROM notices, range(1); -- why", "WITH n AS (FROM notices) FROM n"})
+    @ValueSource(strings = {"SELECT message FROM notices", "FROM notices, range(1); -- why", "WITH n AS (FROM notices) FROM n UNION ALL FROM n"})
     void readsTheTrace(String sql) {
         assertThat(SqlBox.run(trace, sql, PATIENT).rows().toString()).contains("hello");
     }

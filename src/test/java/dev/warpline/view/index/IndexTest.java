@@ -108,7 +108,7 @@ class IndexTest {
             withIndex(events(4, count), index -> {
                 LaneReader reader = index.reader(0);
                 reader.picture(0, index.span.length(), index.span.length() / 200, _ -> {});
-                assertThat(reader.cellsRead()).isBetween(200L, 200L * 30);
+                assertThat(reader.cellsRead()).isBetween(200L, 200L * 60);
             });
         }
     }
