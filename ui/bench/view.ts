@@ -11,7 +11,8 @@ const WHEEL_TURNS = 14;
 const trace = process.argv[2] ?? "";
 const bench = new Workbench();
 
-const quantile = (values: number[], share: number) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? 0;
+const quantile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? 0;
 const spread = (values: number[]) =>
   `median ${quantile(values, 0.5).toFixed(1)} ms, 95th percentile ${quantile(values, 0.95).toFixed(1)} ms, most ${quantile(values, 1).toFixed(1)} ms (${values.length} times)`;
 
@@ -68,16 +69,26 @@ async function measure(): Promise<void> {
   await tab.page.evaluate(() => performance.setResourceTimingBufferSize(100_000));
   await explore(tab);
   const answers = await tab.page.evaluate(() =>
-    performance.getEntriesByType("resource").filter(({ name }) => name.endsWith("/picture")).map(({ duration }) => duration));
+    performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => name.endsWith("/picture"))
+      .map(({ duration }) => duration),
+  );
   console.log(`Pan and zoom answers, as the page saw them: ${spread(answers)}`);
-  console.log(`Finding the kernel that ran once, with its details: ${(await timed(() => tab.find("needle"))).toFixed(0)} ms`);
+  console.log(
+    `Finding the kernel that ran once, with its details: ${(await timed(() => tab.find("needle"))).toFixed(0)} ms`,
+  );
   await tab.sees(tab.region("Selection"), "train.py");
   console.log(`Server after all of that: ${serverUse()}`);
 
   const pixels = "(max(start_ns) - min(start_ns)) // 1200";
   const query = `SELECT count(*) FROM (SELECT process, stream, start_ns // (SELECT ${pixels} FROM gpu_ops), sum(end_ns - start_ns), arg_max(name, end_ns - start_ns) FROM gpu_ops GROUP BY ALL)`;
-  const peer = (await timed(() => bench.warpline("sql", trace, query))) - (await timed(() => bench.warpline("sql", trace, "SELECT 1")));
-  console.log(`Peer, DuckDB summing only the GPU's rows by pixel: ${peer.toFixed(0)} ms, ${(peer / quantile(answers, 0.95)).toFixed(0)} times the 95th percentile`);
+  const peer =
+    (await timed(() => bench.warpline("sql", trace, query))) -
+    (await timed(() => bench.warpline("sql", trace, "SELECT 1")));
+  console.log(
+    `Peer, DuckDB summing only the GPU's rows by pixel: ${peer.toFixed(0)} ms, ${(peer / quantile(answers, 0.95)).toFixed(0)} times the 95th percentile`,
+  );
 }
 
 await measure().finally(() => bench.close());

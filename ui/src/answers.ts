@@ -20,6 +20,7 @@ export interface Rows {
   columns: Column[];
   rows: Value[][];
   labels: Record<string, string>;
+  notes: string[];
   complete: boolean;
 }
 
@@ -157,6 +158,7 @@ export interface Overview {
   steadyFrom: number | null;
   steadyBusyNs: number;
   split: { cause: string; label: string; ns: number }[];
+  advice: Advice[];
   lines: Rows;
   kernels: Rows;
   copies: Rows;
@@ -164,4 +166,40 @@ export interface Overview {
     losses: { cause: string; count: number; detail: string }[];
     notices: { code: string; message: string }[];
   };
+}
+
+export interface Advice {
+  file: string | null;
+  line: number;
+  title: string;
+  evidence: string;
+  fix: string;
+  saving: string;
+  example: Stretch;
+}
+
+export interface StepTimes {
+  lane: number;
+  count: number;
+  medianNs: number;
+  origin: string;
+  bars: { place: Place; style: string }[];
+}
+
+export interface Change {
+  section: string;
+  name: string;
+  label: string;
+  source: string;
+  perStep: boolean;
+  a: number;
+  b: number;
+  verdict: "slower" | "faster" | "same" | "unsure";
+}
+
+export interface Changes {
+  sentence: string;
+  culprits: string;
+  changes: Change[];
+  setUp: { name: string; a: string | null; b: string | null }[];
 }

@@ -67,6 +67,14 @@ function widthOf(pen: CanvasRenderingContext2D, text: string): number {
   return width;
 }
 
+/** A dotted name, such as a layer's, loses its start. Any other loses its end. */
+function fitted(pen: CanvasRenderingContext2D, label: string, room: number): string {
+  const whole = widthOf(pen, label);
+  if (whole <= room) return label;
+  const tail = /^\w+\.(?:\d+\.)*([a-z_][\w.]*)$/i.exec(label)?.[1];
+  return tail ? fitted(pen, tail, room) : `${label.slice(0, Math.floor((label.length * (room - 10)) / whole))}…`;
+}
+
 /** A filled box with as much of its label as fits. */
 export function box(
   pen: CanvasRenderingContext2D,
@@ -87,10 +95,8 @@ export function box(
   const start = Math.max(0, x) + 5;
   const room = x + width - start - 4;
   if (room < 22 || height < 12) return;
-  const whole = widthOf(pen, label);
-  const fitted = whole <= room ? label : `${label.slice(0, Math.floor((label.length * (room - 10)) / whole))}…`;
   pen.fillStyle = INK;
-  pen.fillText(fitted, start, y + height / 2 + 0.5, room);
+  pen.fillText(fitted(pen, label, room), start, y + height / 2 + 0.5, room);
 }
 
 export type Rectangle = [x: number, y: number, width: number, height: number];

@@ -7,7 +7,7 @@ const GREEN = "#45c196";
 const VERMILION = "#ec7f5e";
 const YELLOW = "#e9d85c";
 const PINK = "#dba6cf";
-const SLATE = "#93a1b8";
+const SLATE = "#9aa8bf";
 const GREY = "#bcc3cf";
 
 export const INK = "#0b1526";
@@ -50,6 +50,13 @@ const SINGLE: Record<string, string> = {
   waiting: SLATE,
   other: GREY,
   step: "#a9b8d6",
+  steady: "#a4b9e0",
+  host: GREEN,
+  blocked: SLATE,
+  launch: "#c3cfe3",
+  allocate: "#ad9bf6",
+  stream: "#55c4dd",
+  unfinished: "#f25c54",
   warm_up: PINK,
   outlier: VERMILION,
 };

@@ -1,6 +1,7 @@
 // Every page there is. A new one is a file and a line here.
 import type { ComponentType } from "preact";
 import type { Contents } from "./answers";
+import { ComparePage } from "./compare/ComparePage";
 import { FlamePage } from "./flame/FlamePage";
 import { OverviewPage } from "./overview/OverviewPage";
 import type { IconName } from "./parts/Icon";
@@ -24,6 +25,13 @@ export interface Page {
 }
 
 export const PAGES: Page[] = [
+  {
+    name: "compare",
+    title: "Compare",
+    icon: "compare",
+    component: ComparePage,
+    shown: ({ traces }) => traces.length > 1,
+  },
   { name: "overview", title: "Overview", icon: "overview", component: OverviewPage },
   { name: "timeline", title: "Timeline", icon: "timeline", component: TimelinePage },
   { name: "flame", title: "Flame graph", icon: "flame", component: FlamePage },

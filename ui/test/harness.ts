@@ -29,7 +29,9 @@ export class Workbench {
     const server = spawn(this.program, ["view", "--no-browser", ...traces], { cwd: this.folder, env: this.env });
     this.servers.push(server);
     let errors = "";
-    server.stderr.on("data", (text) => { errors += text; });
+    server.stderr.on("data", (text) => {
+      errors += text;
+    });
     for await (const line of createInterface(server.stdout)) return line;
     throw new Error(`warpline view ended: ${errors}`);
   }
@@ -60,7 +62,11 @@ export class Tab {
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.faults.push(String(error)));
     page.on("console", (message) => /Content Security Policy/.test(message.text()) && this.faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(this.home) || /^(data|blob):/.test(request.url()) || this.faults.push(request.url()));
+    page.on(
+      "request",
+      (request) =>
+        request.url().startsWith(this.home) || /^(data|blob):/.test(request.url()) || this.faults.push(request.url()),
+    );
   }
 
   async open(home: string, route = ""): Promise<void> {
@@ -102,9 +108,13 @@ export class Tab {
 
   /** Waits for some text to be shown. */
   async sees(where: Locator, text: string | RegExp): Promise<void> {
-    await where.filter({ hasText: text }).first().waitFor().catch(async () => {
-      assert.fail(`No ${text} at ${this.page.url()} in: ${await this.page.locator("body").innerText()}`);
-    });
+    await where
+      .filter({ hasText: text })
+      .first()
+      .waitFor()
+      .catch(async () => {
+        assert.fail(`No ${text} at ${this.page.url()} in: ${await this.page.locator("body").innerText()}`);
+      });
   }
 
   parameter(name: string): Promise<string | null> {
@@ -115,7 +125,10 @@ export class Tab {
   async viewAfter(action: () => Promise<unknown>): Promise<{ start: number; length: number }> {
     const before = await this.parameter("view");
     await action();
-    await this.page.waitForFunction((old) => new URLSearchParams(location.hash.split("?")[1]).get("view") !== old, before);
+    await this.page.waitForFunction(
+      (old) => new URLSearchParams(location.hash.split("?")[1]).get("view") !== old,
+      before,
+    );
     await this.settle();
     const [start = 0, end = Infinity] = (await this.parameter("view"))?.split(",").map(Number) ?? [];
     return { start, length: end - start };
@@ -131,17 +144,22 @@ export class Tab {
 
   /** The red, green and blue that a canvas has at a point of the page. */
   colourAt([x, y]: [number, number]): Promise<number[]> {
-    return this.page.evaluate(([left = 0, top = 0]) => {
-      const canvas = document.elementFromPoint(left, top) as HTMLCanvasElement;
-      const box = canvas.getBoundingClientRect();
-      return [...(canvas.getContext("2d")?.getImageData(left - box.x, top - box.y, 1, 1).data ?? [])].slice(0, 3);
-    }, [x, y]);
+    return this.page.evaluate(
+      ([left = 0, top = 0]) => {
+        const canvas = document.elementFromPoint(left, top) as HTMLCanvasElement;
+        const box = canvas.getBoundingClientRect();
+        return [...(canvas.getContext("2d")?.getImageData(left - box.x, top - box.y, 1, 1).data ?? [])].slice(0, 3);
+      },
+      [x, y],
+    );
   }
 
   async find(text: string): Promise<void> {
     await this.page.getByRole("textbox").fill(text);
     await this.settle();
-    await this.page.keyboard.press("Enter");
+    // A sampled line of code may hold the text too.
+    do await this.press("Enter");
+    while ((await this.region("Selection").locator(".tag").innerText()) !== "kernel");
     await this.sees(this.region("Selection").getByRole("heading"), text);
     await this.press("Escape");
   }

@@ -6,7 +6,11 @@ import { count, duration } from "../src/format";
 import { isBlue, type Tab } from "./harness";
 import { bench, CUDA, IMPORTED, POCL, type Subject } from "./traces";
 
-interface KernelRow { name: string; count: number; total_ns: number }
+interface KernelRow {
+  name: string;
+  count: number;
+  total_ns: number;
+}
 
 function testSubject({ path, url, kernel, stream, call, place, code }: Subject): void {
   let tab: Tab;
@@ -56,22 +60,34 @@ function testSubject({ path, url, kernel, stream, call, place, code }: Subject):
     await tab.press("ArrowDown", "ArrowDown", "ArrowDown", "Enter");
     await tab.sees(frame, /All launches|memcpy/);
     assert.ok(await tab.parameter("zoom"));
-    await tab.sees(tab.page.locator(".heaviest tr", { hasText: kernel }), duration(kernels.find(({ name }) => name.includes(kernel))?.total_ns ?? 0));
+    await tab.sees(
+      tab.page.locator(".heaviest tr", { hasText: kernel }),
+      duration(kernels.find(({ name }) => name.includes(kernel))?.total_ns ?? 0),
+    );
     await tab.click(tab.page.getByRole("button", { name: "Waiting" }));
     await tab.sees(tab.page.locator(".heaviest"), /\.(py|cu):\d+/);
   });
 
   it("shows every report that the terminal has, and gives the same CSV", async () => {
-    const reports: { name: string; question: string }[] = JSON.parse(bench.warpline("report", "--list", "--format", "json"));
+    const reports: { name: string; question: string }[] = JSON.parse(
+      bench.warpline("report", "--list", "--format", "json"),
+    );
     for (const { name, question } of reports) {
       await tab.go(`reports?name=${name}`);
       await tab.sees(tab.page.getByRole("heading"), question);
-      assert.doesNotMatch(await tab.page.locator("main").innerText(), /fault of its own|query failed|Error:|NaN|undefined/, name);
+      assert.doesNotMatch(
+        await tab.page.locator("main").innerText(),
+        /fault of its own|query failed|Error:|NaN|undefined/,
+        name,
+      );
     }
     await tab.go("reports?name=kernels");
     const download = tab.page.waitForEvent("download");
     await tab.page.getByRole("button", { name: "CSV" }).click();
-    assert.equal(readFileSync(await (await download).path(), "utf8"), bench.warpline("report", "kernels", path(), "--format", "csv"));
+    assert.equal(
+      readFileSync(await (await download).path(), "utf8"),
+      bench.warpline("report", "kernels", path(), "--format", "csv"),
+    );
   });
 
   it("sorts, filters and runs SQL", async () => {
@@ -86,7 +102,9 @@ function testSubject({ path, url, kernel, stream, call, place, code }: Subject):
     await tab.settle();
     assert.equal(await times.count(), 1);
     await tab.click(tab.page.getByRole("link", { name: "SQL" }));
-    await tab.page.getByRole("textbox").fill("SELECT 'found ' || count(DISTINCT name) AS n FROM gpu_ops WHERE kind = 'kernel'");
+    await tab.page
+      .getByRole("textbox")
+      .fill("SELECT 'found ' || count(DISTINCT name) AS n FROM gpu_ops WHERE kind = 'kernel'");
     await tab.press("Control+Enter");
     await tab.sees(tab.page.getByRole("cell"), `found ${kernels.length}`);
   });

@@ -30,7 +30,10 @@ export function testTimeline(): void {
       assert.ok(Math.abs(zoomed.start + zoomed.length / 4 - 125e6) < 1e5, "the time under the pointer stays there");
       const end = await tab.point("GPU 0", 0.75);
       await tab.viewAfter(() => drag(point, end));
-      await tab.page.waitForFunction((start) => Math.abs(Number(/view=(\d+)/.exec(location.hash)?.[1]) - start) < 1e5, zoomed.start - zoomed.length / 2);
+      await tab.page.waitForFunction(
+        (start) => Math.abs(Number(/view=(\d+)/.exec(location.hash)?.[1]) - start) < 1e5,
+        zoomed.start - zoomed.length / 2,
+      );
       await tab.go("timeline?view=100000000,200000000");
       const right = await tab.viewAfter(() => keyboard.press("d"));
       assert.ok(right.start > 100e6);
@@ -61,7 +64,13 @@ export function testTimeline(): void {
       await tab.page.reload();
       await tab.sees(tab.region("Selection").getByRole("heading"), "reverse_blocks");
       await tab.sees(tab.page.locator(".pinned"), "API calls");
-      assert.equal(await tab.page.getByRole("button", { name: /^Counters/ }).first().getAttribute("aria-expanded"), "false");
+      assert.equal(
+        await tab.page
+          .getByRole("button", { name: /^Counters/ })
+          .first()
+          .getAttribute("aria-expanded"),
+        "false",
+      );
     });
 
     it("draws in both themes", async () => {

@@ -25,15 +25,35 @@ function subject(make: () => string, facts: Omit<Subject, "path" | "url">): Subj
   return { ...facts, path, url: lazily(() => bench.serve(path())) };
 }
 
-export const POCL = subject(() => {
-  bench.warpline("-q", "-o", "pocl.warpline", "/usr/bin/python3", project("workloads/two_queues.py"));
-  return "pocl.warpline";
-}, { title: "a PoCL run", kernel: "shift", stream: /Queue 2/, call: /clEnqueueNDRangeKernel/, place: /two_queues\.py:\d+/, code: "kernel(queue, values.shape" });
+export const POCL = subject(
+  () => {
+    bench.warpline("-q", "-o", "pocl.warpline", "/usr/bin/python3", project("workloads/two_queues.py"));
+    return "pocl.warpline";
+  },
+  {
+    title: "a PoCL run",
+    kernel: "shift",
+    stream: /Queue 2/,
+    call: /clEnqueueNDRangeKernel/,
+    place: /two_queues\.py:\d+/,
+    code: "kernel(queue, values.shape",
+  },
+);
 
 export const CUDA = subject(() => project("testdata/traces/warpline-1-cuda.warpline"), {
-  title: "a CUDA run", kernel: "reverse_blocks", stream: /Stream 7/, call: /cudaLaunchKernel/, place: /tour\.cu:\d+/, code: "reverse_blocks<<<",
+  title: "a CUDA run",
+  kernel: "reverse_blocks",
+  stream: /Stream 7/,
+  call: /cudaLaunchKernel/,
+  place: /tour\.cu:\d+/,
+  code: "reverse_blocks<<<",
 });
 
 export const IMPORTED = subject(() => project("testdata/imports/kineto.json"), {
-  title: "an imported trace", kernel: "scale", stream: /Stream 7/, call: /cudaLaunchKernel/, place: /train\.py:9/, code: "30.0 µs",
+  title: "an imported trace",
+  kernel: "scale",
+  stream: /Stream 7/,
+  call: /cudaLaunchKernel/,
+  place: /train\.py:9/,
+  code: "30.0 µs",
 });

@@ -1,5 +1,6 @@
 // All of the browser's tests, in one process, so that they share a Chromium and their traces.
 import { after } from "node:test";
+import { testComparison } from "./comparison";
 import { testHostileNames } from "./hostile";
 import { testPages } from "./pages";
 import { testTimeline } from "./timeline";
@@ -7,5 +8,6 @@ import { bench } from "./traces";
 
 testPages();
 testTimeline();
+testComparison();
 testHostileNames();
 after(() => bench.close());

@@ -158,7 +158,7 @@ export function FlameGraph({ root, search, zoom, onZoom }: Props) {
   const depth = shown.reduce((deepest, frame) => Math.max(deepest, frame.depth), 0) + 1;
   return (
     <div class="flame">
-      <div class="frames" ref={scroller} onScroll={redraw}>
+      <div class="flame-frames" ref={scroller} onScroll={redraw}>
         <div style={{ height: `${depth * ROW + 2}px` }}>
           <canvas
             ref={canvas}

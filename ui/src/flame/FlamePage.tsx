@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import type { Flame } from "../answers";
 import { useAnswer } from "../api";
 import { colourOfChange } from "../colours";
@@ -16,7 +17,9 @@ const NOTHING: Record<string, [title: string, hint: string]> = {
   ],
 };
 
-export function FlamePage({ route, differential = false }: { route: Route; differential?: boolean }) {
+/** Under the tabs of a comparison, it is of both traces. */
+export function FlamePage({ route, tabs }: { route: Route; tabs?: ComponentChildren }) {
+  const differential = tabs !== undefined;
   const measure = route.get("measure") ?? "gpu";
   const frames = route.get("frames") ?? "own";
   const search = route.get("search") ?? "";
@@ -30,6 +33,7 @@ export function FlamePage({ route, differential = false }: { route: Route; diffe
   return (
     <div class="page">
       <div class="toolbar">
+        {tabs}
         <Choice
           options={[
             ["gpu", "GPU time"],

@@ -1,4 +1,4 @@
-import type { Overview, Usage } from "../answers";
+import type { Overview, StepTimes, Usage } from "../answers";
 import { useAnswer } from "../api";
 import { colourOf } from "../colours";
 import { count, duration, percent, sentence } from "../format";
@@ -9,6 +9,8 @@ import { Await, Prose } from "../parts/States";
 import { Table } from "../parts/Table";
 import { withTip } from "../parts/tooltip";
 import { link, stretchText } from "../route";
+import { AdviceCard } from "./AdviceCard";
+import { StepsChart } from "./StepsChart";
 import { UsageChart } from "./UsageChart";
 
 const toReport = (name: string) => link("reports", { name });
@@ -39,7 +41,7 @@ function Figure({ label, value, note, href }: { label: string; value: string; no
 }
 
 function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
-  const parts = split.filter(({ cause, ns }) => ns > (cause === "kernels" ? 0 : wallNs / 500));
+  const parts = split.filter(({ cause, ns }) => ns > (cause === "kernels" ? 0 : wallNs / 250));
   return (
     <Card title="Where the time went" class="whole">
       <div class="split-bar">
@@ -50,7 +52,8 @@ function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
             style={{ flexGrow: String((1000 * ns) / wallNs), background: colourOf(cause) }}
             {...withTip(sentence(label), `${duration(ns)}, ${percent(ns / wallNs)}`)}
           >
-            {ns > wallNs * 0.05 && percent(ns / wallNs)}{ns > wallNs * 0.17 && <span> {label}</span>}
+            {ns > wallNs * 0.05 && percent(ns / wallNs)}
+            {ns > wallNs * 0.17 && <span> {sentence(label)}</span>}
           </a>
         ))}
       </div>
@@ -69,6 +72,7 @@ function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
 
 function Run({ trace, name, overview }: { trace: number; name: string; overview: Overview }) {
   const usage = useAnswer<Usage>("usage", { trace });
+  const steps = useAnswer<StepTimes>("steps", { trace }).value;
   const { wallNs, busyNs, steadyFrom, remarks } = overview;
   const lost = remarks.losses.reduce((sum, loss) => sum + loss.count, 0);
   const steady = steadyFrom !== null && steadyFrom < wallNs ? { start: steadyFrom, end: wallNs } : undefined;
@@ -90,7 +94,7 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
           </p>
         </div>
         <Figure label="Wall time" value={duration(wallNs)} href={link("timeline")} />
-        <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("streams")} />
+        <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("idle")} />
         {steady && (
           <Figure
             label="After warm-up"
@@ -121,13 +125,19 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
       {busyNs > 0 && (
         <Card
           title="GPU use over time"
-          class="whole"
-          note="Drag to open a stretch"
+          class={steps?.count ? "" : "whole"}
+          note="and why it was idle"
           more={["Timeline", link("timeline")]}
         >
           <Await answer={usage}>{(value) => <UsageChart usage={value} />}</Await>
         </Card>
       )}
+      {steps && steps.count > 0 && (
+        <Card title="Step times" note={`from ${steps.origin}`} more={["All steps", toReport("steps")]}>
+          <StepsChart steps={steps} />
+        </Card>
+      )}
+      {overview.advice.length > 0 && <AdviceCard advice={overview.advice} />}
       <Card title="Your lines" more={["Source", link("source")]}>
         {overview.lines.rows.length > 0 ? (
           <Table table={overview.lines} only={["Line", "source", "gpu_ns", "cpu_ns", "gpu_wait_ns"]} />

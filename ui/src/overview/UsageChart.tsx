@@ -19,7 +19,7 @@ export function UsageChart({ usage }: { usage: Usage }) {
     const { pen, width, height, theme } = surface;
     pen.fillStyle = theme.raised;
     pen.fillRect(0, 0, width, height - AXIS);
-    paintUsage(surface, usage, 0, height - AXIS);
+    paintUsage(surface, usage, 0, height - AXIS, 0.9);
     pen.fillStyle = theme.muted;
     for (const time of ticksOf({ start: 0, end: usage.length }, width * 1.5).ticks) {
       const x = Math.round((time / usage.length) * width);
@@ -79,9 +79,12 @@ export function UsageChart({ usage }: { usage: Usage }) {
       />
       <p class="legend">
         {usage.series
-          .filter(({ shares }) => shares.some((share) => share > 20))
+          .filter(
+            ({ style, shares }) =>
+              shares.reduce((sum, share) => sum + share) > (style === "busy" ? 0 : 4 * shares.length),
+          )
           .map(({ label, style }) => (
-            <span key={style} class={style === "busy" ? undefined : "idle"}>
+            <span key={style}>
               <Swatch style={style} />
               {sentence(label)}
             </span>

@@ -2,12 +2,18 @@ import type { Usage } from "../answers";
 import { type Surface, snap } from "../canvas";
 import { colourOf } from "../colours";
 
-/** Stacks each slice's shares from the bottom of a band: work first, and above it, fainter, why there was none. */
-export function paintUsage({ pen, width }: Surface, usage: Usage, top: number, height: number): void {
+/** Stacks each slice's shares from the bottom of a band: work first, and above it why there was none. */
+export function paintUsage(
+  { pen, width }: Surface,
+  usage: Usage,
+  top: number,
+  height: number,
+  idleOpacity: number,
+): void {
   const below: number[] = [];
   for (const { style, shares } of usage.series) {
     pen.fillStyle = colourOf(style);
-    pen.globalAlpha = style === "busy" ? 1 : 0.5;
+    pen.globalAlpha = style === "busy" ? 1 : idleOpacity;
     shares.forEach((share, slice) => {
       const base = below[slice] ?? 0;
       below[slice] = Math.min(1000, base + share);

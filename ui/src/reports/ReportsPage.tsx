@@ -5,7 +5,7 @@ import { count, counted, sentence } from "../format";
 import type { PageProps } from "../pages";
 import { SearchField, SpanChip } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
-import { Await, Empty } from "../parts/States";
+import { Await, Empty, Prose } from "../parts/States";
 import { type Order, Table } from "../parts/Table";
 import { link, narrowing, type Route, update } from "../route";
 import { download, downloadRows } from "./download";
@@ -33,7 +33,8 @@ function Report({ route, name, question }: { route: Route; name: string; questio
   const order: Order | undefined = sort
     ? { column: Math.abs(Number(sort)), descending: sort.startsWith("-") }
     : undefined;
-  const parameters = { trace: route.trace, name, ...narrowing(route) };
+  const speedup = useSettled(route.get("speedup") ?? "");
+  const parameters = { trace: route.trace, name, speedup: speedup || undefined, ...narrowing(route) };
   const first = useAnswer<Rows>("report", parameters);
   // Rows that the page does not hold may come first, or pass the filter.
   const settled = useSettled(filter);
@@ -52,6 +53,17 @@ function Report({ route, name, question }: { route: Route; name: string; questio
     <div class="page">
       <div class="toolbar">
         <h1 class="clip">{question}</h1>
+        {name === "what-if" && !isSaved && (
+          <div class="search">
+            <input
+              aria-label="Speed-up"
+              placeholder="gemm*=2"
+              spellcheck={false}
+              value={route.get("speedup") ?? ""}
+              onInput={(event) => update({ speedup: event.currentTarget.value || undefined })}
+            />
+          </div>
+        )}
         <SpanChip route={route} />
         <span class="fill" />
         {table && (
@@ -68,7 +80,11 @@ function Report({ route, name, question }: { route: Route; name: string; questio
       <Await answer={answer}>
         {(rows) =>
           first.value?.rows.length === 0 ? (
-            <Empty icon="reports" title="This report has no rows." hint="The trace holds nothing of this kind." />
+            <Empty
+              icon="reports"
+              title="This report has no rows."
+              hint={rows.notes.length > 0 ? "" : "The trace holds nothing of this kind."}
+            />
           ) : (
             <Table
               table={rows}
@@ -83,6 +99,15 @@ function Report({ route, name, question }: { route: Route; name: string; questio
           )
         }
       </Await>
+      {table && table.notes.length > 0 && (
+        <footer class="remarks">
+          {table.notes.map((note) => (
+            <p key={note}>
+              <Prose text={note} />
+            </p>
+          ))}
+        </footer>
+      )}
       {kernel !== undefined && <HistogramPanel route={route} kernel={kernel} />}
     </div>
   );

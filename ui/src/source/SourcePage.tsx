@@ -1,10 +1,10 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { LineCosts, SourceFile, SourceText } from "../answers";
 import { useAnswer } from "../api";
-import { Meter } from "../parts/Controls";
 import { baseName, count, duration, percent } from "../format";
 import { useKeys } from "../keys";
 import type { PageProps } from "../pages";
+import { Meter } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
 import { Await, Empty } from "../parts/States";
 import { Totals } from "../parts/Totals";
@@ -78,7 +78,10 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
                 {MEASURES.map(([measure, title, style]) => (
                   <td key={title} class="number">
                     {line && line[measure] > 0 && (
-                      <span class="metered">{duration(line[measure])}<Meter share={line[measure] / most} style={style} /></span>
+                      <span class="metered">
+                        {duration(line[measure])}
+                        <Meter share={line[measure] / most} style={style} />
+                      </span>
                     )}
                   </td>
                 ))}

@@ -10,8 +10,17 @@ import { toKernel, toLine } from "../route";
 const lineOf = (frame: Frame) =>
   !frame.library && frame.file && frame.line > 0 ? toLine(frame.file, frame.line) : undefined;
 
+const placeOf = (frame: Frame) => (frame.file ? baseName(frame.file) + (frame.line > 0 ? `:${frame.line}` : "") : "");
+
+/** A box that is named after a line covers many stacks. They share that line and, but for an idle gap, its callers. */
+function narrowed(frames: Frame[], { name, style }: Details): Frame[] {
+  const named = frames.findLastIndex((frame) => !frame.library && name.endsWith(` · ${placeOf(frame)}`));
+  if (named < 0) return style.startsWith("range:") ? frames.filter((frame) => !frame.library) : frames;
+  return frames.slice(style.startsWith("idle:") ? named : 0, named + 1);
+}
+
 function FrameLine({ frame }: { frame: Frame }) {
-  const place = frame.file ? baseName(frame.file) + (frame.line > 0 ? `:${frame.line}` : "") : "";
+  const place = placeOf(frame);
   const href = lineOf(frame);
   return (
     <li class={frame.library ? "library" : "own"}>
@@ -35,7 +44,10 @@ function FrameLine({ frame }: { frame: Frame }) {
 function Stack({ frames }: { frames: Frame[] }) {
   const [open, setOpen] = useState(frames.every((frame) => frame.library));
   const own = frames.findLastIndex((frame) => !frame.library);
-  const telling = frames.slice(own + 1).filter((frame) => frame.script).slice(-2);
+  const telling = frames
+    .slice(own + 1)
+    .filter((frame) => frame.script)
+    .slice(-2);
   const runs: Frame[][] = [];
   for (const frame of frames.toReversed()) {
     // The innermost script frames say what the library was doing, so a few of them always show.
@@ -55,7 +67,8 @@ function Stack({ frames }: { frames: Frame[] }) {
           ) : (
             <li key={i} class="library">
               <button type="button" class="clip" onClick={() => setOpen(true)}>
-                {counted(more.length + 1, "library frame")}</button>
+                {counted(more.length + 1, "library frame")}
+              </button>
             </li>
           )),
       )}
@@ -138,7 +151,7 @@ export function EventPanel({
           {stack === null ? (
             <p class="none">The trace has no stack for this.</p>
           ) : (
-            <Await answer={frames}>{(list) => <Stack key={stack} frames={list} />}</Await>
+            <Await answer={frames}>{(list) => <Stack key={stack} frames={narrowed(list, details)} />}</Await>
           )}
         </div>
       </div>

@@ -1,3 +1,4 @@
+import { show } from "../format";
 import { Icon, IconButton } from "../parts/Icon";
 import type { Row } from "./rows";
 
@@ -12,7 +13,8 @@ export function Label({ row, onFold, onPin }: Props) {
   const { group, track } = row;
   const foldable = track ? track.lanes > 1 : group.tracks.length > 0 || group.icon === "process";
   const title = track?.title ?? group.title;
-  const detail = track ? (row.pinned ? group.title : "") : group.detail;
+  const peak = track?.kind === "counter" ? `peak ${show(track.unit, track.peak)}` : "";
+  const detail = track ? (row.pinned ? group.title : peak) : group.detail;
   return (
     <div
       class={`label ${track ? `track ${track.kind}` : `heading ${group.icon}`}`}

@@ -15,7 +15,7 @@ export function Minimap({ trace, viewport }: { trace: number; viewport: Viewport
   const whole = Math.max(1, viewport.bounds.end);
   const [canvas, redraw] = useCanvas((surface) => {
     const { pen, width, height, theme } = surface;
-    if (usage) paintUsage(surface, usage, 4, height - 8);
+    if (usage) paintUsage(surface, usage, 4, height - 8, 0.3);
     const size = Math.max(3, (viewport.length / whole) * width);
     const left = Math.min(width - size, (viewport.start / whole) * width);
     pen.fillStyle = theme.panel;

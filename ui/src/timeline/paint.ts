@@ -44,7 +44,8 @@ function paintRow(paint: Paint, scene: Scene, row: Row, gridLines: number[]): vo
   pen.globalAlpha = 1;
   for (const strip of stripsOf(row, scene.scroll))
     paintLane(paint, strip, scene.pictures.cells(strip.lane, scene.view));
-  if (scene.critical && row.track) paintCritical(paint.surface, scene, row, row.track.critical);
+  if (scene.critical && (row.track ? row.track.kind !== "counter" : row.group.icon === "thread"))
+    paintCritical(paint.surface, scene, row, row.track?.critical ?? null);
 }
 
 /** Veils what is off the critical path, and underlines what is on it. */
@@ -53,8 +54,8 @@ function paintCritical({ pen, width, theme }: Surface, scene: Scene, row: Row, l
   const top = topOf(row, scene.scroll);
   let veiledFrom = 0;
   const veil = (until: number) => {
-    pen.globalAlpha = 0.78;
-    pen.fillStyle = theme.panel;
+    pen.globalAlpha = 0.72;
+    pen.fillStyle = row.track ? theme.panel : theme.raised;
     if (until > veiledFrom) pen.fillRect(veiledFrom, top, until - veiledFrom, row.height);
   };
   for (const cell of lane === null ? [] : scene.pictures.cells(lane, scene.view)) {
@@ -63,7 +64,8 @@ function paintCritical({ pen, width, theme }: Surface, scene: Scene, row: Row, l
     veil(left);
     pen.globalAlpha = 1;
     pen.fillStyle = theme.critical;
-    pen.fillRect(left, top + row.height - 3, right - left, 3);
+    if (row.track?.kind === "ops" || row.track?.kind === "calls")
+      pen.fillRect(left, top + row.height - 3, right - left, 3);
     veiledFrom = Math.max(veiledFrom, right);
   }
   veil(width);
@@ -153,7 +155,9 @@ export function paintTimeline(surface: Surface, scene: Scene): number {
     pen.fillStyle = theme.line;
     pen.fillRect(gridLines[i] ?? 0, 7, 1, RULER - 7);
     pen.fillStyle = theme.muted;
-    pen.fillText((base ? "+" : "") + roundTime(time - base), (gridLines[i] ?? 0) + 5, RULER / 2 + 1);
+    const label = (base ? "+" : "") + roundTime(time - base);
+    const left = (gridLines[i] ?? 0) + 5;
+    if (left + pen.measureText(label).width < width) pen.fillText(label, left, RULER / 2 + 1);
   });
   if (scene.span) paintSpan(surface, view, scene.span);
   return base;

@@ -2,12 +2,11 @@
 import type { Stretch } from "../answers";
 import { box, type Surface } from "../canvas";
 import { colourOf } from "../colours";
-import { show } from "../format";
 import { type Cell, type Name, NOTABLE, UNFINISHED } from "./picture";
 import type { Strip } from "./rows";
 
 const NARROWEST_BOX = 1.5;
-export const DIMMED = 0.16;
+const DIMMED = 0.16;
 
 /** Turns times into pixels, kept near the canvas so that huge boxes stay exact. */
 export function scaleOf(view: Stretch, width: number): (time: number) => number {
@@ -43,8 +42,8 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
   const filled = new Float32Array(Math.ceil(width));
   const leaders: (Cell | undefined)[] = new Array(filled.length);
   const rank = (cell: Cell) => cell.amount + (cell.flags & NOTABLE ? 1e15 : 0) + (matches?.has(cell.name) ? 2e15 : 0);
-  const isQuiet = strip.row.track?.kind === "idle" || !strip.row.track;
-  const brightness = (cell: Cell) => (matches && !matches.has(cell.name) ? DIMMED : isQuiet ? 0.85 : 1);
+  const isIdle = strip.row.track?.kind === "idle";
+  const brightness = (cell: Cell) => (matches && !matches.has(cell.name) ? DIMMED : 1);
   for (const cell of cells) {
     const [left, right] = [x(cell.start), x(cell.end)];
     const name = names.get(cell.name);
@@ -69,9 +68,11 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
   leaders.forEach((cell, column) => {
     if (!cell) return;
     const stands = cell.flags & NOTABLE || matches?.has(cell.name);
-    pen.globalAlpha = brightness(cell) * (stands ? 1 : Math.min(1, 0.35 + 0.75 * (filled[column] ?? 0)));
+    pen.globalAlpha = brightness(cell) * (stands || isIdle ? 1 : Math.min(1, 0.35 + 0.75 * (filled[column] ?? 0)));
     pen.fillStyle = names.get(cell.name)?.colour ?? theme.muted;
-    pen.fillRect(column, strip.y, 1, strip.height);
+    // Nearly every kernel follows a tiny gap, so gaps are only as tall as their share of the time.
+    const height = isIdle && !stands ? Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height) : strip.height;
+    pen.fillRect(column, strip.y + strip.height - height, 1, height);
     if (cell.flags & NOTABLE && column > marked + 8 && strip.height > 8) {
       marked = column;
       pen.fillStyle = theme.text;
@@ -117,8 +118,4 @@ export function paintLane(paint: Paint, strip: Strip, cells: Cell[]): void {
     });
   }
   paintLevels(surface, strip, levels, colourOf(track ? "counter" : "busy"));
-  if (track) {
-    surface.pen.fillStyle = surface.theme.muted;
-    surface.pen.fillText(`peak ${show(track.unit, track.peak)}`, 6, strip.y + strip.height / 2);
-  }
 }

@@ -4,13 +4,13 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.report.Output;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
+import dev.warpline.report.Speedups;
 import dev.warpline.report.Spelling;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Problem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -27,7 +27,6 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "warpline report [OPTIONS] [NAME] TRACE",
         sortOptions = false)
 final class ReportCommand implements Callable<Integer> {
-    private static final double SLOWEST = 0.001;
 
     private final Session session;
 
@@ -129,17 +128,6 @@ final class ReportCommand implements Callable<Integer> {
             throw new Problem.Usage(
                     "--speedup belongs to the report what-if.", "Write `warpline report what-if TRACE --speedup ...`.");
         }
-        Map<String, Double> factors = new LinkedHashMap<>();
-        for (String speedup : speedups) {
-            int equals = speedup.lastIndexOf('=');
-            String factor = speedup.substring(equals + 1).replaceFirst("x$", "");
-            if (equals < 1 || !factor.matches("\\d{1,9}(\\.\\d{1,9})?") || Double.parseDouble(factor) < SLOWEST) {
-                throw new Problem.Usage(
-                        "--speedup " + speedup + " is not a name and a factor of at least " + SLOWEST + ".",
-                        "Write it like 'gemm*=2'. A factor below 1 slows the kernels down.");
-            }
-            factors.put(speedup.substring(0, equals), Double.parseDouble(factor));
-        }
-        return factors;
+        return Speedups.parse(speedups);
     }
 }

@@ -55,7 +55,9 @@ final class ViewCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (paths.size() > 2) {
-            throw new Problem.Usage("The viewer shows one trace, or compares two.", "To see the ranks of one job together, name the folder that holds them.");
+            throw new Problem.Usage(
+                    "The viewer shows one trace, or compares two.",
+                    "To see the ranks of one job together, name the folder that holds them.");
         }
         if (port < 0 || port > HIGHEST_PORT) {
             throw new Problem.Usage("There is no port " + port + ".", "Choose one up to 65535, or leave --port out.");
@@ -68,7 +70,8 @@ final class ViewCommand implements Callable<Integer> {
         List<ViewedTrace> traces = new ArrayList<>();
         try {
             for (Path path : paths) {
-                traces.add(Indexing.open(nameOf(path), Traces.open(path, session), ImportCache.of(System.getenv()), session.progress));
+                traces.add(Indexing.open(
+                        nameOf(path), Traces.open(path, session), ImportCache.of(System.getenv()), session.progress));
             }
             if (html == null) {
                 serve(new Api(traces));

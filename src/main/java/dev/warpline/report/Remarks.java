@@ -48,7 +48,7 @@ public record Remarks(List<Loss> losses, List<Notice> notices) {
                         row -> new Notice(row.getString(1), row.getString(2))));
     }
 
-    Remarks with(Notice notice) {
+    public Remarks with(Notice notice) {
         return new Remarks(
                 losses, Stream.concat(notices.stream(), Stream.of(notice)).toList());
     }

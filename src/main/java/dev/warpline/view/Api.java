@@ -3,6 +3,7 @@ package dev.warpline.view;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Folders;
 import dev.warpline.trace.Problem;
+import dev.warpline.view.answers.Changes;
 import dev.warpline.view.answers.Details;
 import dev.warpline.view.answers.Flame;
 import dev.warpline.view.answers.Histogram;
@@ -15,6 +16,7 @@ import dev.warpline.view.answers.Search;
 import dev.warpline.view.answers.Selection;
 import dev.warpline.view.answers.Sources;
 import dev.warpline.view.answers.SqlBox;
+import dev.warpline.view.answers.StepTimes;
 import dev.warpline.view.answers.Usage;
 import dev.warpline.view.answers.ViewedTrace;
 import java.io.IOException;
@@ -34,6 +36,7 @@ public final class Api {
             Map.entry("layout", (trace, _) -> Layout.of(trace)),
             Map.entry("overview", (trace, _) -> Overview.of(trace)),
             Map.entry("usage", (trace, _) -> Usage.of(trace.index)),
+            Map.entry("steps", (trace, _) -> StepTimes.of(trace.index)),
             Map.entry("flame", Flame::of),
             Map.entry("lines", (trace, _) -> Sources.costs(trace)),
             Map.entry("report", ReportRows::of),
@@ -48,7 +51,7 @@ public final class Api {
             Map.entry("source", Sources::text),
             Map.entry("sql", SqlBox::answer));
 
-    private static final Set<String> NARROWING = Set.of("from", "sort", "filter");
+    private static final Set<String> NARROWING = Set.of("from", "sort", "filter", "speedup");
 
     final List<ViewedTrace> traces;
 
@@ -79,7 +82,7 @@ public final class Api {
 
     /** Works out what the first screen needs. */
     void prepare() {
-        for (String name : List.of("layout", "usage", "overview")) {
+        for (String name : List.of("layout", "usage", "steps", "overview")) {
             answer(Question.of(name, "trace", 0));
         }
     }
@@ -92,6 +95,9 @@ public final class Api {
                     Reports.ALL.stream()
                             .map(report -> new Listed(report.name(), report.question()))
                             .toList()));
+        }
+        if (traces.size() == 2 && Set.of("changes", "flames").contains(question.name())) {
+            return Json.of(question.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, question));
         }
         ViewedTrace trace = trace(question);
         BiFunction<ViewedTrace, Question, Object> answerer =

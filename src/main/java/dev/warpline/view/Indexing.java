@@ -7,6 +7,7 @@ import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Table;
 import dev.warpline.view.answers.ViewedTrace;
+import dev.warpline.view.index.AnalysisTracks;
 import dev.warpline.view.index.CounterTracks;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.IndexWriter;
@@ -23,7 +24,8 @@ import java.util.stream.Collectors;
 public final class Indexing {
     private Indexing() {}
 
-    public static ViewedTrace open(String name, TraceFolder trace, ImportCache cache, Progress progress) throws IOException {
+    public static ViewedTrace open(String name, TraceFolder trace, ImportCache cache, Progress progress)
+            throws IOException {
         String key = "view-" + fingerprint(trace);
         Path entry = cache.find(key);
         if (entry != null) {
@@ -52,10 +54,12 @@ public final class Indexing {
             try (IndexWriter index = new IndexWriter(folder, scope.span())) {
                 EventTracks.add(database, index, progress);
                 progress.update("Indexing launches", Double.NaN);
-LaunchTracks.add(database, index);
-progress.update("Indexing samples and counters", Double.NaN);
+                LaunchTracks.add(database, index);
+                progress.update("Indexing samples and counters", Double.NaN);
                 SampleTracks.add(database, index);
                 CounterTracks.add(database, index);
+                progress.update("Finding steps, idle gaps and the critical path", Double.NaN);
+                AnalysisTracks.add(scope, index);
                 index.finish();
             }
         }

@@ -75,13 +75,19 @@ public final class SavedPage {
 
     private void keepPages(int number) {
         ViewedTrace trace = api.traces.get(number);
-        for (String name : List.of("layout", "usage", "overview", "lines")) {
+        for (String name : List.of("layout", "usage", "steps", "overview", "lines")) {
             keep(Question.of(name, "trace", number));
         }
         for (Flame.Measure measure : Flame.Measure.values()) {
             for (String frames : List.of("own", "all")) {
                 keep(Question.of("flame", "trace", number, "measure", measure.word(), "frames", frames));
+                if (number == 1) {
+                    keep(Question.of("flames", "measure", measure.word(), "frames", frames));
+                }
             }
+        }
+        if (number == 1) {
+            keep(Question.of("changes"));
         }
         Reports.ALL.forEach(report -> keep(Question.of("report", "trace", number, "name", report.name())));
         trace.index.names.stream()
@@ -131,7 +137,8 @@ public final class SavedPage {
         keepDetails(
                 number,
                 events.stream()
-                        .sorted(Comparator.comparing((Details.Event event) -> event.kind(index) != Track.Kind.OPS)
+                        .sorted(Comparator.comparing((Details.Event event) -> event.kind(index) != Track.Kind.STEPS)
+                                .thenComparing(event -> event.kind(index) != Track.Kind.OPS)
                                 .thenComparingLong(event -> -event.cell().busy))
                         .limit(MAX_DETAILS)
                         .toList());

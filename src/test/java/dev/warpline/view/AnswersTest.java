@@ -112,7 +112,9 @@ class AnswersTest {
 
     private static Place next(String text, long start, Object... more) {
         Question question = Question.of("search", more);
-        question.parameters().putAll(Question.of("", "text", text, "start", start, "lane", -1, "position", 0).parameters());
+        question.parameters()
+                .putAll(Question.of("", "text", text, "start", start, "lane", -1, "position", 0)
+                        .parameters());
         return Search.of(trace, question).found();
     }
 
@@ -132,7 +134,13 @@ class AnswersTest {
     @Test
     void aKernelThatRanOnceStandsOutWhenTheWholeRunIsOnePixel() {
         List<String> shown = new ArrayList<>();
-        trace.index.reader(next("needle", 0).lane()).picture(0, Long.MAX_VALUE, 1L << 30, cell -> shown.add(trace.index.names.get(cell.name).text()));
+        trace.index
+                .reader(next("needle", 0).lane())
+                .picture(
+                        0,
+                        Long.MAX_VALUE,
+                        1L << 30,
+                        cell -> shown.add(trace.index.names.get(cell.name).text()));
         assertThat(shown).containsExactly("needle");
     }
 
@@ -141,58 +149,75 @@ class AnswersTest {
         Details kernel = details(next("needle", 0));
         assertThat(kernel.launch().start()).isEqualTo(4_321_000);
         assertThat(details(kernel.launch()).launched()).containsExactly(kernel.place());
-        assertThat(new String(Json.of(kernel), UTF_8)).as("an id that JavaScript would round").contains("\"stack\":\"" + PROCESS + "\"");
+        assertThat(new String(Json.of(kernel), UTF_8))
+                .as("an id that JavaScript would round")
+                .contains("\"stack\":\"" + PROCESS + "\"");
     }
 
     @Test
     void aRangeIsAlsoShownOverTheWorkThatItLaunched() {
         Track track = trace.index.track(new Track.Key(Track.Kind.LAUNCHERS, PROCESS, 0, "0 nvtx"));
-        assertThat(trace.index.lanes.get(track.firstLane())).extracting(Lane::events, Lane::start, Lane::end).containsExactly(1L, 1_500L, 3_600L);
+        assertThat(trace.index.lanes.get(track.firstLane()))
+                .extracting(Lane::events, Lane::start, Lane::end)
+                .containsExactly(1L, 1_500L, 3_600L);
     }
 
     @Test
     void aSpanCountsThePartsOfEventsInsideIt() {
         Selection selection = Selection.of(trace, Question.of("selection", "from", 550, "to", 2_550));
         assertThat(selection.busy()).isEqualTo(0.1);
-        assertThat(selection.sections().getFirst().entries()).singleElement()
-                .extracting(Selection.Entry::count, Selection.Entry::totalNs).containsExactly(3L, 200L);
+        assertThat(selection.sections().getFirst().entries())
+                .singleElement()
+                .extracting(Selection.Entry::count, Selection.Entry::totalNs)
+                .containsExactly(3L, 200L);
     }
 
     @Test
     void theFlameGraphTheSourceAndTheHistogramAddUp() {
         long total = 100L * LAUNCHES + 300;
-        Flame line = Flame.of(trace, Question.of("flame", "measure", "gpu")).children().getFirst();
+        Flame line = Flame.of(trace, Question.of("flame", "measure", "gpu"))
+                .children()
+                .getFirst();
         assertThat(line.label()).isEqualTo("run()");
         assertThat(line.values()).containsExactly(total);
         assertThat(line.children()).extracting(Flame::label).containsExactly("hay", "needle");
         assertThat(Sources.costs(trace).getFirst().lines().getFirst().gpuNs()).isEqualTo(total);
-        List<Histogram.Bar> bars = Histogram.of(trace, Question.of("histogram", "kernel", "hay")).bars();
+        List<Histogram.Bar> bars =
+                Histogram.of(trace, Question.of("histogram", "kernel", "hay")).bars();
         assertThat(bars.getFirst().count()).isEqualTo(LAUNCHES - 2);
         assertThat(bars.getLast().example().start()).isEqualTo(5_500_500);
     }
 
     @Test
     void sortingAndFilteringReachRowsPastThoseThatThePageHolds() {
-        assertThat(ReportRows.of(trace, Question.of("report", "name", "gpu-trace")).complete()).isFalse();
-        ReportRows sorted = ReportRows.of(trace, Question.of("report", "name", "gpu-trace", "sort", 1, "descending", 1));
+        assertThat(ReportRows.of(trace, Question.of("report", "name", "gpu-trace"))
+                        .complete())
+                .isFalse();
+        ReportRows sorted =
+                ReportRows.of(trace, Question.of("report", "name", "gpu-trace", "sort", 1, "descending", 1));
         assertThat(sorted.rows().getFirst().get(1)).isEqualTo(400L);
-        assertThat(ReportRows.of(trace, Question.of("report", "name", "gpu-trace", "filter", "NEEDLE")).rows()).hasSize(1);
+        assertThat(ReportRows.of(trace, Question.of("report", "name", "gpu-trace", "filter", "NEEDLE"))
+                        .rows())
+                .hasSize(1);
     }
 
     @Test
     void theWholeFileIsShownOnlyWhileItAgreesWithTheTrace() throws IOException {
         Question question = Question.of("source", "file", script);
-        assertThat(Sources.text(trace, question)).isEqualTo(new Sources.Text(Sources.Origin.TRACE, Map.of(2L, "run()")));
+        assertThat(Sources.text(trace, question))
+                .isEqualTo(new Sources.Text(Sources.Origin.TRACE, Map.of(2L, "run()")));
         Files.writeString(script, "def main():\r\n    run()\r\n");
         assertThat(Sources.text(trace, question).lines()).isEqualTo(Map.of(1L, "def main():", 2L, "    run()"));
         Files.writeString(script, "# edited\ndef main():\n    run()\n");
-        assertThat(Sources.text(trace, question)).isEqualTo(new Sources.Text(Sources.Origin.CHANGED, Map.of(2L, "run()")));
+        assertThat(Sources.text(trace, question))
+                .isEqualTo(new Sources.Text(Sources.Origin.CHANGED, Map.of(2L, "run()")));
     }
 
     @Test
     void anIndexIsReusedUntilTheTraceChanges() throws IOException {
         TraceFolder growing = TraceFolder.create(folder.resolve("growing.warpline"));
-        try (ViewedTrace empty = open(growing); ViewedTrace again = open(growing)) {
+        try (ViewedTrace empty = open(growing);
+                ViewedTrace again = open(growing)) {
             assertThat(again.cache).isEqualTo(empty.cache);
             assertThat(Layout.of(empty).groups()).isEmpty();
         }

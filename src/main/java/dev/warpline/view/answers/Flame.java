@@ -7,6 +7,7 @@ import dev.warpline.trace.Row;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Stacks;
 import dev.warpline.view.index.Stacks.Frame;
+import dev.warpline.view.index.Track;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -41,8 +42,16 @@ public record Flame(
     private static final int MAX_DEPTH = 200;
 
     /** Library frames that stand between every two of a model's or an import's, and only pass the call on. */
-    private static final Set<String> PLUMBING = Set.of("Module._wrapped_call_impl", "Module._call_impl", "Module._call_impl.<locals>.inner",
-        "_call_with_frames_removed", "_find_and_load", "_find_and_load_unlocked", "_load_unlocked", "_handle_fromlist", "_LoaderBasics.exec_module");
+    private static final Set<String> PLUMBING = Set.of(
+            "Module._wrapped_call_impl",
+            "Module._call_impl",
+            "Module._call_impl.<locals>.inner",
+            "_call_with_frames_removed",
+            "_find_and_load",
+            "_find_and_load_unlocked",
+            "_load_unlocked",
+            "_handle_fromlist",
+            "_LoaderBasics.exec_module");
 
     private static final String LAUNCHES_AMONG_RANGES = """
             SELECT process, thread, start_ns, end_ns, name, source AS kind, NULL AS weight FROM ranges
@@ -72,10 +81,27 @@ public record Flame(
                 .filter(one -> one.word().equals(question.text("measure")))
                 .findFirst()
                 .orElseThrow(() -> Question.wrong("measure"));
-        Node root = new Node(new Site("All", "All", "root", null, 0), traces.size());
+        long[] steps = traces.stream()
+                .mapToLong(trace -> StepTimes.of(trace.index).count())
+                .toArray();
+        // Otherwise everything would look slower in the longer run.
+        boolean perStep = LongStream.of(steps).allMatch(count -> count > 0)
+                && Math.abs(steps[0] - steps[steps.length - 1]) > Math.max(1, steps[0] / 10);
+        Node root =
+                new Node(Site.named(perStep ? "All, divided by the number of steps" : "All", "root"), traces.size());
         for (int side = 0; side < traces.size(); side++) {
             Builder builder = new Builder(root, side, question.text("frames").equals("all"));
+            // What tells kernels of one short name apart depends on the trace, so a comparison goes by short names.
+            if (traces.size() == 1) {
+                traces.getFirst().index.names.stream()
+                        .filter(name -> name.kind() == Track.Kind.OPS)
+                        .forEach(name -> builder.operations.put(
+                                name.text(), new Site(name.label(), name.text(), name.style(), null, 0)));
+            }
             traces.get(side).analyse(question.filter(), scope -> builder.add(scope.database(), measure));
+        }
+        if (perStep) {
+            root.divide(steps);
         }
         return root.finish(root.values);
     }
@@ -113,6 +139,11 @@ public record Flame(
             boolean byText = values.length > 1;
             return children.computeIfAbsent(
                     byText ? List.of(key.label, key.style) : List.of(key), _ -> new Node(key, values.length));
+        }
+
+        void divide(long[] divisors) {
+            Arrays.setAll(values, side -> values[side] / divisors[side]);
+            children.values().forEach(child -> child.divide(divisors));
         }
 
         Flame finish(long[] totals) {
@@ -209,7 +240,11 @@ public record Flame(
             return operations.computeIfAbsent(
                     Objects.requireNonNullElse(name, "[unnamed]"),
                     text -> new Site(
-                            EventTracks.operationLabel(text), text, Objects.requireNonNullElse(kind, GpuOp.KERNEL), null, 0));
+                            EventTracks.operationLabel(text),
+                            text,
+                            Objects.requireNonNullElse(kind, GpuOp.KERNEL),
+                            null,
+                            0));
         }
 
         private List<Site> path(long stack) {
@@ -219,8 +254,10 @@ public record Flame(
             if (frames.isEmpty() || (own.isEmpty() && !allFrames)) {
                 path.add(Site.named(frames.isEmpty() ? "[no stack]" : "[libraries]", "native"));
             }
-            (allFrames || own.isEmpty() ? frames : own).stream()
- .filter(frame -> !frame.library() || !PLUMBING.contains(frame.function())).forEach(frame -> path.add(Site.of(frame)));
+            (allFrames || own.isEmpty() ? frames : own)
+                    .stream()
+                            .filter(frame -> !frame.library() || !PLUMBING.contains(frame.function()))
+                            .forEach(frame -> path.add(Site.of(frame)));
             if (own.isEmpty() && !allFrames && path.size() > 2) {
                 path.subList(1, path.size() - 1).clear();
             }

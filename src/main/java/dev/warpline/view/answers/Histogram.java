@@ -2,12 +2,12 @@ package dev.warpline.view.answers;
 
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
-import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Problem;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Index.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How long one kernel's launches took. Bars have equal widths, or equal ratios where the launches differ widely. */
@@ -68,7 +68,19 @@ public record Histogram(
                                         row.getLong(2),
                                         EventTracks.OPS.find(trace.index, row, 3)));
                     });
-            return new Histogram(ShortNames.of(kernel), facts[0], facts[1], facts[4], facts[5], logarithmic, bars);
+            return new Histogram(
+                    bars.stream()
+                            .map(Bar::example)
+                            .filter(Objects::nonNull)
+                            .map(Place::label)
+                            .findFirst()
+                            .orElse(kernel),
+                    facts[0],
+                    facts[1],
+                    facts[4],
+                    facts[5],
+                    logarithmic,
+                    bars);
         });
     }
 

@@ -2,6 +2,7 @@ package dev.warpline.view.answers;
 
 import dev.warpline.report.Unit;
 import dev.warpline.store.Database;
+import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.CounterTracks;
 import dev.warpline.view.index.Index;
@@ -89,10 +90,11 @@ public record Layout(long length, List<Group> groups) {
             processes.forEach(process -> byProcess.put(process, new ArrayList<>()));
             for (Track track : index.tracks) {
                 Kind kind = track.key().kind();
-                
+
                 if (kind == Kind.STEPS) {
                     groups.add(new Group("steps", "steps", "Steps", "", false, track.firstLane(), List.of()));
-                } else if (kind != Kind.CRITICAL) {
+                } else if (kind != Kind.CRITICAL
+                        && !(track.key().part().equals(Range.RECORDING) && events(List.of(track)) == 1)) {
                     byProcess
                             .computeIfAbsent(track.key().process(), _ -> new ArrayList<>())
                             .add(track);
@@ -129,14 +131,28 @@ public record Layout(long length, List<Group> groups) {
                         null,
                         List.of()));
             }
-            owned(tracks, kind -> !kind.onThread() && kind != Kind.COUNTER).forEach((owner, own) -> groups.add(group(
-   "d" + groups.size(), "gpu", deviceTitle(owner), name("device", process, owner.id), false, Kind.ACTIVITY, own)));
-   addThreads(groups, process, tracks);
-   owned(tracks, kind -> kind == Kind.COUNTER).forEach((owner, own) -> groups.add(group(
-   "c" + groups.size(), "counter", "Counters", owner.id == Row.NULL ? "" : deviceTitle(owner), false, Kind.ACTIVITY, own)));
-   }
+            owned(tracks, kind -> !kind.onThread() && kind != Kind.COUNTER)
+                    .forEach((owner, own) -> groups.add(group(
+                            "d" + groups.size(),
+                            "gpu",
+                            deviceTitle(owner),
+                            name("device", process, owner.id),
+                            false,
+                            Kind.ACTIVITY,
+                            own)));
+            addThreads(groups, process, tracks);
+            owned(tracks, kind -> kind == Kind.COUNTER)
+                    .forEach((owner, own) -> groups.add(group(
+                            "c" + groups.size(),
+                            "counter",
+                            "Counters",
+                            owner.id == Row.NULL ? "" : deviceTitle(owner),
+                            false,
+                            Kind.ACTIVITY,
+                            own)));
+        }
 
-   private void addThreads(List<Group> groups, long process, List<Track> tracks) {
+        private void addThreads(List<Group> groups, long process, List<Track> tracks) {
             List<Map.Entry<Owner, List<Track>>> threads =
                     new ArrayList<>(owned(tracks, Kind::onThread).entrySet());
             threads.sort(Comparator.comparing((Map.Entry<Owner, List<Track>> thread) ->
@@ -195,12 +211,18 @@ public record Layout(long length, List<Group> groups) {
             Comparator<Track.Key> order = Comparator.comparing((Track.Key key) -> key.owner() == Row.NULL)
                     .thenComparingLong(Track.Key::owner)
                     .thenComparing(key -> key.kind() == Kind.LAUNCHERS ? Kind.OPS : key.kind())
-                    .thenComparingLong(key -> key.kind().onStream() && !key.part().isEmpty() ? Long.parseLong(key.stream()) : Long.MAX_VALUE);
+                    .thenComparingLong(
+                            key -> key.kind().onStream() && !key.part().isEmpty()
+                                    ? Long.parseLong(key.stream())
+                                    : Long.MAX_VALUE);
             return tracks.stream()
                     .filter(track -> wanted.test(track.key().kind()))
                     .sorted(Comparator.comparing(Track::key, order))
                     .collect(Collectors.groupingBy(
-                            track -> new Owner(track.key().process(), track.key().owner()), LinkedHashMap::new, Collectors.toList()));
+                            track ->
+                                    new Owner(track.key().process(), track.key().owner()),
+                            LinkedHashMap::new,
+                            Collectors.toList()));
         }
 
         private String title(Track.Key key) {
@@ -211,7 +233,10 @@ public record Layout(long length, List<Group> groups) {
                 case FRAMES -> "Your code";
                 case CALLS -> "API calls";
                 case COUNTER -> CounterTracks.title(part);
- case LAUNCHERS -> part.endsWith(LaunchTracks.CODE) ? "From your code" : part.endsWith("layer") ? "From layers" : "From NVTX ranges";
+                case LAUNCHERS ->
+                    part.endsWith(LaunchTracks.CODE)
+                            ? "From your code"
+                            : part.endsWith("layer") ? "From layers" : "From NVTX ranges";
                 default ->
                     switch (part) {
                         case "nvtx" -> "NVTX";

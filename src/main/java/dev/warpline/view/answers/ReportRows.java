@@ -4,16 +4,17 @@ import dev.warpline.report.Column;
 import dev.warpline.report.Output;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
+import dev.warpline.report.Speedups;
 import dev.warpline.report.Terminal;
 import dev.warpline.report.Unit;
-import dev.warpline.symbols.ShortNames;
+import dev.warpline.symbols.DistinctNames;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,6 +31,7 @@ public record ReportRows(
         List<Column> columns,
         List<List<? extends @Nullable Object>> rows,
         Map<String, String> labels,
+        List<String> notes,
         boolean complete) {
     static final int MAX_ROWS = 5_000;
 
@@ -40,17 +42,22 @@ public record ReportRows(
         }
     }
 
-    static ReportRows of(List<Column> columns, List<List<? extends @Nullable Object>> rows) {
+    static ReportRows of(List<Column> columns, List<List<? extends @Nullable Object>> rows, List<String> notes) {
         List<List<? extends @Nullable Object>> shown = rows.subList(0, Math.min(rows.size(), MAX_ROWS));
-        Map<String, String> labels = new HashMap<>();
+        List<String> kernels = new ArrayList<>();
         for (int column = 0; column < columns.size(); column++) {
             for (List<? extends @Nullable Object> row : shown) {
                 if (columns.get(column).unit() == Unit.KERNEL && row.get(column) instanceof String name) {
-                    labels.computeIfAbsent(name, ShortNames::of);
+                    kernels.add(name);
                 }
             }
         }
-        return new ReportRows(columns, shown, labels, rows.size() <= MAX_ROWS);
+        return new ReportRows(columns, shown, DistinctNames.of(kernels), notes, rows.size() <= MAX_ROWS);
+    }
+
+    ReportRows first(int count) {
+        return new ReportRows(
+                columns, rows.subList(0, Math.min(count, rows.size())), labels, notes, rows.size() <= count);
     }
 
     /** The first rows, of those that pass any filter, in any order that is asked for. */
@@ -61,8 +68,9 @@ public record ReportRows(
                 ? order((int) question.position("sort", report.columns().size()), question.has("descending"))
                 : null;
         List<List<? extends @Nullable Object>> rows = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
         try {
-            produce(trace, question, row -> {
+            produce(trace, question, notes::add, row -> {
                 if (filter.isEmpty()
                         || row.stream()
                                 .anyMatch(value -> value instanceof String text
@@ -78,31 +86,43 @@ public record ReportRows(
                 }
             });
         } catch (Enough _) {
-            return of(report.columns(), rows);
+            return of(report.columns(), rows, notes);
         }
         if (order != null) {
             rows.sort(order);
         }
-        return of(report.columns(), rows);
+        return of(report.columns(), rows, notes);
     }
 
     /** All of a report, as {@code --format csv} prints it. */
     public static void csv(ViewedTrace trace, Question question, Writer file) throws IOException {
         PrintWriter out = new PrintWriter(file);
         Output output = Output.Format.CSV.open(report(question).columns(), new Terminal(out, 0, false));
-        produce(trace, question, output::row);
+        produce(trace, question, _ -> {}, output::row);
         output.end();
         if (out.checkError()) {
             throw new Problem("The CSV file could not be written.", "Make room in the folder for temporary files.");
         }
     }
 
-    private static void produce(ViewedTrace trace, Question question, Consumer<List<? extends @Nullable Object>> rows) {
+    private static void produce(
+            ViewedTrace trace,
+            Question question,
+            Consumer<String> notes,
+            Consumer<List<? extends @Nullable Object>> rows) {
         Report report = report(question);
         trace.analyse(question.filter(), scope -> {
-            report.rows().produce(scope, Report.Options.DEFAULT, rows);
+            report.rows().produce(scope, new Report.Options(false, false, false, speedups(question), notes), rows);
             return report;
         });
+    }
+
+    /** Written as for {@code --speedup}, with commas between. */
+    private static Map<String, Double> speedups(Question question) {
+        return Speedups.parse(Arrays.stream(question.text("speedup").split(","))
+                .map(String::strip)
+                .filter(one -> !one.isEmpty())
+                .toList());
     }
 
     private static Report report(Question question) {

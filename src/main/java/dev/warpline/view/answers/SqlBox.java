@@ -52,7 +52,7 @@ public final class SqlBox {
                             : value);
                     rows.add(row);
                 }
-                return ReportRows.of(columns, rows);
+                return ReportRows.of(columns, rows, List.of());
             });
         } catch (Problem problem) {
             throw explained(problem, limit);
@@ -64,7 +64,7 @@ public final class SqlBox {
         String files = Arrays.stream(Table.values())
                 .flatMap(table -> parts(trace, table).stream())
                 .map(part -> part.toAbsolutePath().toString())
-.flatMap(part -> Stream.of(Sql.text(part), Sql.literalPath(part)))
+                .flatMap(part -> Stream.of(Sql.text(part), Sql.literalPath(part)))
                 .collect(Collectors.joining(", "));
         database.execute("SET allowed_paths = [" + files + "]; SET temp_directory = ''; SET memory_limit = '1GB';"
                 + " SET autoload_known_extensions = false; SET enable_external_access = false;"
@@ -83,8 +83,10 @@ public final class SqlBox {
     private static void requireOneQuery(Database database, String sql) {
         String tree = "json_serialize_sql(" + Sql.text(sql) + ")";
         database.forEach(
-                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements'), EXISTS (FROM json_tree(" + tree + ")"
- + " WHERE key = 'type' AND suffix(value ->> '$', '_NODE') AND (value ->> '$') NOT IN " + QUERY_NODES + ") FROM (SELECT "
+                "SELECT t ->> 'error_type', t ->> 'error_message', json_array_length(t -> 'statements'), EXISTS (FROM json_tree("
+                        + tree + ")"
+                        + " WHERE key = 'type' AND suffix(value ->> '$', '_NODE') AND (value ->> '$') NOT IN "
+                        + QUERY_NODES + ") FROM (SELECT "
                         + tree + " AS t)",
                 row -> {
                     if ("parser".equals(row.getString(1))) {

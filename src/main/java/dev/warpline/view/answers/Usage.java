@@ -1,5 +1,6 @@
 package dev.warpline.view.answers;
 
+import dev.warpline.view.index.AnalysisTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Name;
 import dev.warpline.view.index.Track;
@@ -12,7 +13,7 @@ import java.util.Map;
 
 /** How the devices spent each equal slice of the run: working, or idle for some cause. */
 public record Usage(long length, List<Series> series) {
-    private static final int SLICES = 360;
+    private static final int SLICES = 240;
 
     /** @param shares of each slice, in thousandths, on average over the devices */
     public record Series(String label, String style, long[] shares) {}
@@ -25,7 +26,7 @@ public record Usage(long length, List<Series> series) {
             for (Track track : index.tracks(kind)) {
                 index.reader(track.firstLane()).events(0, index.span.length(), event -> {
                     Name name = index.names.get(event.name);
-                    labels.putIfAbsent(name.style(), name.text());
+                    labels.computeIfAbsent(name.style(), _ -> name.text().split(AnalysisTracks.SEPARATOR, 2)[0]);
                     double[] slices = times.computeIfAbsent(name.style(), _ -> new double[SLICES]);
                     for (int slice = (int) Math.max(0, event.start / width);
                             slice < SLICES && slice * width < event.end;

@@ -31,7 +31,9 @@ final class Chart {
     /** @param follows whether it may be joined to the stack before it */
     void add(long start, long end, List<Level> levels, long id, boolean follows) {
         int same = 0;
-        while (follows && same < Math.min(levels.size(), open.size()) && open.get(same).level.equals(levels.get(same))) {
+        while (follows
+                && same < Math.min(levels.size(), open.size())
+                && open.get(same).level.equals(levels.get(same))) {
             same++;
         }
         closeFrom(same);

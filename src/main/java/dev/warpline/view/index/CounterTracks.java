@@ -23,20 +23,24 @@ public final class CounterTracks {
               WHERE time_ns IS NOT NULL GROUP BY process, device, kind, time_ns
             ) WHERE time_ns IS NOT NULL AND isfinite(value) ORDER BY time_ns""";
 
-    private static final Map<String, String> WORDS = Map.of("w", "(W)", "mhz", "(MHz)", "c", "(°C)", "percent", "(%)",
-        "sm", "SM", "gpu", "GPU", "cpu", "CPU", "pcie", "PCIe", "torch", "PyTorch");
+    private static final Map<String, String> WORDS = Map.of(
+            "w", "(W)", "mhz", "(MHz)", "c", "(°C)", "percent", "(%)", "sm", "SM", "gpu", "GPU", "cpu", "CPU", "pcie",
+            "PCIe", "torch", "PyTorch");
 
     private record Reading(long time, long longest, double value) {}
 
     private CounterTracks() {}
 
     public static Unit unit(String counter) {
-        return counter.endsWith("bytes") ? Unit.BYTES : counter.endsWith("bytes_per_second") ? Unit.BYTES_PER_SECOND : Unit.COUNT;
+        return counter.endsWith("bytes")
+                ? Unit.BYTES
+                : counter.endsWith("bytes_per_second") ? Unit.BYTES_PER_SECOND : Unit.COUNT;
     }
 
     /** Such as {@code SM clock (MHz)} for {@code sm_clock_mhz}. */
     public static String title(String counter) {
-        String title = Arrays.stream(counter.replaceFirst("_bytes(_per_second)?$", "").split("_"))
+        String title = Arrays.stream(
+                        counter.replaceFirst("_bytes(_per_second)?$", "").split("_"))
                 .map(word -> WORDS.getOrDefault(word, word))
                 .collect(Collectors.joining(" "));
         return title.isEmpty() ? counter : title.substring(0, 1).toUpperCase(Locale.ROOT) + title.substring(1);

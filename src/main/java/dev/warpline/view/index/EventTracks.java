@@ -1,6 +1,7 @@
 package dev.warpline.view.index;
 
 import dev.warpline.store.Database;
+import dev.warpline.symbols.DistinctNames;
 import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
@@ -130,13 +131,23 @@ public final class EventTracks {
                 + " (row_number() OVER (ORDER BY time DESC, name, style) - 1) AS number"
                 + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time FROM drawn GROUP BY ALL"
                 + " ORDER BY time DESC, name, style LIMIT " + MAX_NAMES + ")");
+        Map<String, String> kernels = DistinctNames.of(
+                source.kind != Kind.OPS
+                        ? List.of()
+                        : database.list(
+                                "SELECT name FROM drawn_names WHERE style = 'kernel' AND name IS NOT NULL",
+                                row -> row.getString(1)));
         database.forEach("SELECT name, style, n, time / n FROM drawn_names ORDER BY number", row -> {
             String text = Objects.requireNonNullElse(row.getString(1), "[unnamed]");
             String style = Objects.requireNonNullElse(row.getString(2), "call");
             boolean isKernel = source.kind == Kind.OPS && style.equals("kernel");
             boolean isRare = total >= FEWEST_FOR_RARITY && row.getLong(3) <= Math.max(2, total / RARE);
             names.add(new Known(
-                    index.name(source.kind, text, label(source.kind == Kind.OPS ? operationLabel(text) : text), style),
+                    index.name(
+                            source.kind,
+                            text,
+                            label(source.kind == Kind.OPS ? kernels.getOrDefault(text, operationLabel(text)) : text),
+                            style),
                     !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) (SLOW * row.getDouble(4))));
         });
     }

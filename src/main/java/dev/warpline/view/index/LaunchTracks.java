@@ -17,7 +17,8 @@ public final class LaunchTracks {
     private static final List<String> MARKS = List.of("nvtx", "layer");
 
     private static final String MARKED = "ranges WHERE source IN ('nvtx', 'layer') AND end_ns > start_ns";
-    private static final int MAX_DEPTH = 5;
+    private static final int MAX_DEPTH = 4;
+    private static final int MAX_ANCESTORS = 32;
     private static final int MAX_NAMES = 100_000;
     /** A stream with less than this share of its process's GPU time goes without. */
     private static final double LEAST_SHARE = 0.02;
@@ -27,6 +28,8 @@ public final class LaunchTracks {
     private final IndexWriter index;
     private final List<Stream> streams = new ArrayList<>();
     private final List<Integer> markNames = new ArrayList<>();
+    /** From a layer's name to that of the layer around it. */
+    private final Map<Integer, Integer> parents = new HashMap<>();
     /** By stack: forward, then backward. */
     private final Map<Long, List<Level>> lines = new HashMap<>();
 
@@ -57,7 +60,8 @@ public final class LaunchTracks {
         String columns = "s.number, o.start_ns AS start_ns, o.end_ns AS end_ns, o.stack_id, o.backward::BIGINT";
         database.scan(
                 markNames.isEmpty()
-                        ? "SELECT 0::BIGINT, 0::BIGINT, %s, 0::BIGINT FROM %s WHERE o.end_ns IS NOT NULL ORDER BY start_ns".formatted(columns, work)
+                        ? "SELECT 0::BIGINT, 0::BIGINT, %s, 0::BIGINT FROM %s WHERE o.end_ns IS NOT NULL ORDER BY start_ns"
+                                .formatted(columns, work)
                         : """
                         SELECT * EXCLUDE (tie) FROM (
                           SELECT o.process, c.thread, %s, coalesce(c.start_ns, o.start_ns) AS time_ns, o.start_ns AS tie
@@ -75,35 +79,50 @@ public final class LaunchTracks {
     }
 
     private void nameLines(Database database) {
-        Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM gpu_ops)").forEach((id, frames) -> {
-            String text = frames.getLast().title();
-            String backward = "backward of " + text;
-            lines.put(id, List.of(
-                    new Level(index.name(Kind.LAUNCHERS, text, text, "frame"), 0),
-                    new Level(index.name(Kind.LAUNCHERS, backward, backward, "backward"), 0)));
-        });
+        Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM gpu_ops)")
+                .forEach((id, frames) -> {
+                    String text = frames.getLast().title();
+                    String backward = "backward of " + text;
+                    lines.put(
+                            id,
+                            List.of(
+                                    new Level(index.name(Kind.LAUNCHERS, text, text, "frame"), 0),
+                                    new Level(index.name(Kind.LAUNCHERS, backward, backward, "backward"), 0)));
+                });
     }
 
     private void nameMarks(Database database) {
         database.execute("CREATE OR REPLACE TABLE launch_marks AS SELECT *, row_number() OVER () - 1 AS number FROM"
                 + " (SELECT source, name FROM " + MARKED + " AND name IS NOT NULL GROUP BY ALL"
                 + " ORDER BY sum(end_ns - start_ns) DESC LIMIT " + MAX_NAMES + ")");
-        database.forEach("SELECT source, name FROM launch_marks ORDER BY number", row -> markNames.add(
-                index.name(Kind.LAUNCHERS, row.getString(2), EventTracks.label(row.getString(2)), "range:" + row.getString(1))));
+        database.forEach(
+                "SELECT source, name FROM launch_marks ORDER BY number",
+                row -> markNames.add(index.name(
+                        Kind.LAUNCHERS,
+                        row.getString(2),
+                        EventTracks.label(row.getString(2)),
+                        "range:" + row.getString(1))));
+        database.scan(
+                "SELECT DISTINCT m.number, p.number FROM layers l JOIN launch_marks m USING (name) JOIN launch_marks p ON p.name = l.parent WHERE m.source = 'layer' AND p.source = 'layer'",
+                row -> parents.put(markNames.get((int) row[0]), markNames.get((int) row[1])));
     }
 
     private void chooseStreams(Database database) {
         database.execute("CREATE OR REPLACE TABLE launch_streams AS SELECT *, row_number() OVER () - 1 AS number FROM"
                 + " (SELECT process, device, stream FROM gpu_ops WHERE stream IS NOT NULL GROUP BY process, device, stream QUALIFY"
-                + " sum(end_ns - start_ns) >= " + LEAST_SHARE + " * sum(sum(end_ns - start_ns)) OVER (PARTITION BY process, device))");
+                + " sum(end_ns - start_ns) >= " + LEAST_SHARE
+                + " * sum(sum(end_ns - start_ns)) OVER (PARTITION BY process, device))");
         database.forEach("SELECT process, device, stream FROM launch_streams ORDER BY number", row -> {
             Key key = new Key(Kind.LAUNCHERS, row.getLong(1), row.getLong(2), row.getString(3));
-            streams.add(new Stream(chart(key, CODE), MARKS.stream().map(source -> chart(key, source)).toList()));
+            streams.add(new Stream(
+                    chart(key, CODE),
+                    MARKS.stream().map(source -> chart(key, source)).toList()));
         });
     }
 
     private Chart chart(Key stream, String source) {
-        return new Chart(index.track(new Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
+        return new Chart(
+                index.track(new Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
     }
 
     /**
@@ -125,16 +144,28 @@ public final class LaunchTracks {
             return;
         }
         List<Level> line = lines.get(row[5]);
-        stream.code.add(start, end, line == null ? List.of() : List.of(line.get(row[6] == 1 ? 1 : 0)), row[5],
+        stream.code.add(
+                start,
+                end,
+                line == null ? List.of() : List.of(line.get(row[6] == 1 ? 1 : 0)),
+                row[5],
                 start - LONGEST_PAUSE_NS < stream.code.until());
         for (int source = 0; source < MARKS.size(); source++) {
             List<Level> levels = new ArrayList<>();
             for (Mark mark : marks) {
-                if (mark.source == source && levels.size() < MAX_DEPTH) {
+                if (mark.source == source) {
                     levels.add(mark.level);
                 }
             }
-            stream.marks.get(source).add(start, end, levels, row[5], true);
+            // The backward pass has ranges only for the innermost layers.
+            while (!levels.isEmpty()
+                    && levels.size() < MAX_ANCESTORS
+                    && parents.containsKey(levels.getFirst().name())) {
+                levels.addFirst(new Level(parents.get(levels.getFirst().name()), 0));
+            }
+            stream.marks
+                    .get(source)
+                    .add(start, end, levels.subList(0, Math.min(MAX_DEPTH, levels.size())), row[5], true);
         }
     }
 }

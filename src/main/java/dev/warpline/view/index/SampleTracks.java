@@ -34,10 +34,13 @@ public final class SampleTracks {
     public static void add(Database database, IndexWriter index) {
         Map<Long, List<Level>> lines = new HashMap<>();
         Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM samples)")
-                .forEach((id, frames) -> lines.put(id, frames.stream()
-                        .skip(Math.max(0, frames.size() - MAX_DEPTH))
-                        .map(frame -> new Level(index.name(Kind.FRAMES, frame.title(), frame.title(), "frame"), 0))
-                        .toList()));
+                .forEach((id, frames) -> lines.put(
+                        id,
+                        frames.stream()
+                                .skip(Math.max(0, frames.size() - MAX_DEPTH))
+                                .map(frame ->
+                                        new Level(index.name(Kind.FRAMES, frame.title(), frame.title(), "frame"), 0))
+                                .toList()));
         Map<String, Integer> states = new HashMap<>();
         Map<Key, Chart> charts = new HashMap<>();
         database.forEach(
@@ -55,7 +58,9 @@ public final class SampleTracks {
                         Chart chart = charts.computeIfAbsent(key, _ -> new Chart(index.track(key)));
                         boolean follows = end - weight - weight / 2 <= chart.until();
                         // A state is kept apart for each stack, so that selecting one shows what was sampled there.
-                        List<Level> levels = kind == Kind.STATES ? List.of(new Level(state, stack)) : lines.getOrDefault(stack, List.of());
+                        List<Level> levels = kind == Kind.STATES
+                                ? List.of(new Level(state, stack))
+                                : lines.getOrDefault(stack, List.of());
                         chart.add(follows ? chart.until() : end - weight, end, levels, stack, follows);
                     }
                 });

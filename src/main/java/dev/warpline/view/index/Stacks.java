@@ -27,7 +27,11 @@ public final class Stacks {
         /** Such as {@code loss.backward() · train.py:41}. */
         String title() {
             return EventTracks.label(label())
-                    + (file == null ? "" : " · " + file.substring(file.lastIndexOf('/') + 1) + (line > 0 ? ":" + line : ""));
+                    + (file == null
+                            ? ""
+                            : AnalysisTracks.SEPARATOR
+                                    + file.substring(file.lastIndexOf('/') + 1)
+                                    + (line > 0 ? ":" + line : ""));
         }
 
         /** The code itself says most about a line of the user's. */

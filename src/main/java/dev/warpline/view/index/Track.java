@@ -17,8 +17,8 @@ public record Track(Key key, int firstLane, int lanes) {
         CALLS;
 
         public boolean onStream() {
- return this == OPS || this == LAUNCHERS;
-}
+            return this == OPS || this == LAUNCHERS;
+        }
 
         public boolean onThread() {
             return compareTo(STATES) >= 0;
@@ -37,7 +37,11 @@ public record Track(Key key, int firstLane, int lanes) {
 
         /** The track that says when this one's stream or thread is on the critical path. */
         public Key onCriticalPath() {
-            return new Key(Kind.CRITICAL, process, owner, kind.onThread() ? "thread" : kind.onStream() ? "stream " + stream() : "none");
+            return new Key(
+                    Kind.CRITICAL,
+                    process,
+                    owner,
+                    kind.onThread() ? "thread" : kind.onStream() ? "stream " + stream() : "none");
         }
     }
 

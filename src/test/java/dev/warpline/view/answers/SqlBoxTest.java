@@ -38,7 +38,12 @@ class SqlBoxTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT message FROM notices", "FROM notices, range(1); -- why", "WITH n AS (FROM notices) FROM n UNION ALL FROM n"})
+    @ValueSource(
+            strings = {
+                "SELECT message FROM notices",
+                "FROM notices, range(1); -- why",
+                "WITH n AS (FROM notices) FROM n UNION ALL FROM n"
+            })
     void readsTheTrace(String sql) {
         assertThat(SqlBox.run(trace, sql, PATIENT).rows().toString()).contains("hello");
     }
@@ -46,37 +51,42 @@ class SqlBoxTest {
     @Test
     void describesTheTables() {
         assertThat(SqlBox.run(trace, "SHOW TABLES", PATIENT).rows().toString()).contains("gpu_ops");
-        assertThat(SqlBox.run(trace, "DESCRIBE calls", PATIENT).rows().toString()).contains("call_id");
+        assertThat(SqlBox.run(trace, "DESCRIBE calls", PATIENT).rows().toString())
+                .contains("call_id");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "FROM 'FOLDER/private.csv'",
-        "FROM read_text('FOLDER/private.csv')",
-        "SELECT (SELECT 1 FROM glob('FOLDER/*'))",
-        "DESCRIBE FROM read_csv('FOLDER/private.csv')",
-        "FROM query('FROM notices')",
-        "FROM enable_logging(storage = 'file', storage_path = 'PART')",
-        "COPY (SELECT 1) TO 'FOLDER/new.csv'",
-        "COPY (SELECT 1) TO 'PART'",
-        "SELECT 1; COPY (SELECT 1) TO 'PART'",
-        "ATTACH 'FOLDER/new.db'",
-        "SET enable_external_access = true",
-        "DROP VIEW notices",
-        "WITH made AS (COPY (SELECT 1) TO 'PART') SELECT 1",
-        ""
-    })
+    @ValueSource(
+            strings = {
+                "FROM 'FOLDER/private.csv'",
+                "FROM read_text('FOLDER/private.csv')",
+                "SELECT (SELECT 1 FROM glob('FOLDER/*'))",
+                "DESCRIBE FROM read_csv('FOLDER/private.csv')",
+                "FROM query('FROM notices')",
+                "FROM enable_logging(storage = 'file', storage_path = 'PART')",
+                "COPY (SELECT 1) TO 'FOLDER/new.csv'",
+                "COPY (SELECT 1) TO 'PART'",
+                "SELECT 1; COPY (SELECT 1) TO 'PART'",
+                "ATTACH 'FOLDER/new.db'",
+                "SET enable_external_access = true",
+                "DROP VIEW notices",
+                "WITH made AS (COPY (SELECT 1) TO 'PART') SELECT 1",
+                ""
+            })
     void readsNoOtherFileAndWritesNone(String sql) throws IOException {
         byte[] before = Files.readAllBytes(part);
         String aimed = sql.replace("FOLDER", folder.toString()).replace("PART", part.toString());
-        assertThatThrownBy(() -> SqlBox.run(trace, aimed, PATIENT)).isInstanceOf(Problem.class).hasMessageStartingWith("This box");
+        assertThatThrownBy(() -> SqlBox.run(trace, aimed, PATIENT))
+                .isInstanceOf(Problem.class)
+                .hasMessageStartingWith("This box");
         assertThat(part).hasBinaryContent(before);
         assertThat(Folders.list(folder, "")).hasSize(2);
     }
 
     @Test
     void stopsAtItsTimeLimit() {
-        assertThatThrownBy(() -> SqlBox.run(trace, "SELECT sum(hash(range)) FROM range(1_000_000_000_000_000)", Duration.ofSeconds(1)))
+        assertThatThrownBy(() -> SqlBox.run(
+                        trace, "SELECT sum(hash(range)) FROM range(1_000_000_000_000_000)", Duration.ofSeconds(1)))
                 .hasMessageContaining("limit of 1 s");
     }
 
@@ -90,6 +100,7 @@ class SqlBoxTest {
     @Test
     void namesAMistakeWithoutItsOwnWrapping() {
         assertThatThrownBy(() -> SqlBox.run(trace, "SELECT nmae FROM calls", PATIENT))
-                .hasMessageContaining("nmae").hasMessageNotContaining("TEMP TABLE");
+                .hasMessageContaining("nmae")
+                .hasMessageNotContaining("TEMP TABLE");
     }
 }

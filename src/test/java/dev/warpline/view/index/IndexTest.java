@@ -69,9 +69,13 @@ class IndexTest {
         List<long[]> events = events(seed, 1 + random.nextInt(3000));
         long from = random.nextLong(events.getLast()[1] + 1);
         long to = from + (long) Math.exp(random.nextDouble(17));
-        withIndex(events, index -> assertThat(picture(index, from, to, 0).stream().map(cell -> List.of(cell.start, cell.end)))
-                .isEqualTo(events.stream().filter(event -> event[1] >= from && event[0] <= to)
-                        .map(event -> List.of(event[0], event[1])).toList()));
+        withIndex(
+                events,
+                index -> assertThat(picture(index, from, to, 0).stream().map(cell -> List.of(cell.start, cell.end)))
+                        .isEqualTo(events.stream()
+                                .filter(event -> event[1] >= from && event[0] <= to)
+                                .map(event -> List.of(event[0], event[1]))
+                                .toList()));
     }
 
     @Property(tries = 60, seed = "2")
@@ -83,9 +87,15 @@ class IndexTest {
             List<Cell> cells = picture(index, 0, Long.MAX_VALUE, pixelNs);
             assertThat(cells.stream().mapToLong(cell -> cell.count).sum()).isEqualTo(events.size());
             assertThat(cells.stream().mapToLong(cell -> cell.busy).sum())
-                    .isEqualTo(events.stream().mapToLong(event -> event[1] - event[0]).sum());
-            assertThat(cells.stream().filter(cell -> cell.count == 1 && cell.busy > pixelNs).count())
-                    .isEqualTo(events.stream().filter(event -> event[1] - event[0] > pixelNs).count());
+                    .isEqualTo(events.stream()
+                            .mapToLong(event -> event[1] - event[0])
+                            .sum());
+            assertThat(cells.stream()
+                            .filter(cell -> cell.count == 1 && cell.busy > pixelNs)
+                            .count())
+                    .isEqualTo(events.stream()
+                            .filter(event -> event[1] - event[0] > pixelNs)
+                            .count());
             assertThat(cells).allMatch(cell -> cell.count == 1 || cell.end - cell.start <= 2 * pixelNs);
         });
     }
@@ -97,7 +107,8 @@ class IndexTest {
         events.get(rare)[2] = Cell.NOTABLE;
         withIndex(events, index -> {
             for (long pixelNs = 1; pixelNs < 1L << 34; pixelNs *= 16) {
-                assertThat(picture(index, 0, Long.MAX_VALUE, pixelNs)).anyMatch(cell -> cell.pick == rare && cell.flags == Cell.NOTABLE);
+                assertThat(picture(index, 0, Long.MAX_VALUE, pixelNs))
+                        .anyMatch(cell -> cell.pick == rare && cell.flags == Cell.NOTABLE);
             }
         });
     }

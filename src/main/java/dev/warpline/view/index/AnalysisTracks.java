@@ -1,0 +1,134 @@
+package dev.warpline.view.index;
+
+import dev.warpline.analysis.Figures;
+import dev.warpline.analysis.Idle;
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.SlowSteps;
+import dev.warpline.analysis.Span;
+import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.CriticalPath;
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import dev.warpline.view.index.IndexWriter.TrackWriter;
+import dev.warpline.view.index.Track.Key;
+import dev.warpline.view.index.Track.Kind;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Indexes what the analyses find: steps, the causes of idle gaps, and the critical path. */
+public final class AnalysisTracks {
+    /** Stands between a name and what is added to it, such as a line. */
+    public static final String SEPARATOR = " · ";
+
+    /** Later steps share one name, unless they are slow. */
+    private static final int MAX_NAMED_STEPS = 20_000;
+
+    private AnalysisTracks() {}
+
+    /** They are left out of a trace that is too large for the analyses. */
+    public static boolean fit(Database database) {
+        return Graph.eventsIn(database) <= Graph.mostEvents();
+    }
+
+    public static void add(Scope scope, IndexWriter index) {
+        if (!fit(scope.database())) {
+            return;
+        }
+        Graph graph = Graph.of(scope);
+        if (graph.ops.count > 0) {
+            HostTime host = HostTime.of(graph, scope.database());
+            addSteps(graph, host, Steps.of(graph, scope.database()), index);
+            addIdle(graph, host, scope.database(), index);
+            addCriticalPath(graph, index);
+        }
+    }
+
+    private static void addSteps(Graph graph, HostTime host, Steps steps, IndexWriter index) {
+        Map<Integer, String> reasons = SlowSteps.explain(graph, host, steps);
+        TrackWriter track = index.track(new Key(Kind.STEPS, Row.NULL, Row.NULL, steps.origin));
+        for (int step = 0; step < steps.count; step++) {
+            Steps.Kind kind = steps.kind(step);
+            String label = step < MAX_NAMED_STEPS || kind != Steps.Kind.STEADY
+                    ? "Step " + (step + 1) + SEPARATOR + Figures.time((double) steps.duration(step))
+                    : "Step";
+            String text = reasons.containsKey(step) ? label + SEPARATOR + reasons.get(step) : label;
+            int name = index.name(Kind.STEPS, text, text, "step:" + kind.name().toLowerCase(Locale.ROOT));
+            track.addTo(
+                    0,
+                    steps.start[step],
+                    steps.end[step],
+                    name,
+                    kind == Steps.Kind.OUTLIER ? Cell.NOTABLE : 0,
+                    Row.NULL);
+        }
+    }
+
+    private static void addIdle(Graph graph, HostTime host, Database database, IndexWriter index) {
+        // Any stack that ends in a line serves to find that line again.
+        long[] stacks = new long[graph.sites.count()];
+        database.scan("SELECT DISTINCT stack_id FROM stacks", row -> stacks[graph.sites.ofStack(row[0])] = row[0]);
+        stacks[0] = Row.NULL;
+        List<Chart> charts = graph.ops.gpus.stream()
+                .map(gpu -> new Chart(index.track(new Key(Kind.IDLE, gpu.process(), gpu.device(), ""))))
+                .toList();
+        Map<Long, List<Chart.Level>> names = new HashMap<>();
+        Idle.ofEachDevice(graph, host, (gpu, start, end, cause, site) -> {
+            List<Chart.Level> name = names.computeIfAbsent((long) site << 8 | cause.ordinal(), _ -> {
+                String text = site == 0
+                        ? cause.label
+                        : cause.label + SEPARATOR + graph.sites.get(site).label();
+                return List.of(new Chart.Level(
+                        index.name(Kind.IDLE, text, text, "idle:" + cause.name().toLowerCase(Locale.ROOT)), 0));
+            });
+            charts.get(gpu)
+                    .add(
+                            start,
+                            end,
+                            name,
+                            stacks[site],
+                            start == charts.get(gpu).until());
+        });
+        charts.forEach(Chart::close);
+    }
+
+    private static void addCriticalPath(Graph graph, IndexWriter index) {
+        Map<Object, Key> keys = new HashMap<>();
+        // The path comes last first.
+        Map<Key, Deque<Span>> stretches = new LinkedHashMap<>();
+        CriticalPath.walk(graph, (start, end, part, row) -> {
+            if (row < 0 || end <= start) {
+                return;
+            }
+            Key key = part.namesOperation()
+                    ? keys.computeIfAbsent(graph.ops.stream(row), _ -> keyOf(graph.ops.stream(row)))
+                    : keys.computeIfAbsent(graph.calls.caller(row), _ -> keyOf(graph.calls.caller(row)));
+            Deque<Span> own = stretches.computeIfAbsent(key, _ -> new ArrayDeque<>());
+            own.addFirst(new Span(
+                    start,
+                    !own.isEmpty() && own.getFirst().start() <= end
+                            ? own.removeFirst().end()
+                            : end));
+        });
+        int name = index.name(Kind.CRITICAL, "Critical path", "Critical path", "critical");
+        stretches.forEach((key, own) ->
+                own.forEach(span -> index.track(key).addTo(0, span.start(), span.end(), name, 0, Row.NULL)));
+    }
+
+    private static Key keyOf(Operations.Stream stream) {
+        String part = stream.stream() == Row.NULL ? "" : String.valueOf(stream.stream());
+        return new Key(Kind.OPS, stream.process(), stream.device(), part).onCriticalPath();
+    }
+
+    private static Key keyOf(Calls.Caller caller) {
+        return new Key(Kind.CALLS, caller.process(), caller.thread(), "").onCriticalPath();
+    }
+}
