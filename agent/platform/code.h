@@ -1,19 +1,7 @@
 // What walking a native stack needs of the system.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-// `frame` is the frame pointer register, or 0 where it is not known.
-struct os_registers {
-    uintptr_t instruction;
-    uintptr_t stack;
-    uintptr_t frame;
-};
-
-#define OS_READ_REGISTERS(registers)                                                                                   \
-    __asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0"                                                  \
-                     : "=&a"((registers).instruction), "=&c"((registers).stack), "=&d"((registers).frame))
+#include "platform/processor.h"
 
 struct os_code {
     const char *path;

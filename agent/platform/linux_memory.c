@@ -11,8 +11,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096 };
-
 static int open_file(const char *path, int flags) {
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
 }
@@ -33,8 +31,9 @@ void os_free(void *memory, size_t bytes) {
 void os_zero_pages(void *memory, size_t bytes) {
     KEEP_ERRNO;
     char *start = memory;
-    size_t head = -(uintptr_t)start % PAGE_BYTES;
-    size_t whole = bytes > head ? (bytes - head) / PAGE_BYTES * PAGE_BYTES : 0;
+    size_t page = (size_t)getpagesize();
+    size_t head = -(uintptr_t)start % page;
+    size_t whole = bytes > head ? (bytes - head) / page * page : 0;
     if (whole == 0 || madvise(start + head, whole, MADV_DONTNEED) != 0) {
         memset(start, 0, bytes);
         return;
@@ -154,7 +153,7 @@ void os_list_folder(const char *path, void (*visit)(const char *name, void *cont
 
 bool os_patch(void *to, const void *from, size_t bytes) {
     KEEP_ERRNO;
-    size_t into_page = (uintptr_t)to % PAGE_BYTES;
+    size_t into_page = (uintptr_t)to % (size_t)getpagesize();
     // The pages stay writable: their old protection is not known, and they may share a page with variables.
     if (mprotect((char *)to - into_page, into_page + bytes, PROT_READ | PROT_WRITE) != 0) {
         return false;

@@ -65,16 +65,18 @@ static uint8_t state_in(long call, const uintptr_t *arguments) {
     case SYS_semtimedop: return STATE_LOCK;
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
-    case SYS_pause:
     case SYS_rt_sigsuspend:
     case SYS_rt_sigtimedwait: return STATE_SLEEP;
-    case SYS_select:
     case SYS_pselect6: return arguments[0] ? STATE_IO : STATE_SLEEP;
-    case SYS_poll:
     case SYS_ppoll: return arguments[1] ? STATE_IO : STATE_SLEEP;
     case SYS_wait4:
-    case SYS_waitid:
+    case SYS_waitid: return STATE_CHILD;
+#ifdef __x86_64__ // newer processors never had these
+    case SYS_pause: return STATE_SLEEP;
+    case SYS_select: return state_in(SYS_pselect6, arguments);
+    case SYS_poll: return state_in(SYS_ppoll, arguments);
     case SYS_vfork: return STATE_CHILD;
+#endif
     default: return STATE_IO;
     }
 }
@@ -103,11 +105,9 @@ struct os_thread_activity os_look_at_thread(uint32_t thread) {
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)number;
     KEEP_ERRNO;
-    const greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     if (info->si_code == SI_TIMER) {
-        atomic_load (&interrupt_handler)(
-            info->si_value.sival_ptr,
-            &(struct os_registers){(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]});
+        atomic_load (&interrupt_handler)(info->si_value.sival_ptr,
+                                         &OS_INTERRUPTED_REGISTERS(((ucontext_t *)context)->uc_mcontext));
     }
 }
 

@@ -1,12 +1,13 @@
 #include "stacks/eh_frame.h"
 
-enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_ADDRESS = 16, MAX_REMEMBERED = 8 };
+enum { MAX_REMEMBERED = 8 };
 enum { FORM_MASK = 0x0f, PC_RELATIVE = 0x10, RELATION_MASK = 0x70, OMITTED = 0xff, INDEX_FORM = 0x3b };
 
 struct state {
     uint8_t base;
     int64_t offset;
     int64_t saved_pointer;
+    int64_t saved_return;
     bool outermost;
 };
 
@@ -60,12 +61,16 @@ static uintptr_t pointer(const uint8_t **at, uint8_t form) {
 static void save_register(struct program *program, uint64_t number, int64_t factor) {
     if (number == FRAME_POINTER) {
         program->state.saved_pointer = factor * program->data_alignment;
+    } else if (number == RETURN_ADDRESS) {
+        program->state.saved_return = factor * program->data_alignment;
     }
 }
 
 static void restore_register(struct program *program, uint64_t number) {
     if (number == FRAME_POINTER) {
         program->state.saved_pointer = program->initial.saved_pointer;
+    } else if (number == RETURN_ADDRESS) {
+        program->state.saved_return = program->initial.saved_return;
     }
 }
 
@@ -92,7 +97,8 @@ static bool run_extended(struct program *program, uint8_t operation) {
     struct state *state = &program->state;
     uint64_t number = 0;
     switch (operation) {
-    case 0x00: return true;
+    case 0x00:
+    case 0x2d: return true; // on aarch64, the return address is signed from here on
     case 0x01: program->location = pointer(at, program->pointer_form); return true;
     case 0x02:
     case 0x03:
@@ -220,5 +226,6 @@ void eh_frame_find_rule(const uint8_t *index, struct unwind_rule *rule) {
         rule->base = program.state.outermost ? BASE_OUTERMOST : program.state.base;
         rule->frame_offset = (int32_t)program.state.offset;
         rule->saved_pointer_offset = (int32_t)program.state.saved_pointer;
+        rule->return_offset = (int32_t)program.state.saved_return;
     }
 }

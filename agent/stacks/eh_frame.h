@@ -1,4 +1,4 @@
-// Reads DWARF call frame information, as far as x86-64 code needs it to find a caller.
+// Reads DWARF call frame information, as far as compiled code needs it to find a caller.
 #pragma once
 
 #include "stacks/stacks.h"

@@ -54,23 +54,15 @@ __attribute__((no_sanitize("address", "thread"))) static uintptr_t word_at(const
 }
 
 static bool follows_a_call(uintptr_t address) {
-    enum { DIRECT_CALL = 0xe8, INDIRECT = 0xff, OPERATION_BITS = 0x38, CALL_OPERATION = 0x10 };
-    uint8_t before[7];
-    if (!peek(false, before, address - sizeof before, sizeof before)) {
-        return false;
-    }
-    bool found = before[2] == DIRECT_CALL;
-    for (size_t i = 0; i + 1 < sizeof before; i++) {
-        found |= before[i] == INDIRECT && (before[i + 1] & OPERATION_BITS) == CALL_OPERATION;
-    }
-    return found;
+    uint8_t before[LONGEST_CALL];
+    return peek(false, before, address - sizeof before, sizeof before) && ends_in_a_call(before);
 }
 
 // The system tells only two registers of a sleeping thread. Where the frame pointer is needed before any frame has
 // saved it, take the nearest place that looks like a saved frame pointer with its return address.
 static uintptr_t guess_frame_pointer(struct stack_walker *walker, const struct stack_view *view, uintptr_t stack) {
     for (uintptr_t at = (stack + 15) & ~(uintptr_t)15; at < stack + MAX_SCAN_BYTES; at += 16) {
-        uintptr_t caller = word_at(view, at + 8);
+        uintptr_t caller = without_signature(word_at(view, at + 8));
         bool on_stack = caller - view->registers.stack < view->bytes;
         if (caller > 0xffff && !on_stack && native_code_at(walker, caller - 1) && follows_a_call(caller)) {
             return at;
@@ -93,7 +85,8 @@ void native_add_frames(struct stack_walker *walker, const struct stack_view *vie
         }
         if (rule.base == BASE_UNKNOWN) {
             // Generated code has no table, but often keeps a frame pointer.
-            rule = (struct unwind_rule){.base = BASE_FRAME, .frame_offset = 16, .saved_pointer_offset = -16};
+            rule = (struct unwind_rule){
+                .base = BASE_FRAME, .frame_offset = 16, .saved_pointer_offset = -16, .return_offset = -8};
         } else if (rule.base != BASE_STACK && !now.frame) {
             now.frame = guess_frame_pointer(walker, view, now.stack);
         }
@@ -106,10 +99,13 @@ void native_add_frames(struct stack_walker *walker, const struct stack_view *vie
             // Below the stack pointer it has been popped already.
             now.frame = saved >= now.stack ? word_at(view, saved) : now.frame;
         }
-        if (caller <= now.stack) {
+        // Only a function that calls no other can do without any stack.
+        if (caller < now.stack + (rule.return_offset != 0)) {
             return;
         }
-        now.instruction = word_at(view, caller - sizeof(uintptr_t));
+        uintptr_t saved_return = caller + (uintptr_t)(intptr_t)rule.return_offset;
+        now.instruction = without_signature(rule.return_offset ? word_at(view, saved_return) : now.link);
+        now.link = 0;
         now.stack = caller;
     }
     walker->cut_short = now.instruction != 0;

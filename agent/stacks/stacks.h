@@ -19,6 +19,7 @@ struct unwind_rule {
     uint64_t code;
     int32_t frame_offset;         // the caller's stack pointer lies this far above the base register
     int32_t saved_pointer_offset; // where the caller's frame pointer is saved, from the caller's stack pointer
+    int32_t return_offset;        // likewise the return address; 0 while it is in the link register
     uint8_t base;
 };
 

@@ -23,7 +23,7 @@ public final class Tools {
 
     /** The oldest and newest. WARPLINE_TEST_PYTHONS names others to try, with colons between. */
     public static List<String> pythons() {
-        String others = System.getenv("The oldest and newest. WARPLINE_TEST_PYTHONS");
+        String others = System.getenv("WARPLINE_TEST_PYTHONS");
         return others != null
                 ? List.of(others.split(":"))
                 : List.of(
