@@ -171,8 +171,8 @@ class FlagsTest {
 
         assertThat(report(trace, "--dependency-analysis --csv -u us"))
                 .containsSubsequence(
-                        "======== Dependency Analysis:\n"
-                                + "\"Critical path(%)\",\"Critical path\",\"Waiting time\",\"Name\"\n%,us,us,\n",
+                        "======== Dependency Analysis:\n",
+                        "\"Critical path(%)\",\"Critical path\",\"Waiting time\",\"Name\"\n%,us,us,\n",
                         ",300.000000,0.000000,\"awaited\"\n",
                         ",2.000000,292.000000,\"cudaDeviceSynchronize\"\n",
                         "0.000000,0.000000,0.000000,\"hidden\"\n");

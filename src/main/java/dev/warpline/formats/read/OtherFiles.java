@@ -65,9 +65,13 @@ final class OtherFiles {
                     "looks like a table of rocprofv3, but lacks Kernel_Name, Start_Timestamp or End_Timestamp",
                     "Name the file that ends in kernel_trace.csv."),
             new Kind(
-                    ".*?\"?KernelName\"?,\"?gpu-id",
-                    "is rocprof's table of kernels, but has no columns BeginNs and EndNs",
+                    ".*?gpu-id\"?,\"?queue-id",
+                    "is rocprof's table of kernels, but lacks KernelName, BeginNs or EndNs",
                     "Record with `rocprof --timestamp on`."),
+            new Kind(
+                    ".*?(?:gputime,cputime|method,cputime|gpustarttimestamp,)",
+                    "looks like the legacy profiler's log, but lacks the column method or gputime",
+                    "Use the log as the driver wrote it."),
             new Kind(
                     ".*?Time\\(%\\)",
                     "is nvprof's summary, which holds totals and no timeline",
