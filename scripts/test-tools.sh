@@ -14,7 +14,7 @@ need_test_tools() {
     need_environment nvprof cuda-nvprof=12.9
     need_environment nvcc-12.0 cuda-nvcc-impl=12.0
     need_environment gcc-14 gxx_impl_linux-64=14
-    need_environment linters python=3.12 ruff mypy
+    need_environment linters python=3.12 ruff=0.16.9 mypy=1.20.0
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
     need_node 20
     [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||
