@@ -1,0 +1,62 @@
+// The least that a CUPTI client can do: ask for kernel records, and only count them.
+// FLOOR_CALLBACKS=runtime, driver or both adds callbacks on launches, which do nothing.
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cupti.h>
+#include <mutex>
+#include <vector>
+
+constexpr size_t BUFFER_BYTES = 512 * 1024;
+
+static std::mutex &pool_lock = *new std::mutex;
+static std::vector<uint8_t *> &pool = *new std::vector<uint8_t *>;
+static std::atomic<long> kernels;
+
+static void lend(uint8_t **buffer, size_t *size, size_t *max_records) {
+    std::lock_guard<std::mutex> held(pool_lock);
+    if (pool.empty()) {
+        pool.push_back(static_cast<uint8_t *>(malloc(BUFFER_BYTES)));
+    }
+    *buffer = pool.back();
+    pool.pop_back();
+    *size = BUFFER_BYTES;
+    *max_records = 0;
+}
+
+static void take_back(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t used) {
+    for (CUpti_Activity *record = nullptr; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+        kernels++;
+    }
+    std::lock_guard<std::mutex> held(pool_lock);
+    pool.push_back(buffer);
+}
+
+static void ignore(void *, CUpti_CallbackDomain, CUpti_CallbackId, const void *) {}
+
+static void watch_launches(bool wanted, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain) {
+    for (uint32_t id = 1; wanted && id < 2048; id++) {
+        const char *name = nullptr;
+        if (cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name && strstr(name, "LaunchKernel")) {
+            cuptiEnableCallback(1, subscriber, domain, id);
+        }
+    }
+}
+
+extern "C" int InitializeInjection() {
+    const char *callbacks = getenv("FLOOR_CALLBACKS");
+    if (callbacks) {
+        CUpti_SubscriberHandle subscriber;
+        cuptiSubscribe(&subscriber, ignore, nullptr);
+        watch_launches(strcmp(callbacks, "driver") != 0, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+        watch_launches(strcmp(callbacks, "runtime") != 0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+    }
+    cuptiActivityRegisterCallbacks(lend, take_back);
+    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    atexit([] {
+        cuptiActivityFlushAll(1);
+        printf("kernels %ld\n", kernels.load());
+    });
+    return 1;
+}

@@ -1,0 +1,68 @@
+// Launches empty kernels: in turns, or with `replay COUNT` that many through a graph.
+#include "worker.h"
+
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+constexpr int LAUNCHES = 4000, MAX_THREADS = 8, GRAPH_KERNELS = 1000;
+
+static cudaStream_t streams[MAX_THREADS];
+
+__global__ void nothing() {}
+
+static void launch(cudaStream_t stream, int count) {
+    for (int i = 0; i < count; i++) {
+        nothing<<<1, 1, 0, stream>>>();
+    }
+}
+
+static void launch_on_threads(const char *name) {
+    int count = atoi(name);
+    std::vector<std::thread> threads;
+    for (int i = 0; i < count; i++) {
+        threads.emplace_back(launch, streams[i], LAUNCHES / count);
+    }
+    for (std::thread &thread : threads) {
+        thread.join();
+    }
+    cudaDeviceSynchronize();
+}
+
+static long resident_megabytes() {
+    long pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    int found = fscanf(file, "%*d %ld", &pages);
+    fclose(file);
+    return found == 1 ? pages * 4096 / 1000000 : 0;
+}
+
+static void replay(int kernels) {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal);
+    launch(streams[0], GRAPH_KERNELS);
+    cudaStreamEndCapture(streams[0], &graph);
+    cudaGraphInstantiate(&runnable, graph, 0);
+    printf("resident MB after each tenth:");
+    for (int tenth = 0; tenth < 10; tenth++) {
+        for (int i = 0; i < kernels / GRAPH_KERNELS / 10; i++) {
+            cudaGraphLaunch(runnable, streams[0]);
+        }
+        cudaStreamSynchronize(streams[0]);
+        printf(" %ld", resident_megabytes());
+    }
+    printf("\nended at %f\n", seconds_now());
+}
+
+int main(int count, char **arguments) {
+    for (cudaStream_t &stream : streams) {
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    }
+    if (count > 2 && strcmp(arguments[1], "replay") == 0) {
+        replay(atoi(arguments[2]));
+    } else {
+        serve(launch_on_threads);
+    }
+    return cudaGetLastError();
+}

@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""bench/recording/run.py GROUP: what recording costs, beside the peers that are installed. Warpline must be on the PATH.
+
+Groups that need an NVIDIA GPU: torch, launches, replay, summary. On any OpenCL device: opencl. Anywhere: python.
+"""
+
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from turns import NSYS, Contender, compare, nsys, query, warpline
+
+HERE = Path(__file__).resolve().parent
+TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+BARE = Contender("bare")
+
+
+def build(folder: Path, source: str, *flags: str) -> str:
+    built = str(folder / Path(source).stem)
+    compiler = ["nvcc", "-arch=native"] if source.endswith(".cu") else ["cc", f"-I{TOOLKIT}/include"]
+    subprocess.run([*compiler, "-O2", str(HERE / source), "-o", built, *flags], check=True)
+    return built
+
+
+def floors(folder: Path) -> "list[Contender]":
+    client = build(
+        folder, "cupti_floor.cu", "-shared", "-Xcompiler=-fPIC", "-lcupti", f"-Xlinker=-rpath={TOOLKIT}/lib64"
+    )
+    return [
+        Contender("CUPTI alone", (), {"CUDA_INJECTION64_PATH": client}),
+        Contender("CUPTI with empty callbacks", (), {"CUDA_INJECTION64_PATH": client, "FLOOR_CALLBACKS": "both"}),
+    ]
+
+
+def torch(folder: Path) -> None:
+    inside = [Contender(name, (), {"PROFILER": name}) for name in ("torch", "proton")]
+    rounds = {"5,000 adds": 10, "ResNet-50, batch 8": 10, "decoding": 10, "GPU-bound": 4}
+    contenders = [BARE, *floors(folder), warpline(), nsys(), *inside]
+    compare(contenders, [sys.executable, str(HERE / "torch_worker.py")], rounds, folder, copies=2)
+
+
+def launches(folder: Path) -> None:
+    contenders = [BARE, *floors(folder), warpline("--no-stacks"), warpline(), nsys()]
+    compare(contenders, [build(folder, "launch_worker.cu")], {"1 thread": 10, "8 threads": 10}, folder, copies=2)
+
+
+def opencl(folder: Path) -> None:
+    contenders = [BARE, Contender("its own events", (), {"OWN_EVENTS": "1"}), warpline()]
+    program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
+    compare(contenders, [program], {"5,000 enqueues": 20}, folder, copies=3)
+
+
+def python(folder: Path) -> None:
+    py_spy = ["py-spy", "record", "-r", "100", "-o", "profile.svg"]
+    contenders = [BARE, warpline(), Contender("py-spy", [*py_spy, "--"])]
+    compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 30}, folder, copies=3)
+
+
+def replay(folder: Path) -> None:
+    program = [build(folder, "launch_worker.cu"), "replay", "5000000"]
+    subprocess.run(["warpline", "-q", "-o", str(folder / "trace"), *program], check=True)
+    print(
+        "kernels, losses:", *query(folder / "trace", "SELECT count(end_ns), (SELECT count(*) FROM losses) FROM gpu_ops")
+    )
+
+
+def summary(folder: Path) -> None:
+    """From a program's exit to the summary, and the size of what is stored, for a million kernels on two cores."""
+    program = [build(folder, "launch_worker.cu"), "replay", "1000000"]
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-2:])
+    runs = {"warpline": (["warpline", "-f", "-o", "trace"], "trace/**/*.*", 3)}
+    if shutil.which("nsys"):
+        runs["nsys"] = ([*NSYS, "--stats=true", "-o", "trace"], "trace.nsys-rep", 1)
+    for name, (wrapper, files, repeats) in runs.items():
+        waits = []
+        for _ in range(repeats):
+            run = subprocess.run(wrapper + program, cwd=folder, text=True, capture_output=True, check=True)
+            waits.append(time.monotonic() - float(re.findall(r"ended at (\S+)", run.stdout)[0]))
+        stored = sum(file.stat().st_size for file in folder.glob(files))
+        whole = "1000000" in (run.stdout + run.stderr).replace(",", "")
+        print(
+            f"{name:9} {statistics.median(waits):.2f} s ({min(waits):.2f} to {max(waits):.2f}),"
+            f" {stored / 1e6:.1f} bytes a kernel, {'saw all' if whole else 'MISSED KERNELS'}"
+        )
+
+
+GROUPS = {group.__name__: group for group in (torch, launches, opencl, python, replay, summary)}
+if len(sys.argv) != 2 or sys.argv[1] not in GROUPS:
+    sys.exit(__doc__)
+with tempfile.TemporaryDirectory() as scratch:
+    GROUPS[sys.argv[1]](Path(scratch))

@@ -1,0 +1,70 @@
+"""PyTorch work. PROFILER=torch or proton turns that profiler on for the whole process."""
+
+import json
+import os
+from typing import Any, Callable
+
+import torch
+import torchvision
+from transformers import GPT2Config, GPT2LMHeadModel
+from worker import serve
+
+
+def add() -> None:
+    for _ in range(5000):
+        value.add_(1)
+    torch.cuda.synchronize()
+
+
+def training(batch: int, steps: int) -> Callable[[], None]:
+    images = torch.zeros(batch, 3, 224, 224, device="cuda")
+    labels = torch.zeros(batch, dtype=torch.long, device="cuda")
+
+    def train() -> None:
+        for _ in range(steps):
+            optimizer.zero_grad()
+            torch.nn.functional.cross_entropy(resnet(images), labels).backward()
+            optimizer.step()
+        torch.cuda.synchronize()
+
+    return train
+
+
+@torch.no_grad()
+def decode() -> None:
+    token, cache = torch.zeros(1, 1, dtype=torch.long, device="cuda"), None
+    for _ in range(10):
+        output = gpt(input_ids=token, past_key_values=cache, use_cache=True)
+        token, cache = output.logits[:, -1:].argmax(-1), output.past_key_values
+    torch.cuda.synchronize()
+
+
+def count_in(node: Any) -> int:
+    return int(node["metrics"].get("count", 0)) + sum(map(count_in, node["children"]))
+
+
+profiler = os.environ.get("PROFILER")
+if profiler == "torch":
+    kineto = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
+    kineto.start()
+elif profiler == "proton":
+    import triton.profiler as proton
+
+    proton.start("proton", context="shadow")
+
+with torch.device("cuda"):
+    value = torch.zeros(16)
+    resnet = torchvision.models.resnet50()
+    gpt = GPT2LMHeadModel(GPT2Config()).eval()
+optimizer = torch.optim.SGD(resnet.parameters(), lr=0.0)
+serve({"5,000 adds": add, "ResNet-50, batch 8": training(8, 3), "decoding": decode, "GPU-bound": training(128, 2)})
+
+if profiler == "torch":
+    kineto.stop()
+    events = kineto.profiler.kineto_results.events()
+    names = [event.name() for event in events if event.device_type() == torch.autograd.DeviceType.CUDA]
+    print("kernels", sum(not name.startswith(("Memcpy", "Memset")) for name in names))
+elif profiler == "proton":
+    proton.finalize()
+    with open("proton.hatchet") as result:
+        print("kernels", count_in(json.load(result)[0]))
