@@ -1,4 +1,4 @@
-"""PyTorch work. PROFILER=torch or proton turns that profiler on for the whole process."""
+"""PyTorch work, in about 7 GB of the GPU. PROFILER=torch or proton turns that profiler on for the whole process."""
 
 import json
 import os
@@ -57,7 +57,7 @@ with torch.device("cuda"):
     resnet = torchvision.models.resnet50()
     gpt = GPT2LMHeadModel(GPT2Config()).eval()
 optimizer = torch.optim.SGD(resnet.parameters(), lr=0.0)
-serve({"5,000 adds": add, "ResNet-50, batch 8": training(8, 3), "decoding": decode, "GPU-bound": training(128, 2)})
+serve({"5,000 adds": add, "ResNet-50, batch 8": training(8, 3), "decoding": decode, "GPU-bound": training(64, 3)})
 
 if profiler == "torch":
     kineto.stop()
