@@ -1,26 +1,36 @@
 package dev.warpline.analysis;
 
 import dev.warpline.store.Database;
+import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stretch of a trace's clock. */
 public record Span(long start, long end) {
+    private static final String IS_CUT = "name = '" + Range.KEPT_FROM + "'";
+
     public long length() {
         return end - start;
     }
 
     /** From the first to the last thing that was recorded. */
     public static Span of(Database database) {
-        Span recorded = extent(database, "ranges WHERE source = 'recording'");
+        Span whole = untrimmed(database);
+        long keptFrom = database.number("SELECT max(start_ns) FROM ranges WHERE source = 'recording' AND " + IS_CUT);
+        return new Span(Math.clamp(keptFrom, whole.start, Math.max(whole.start, whole.end)), whole.end);
+    }
+
+    private static Span untrimmed(Database database) {
+        Span recorded = extent(database, "ranges WHERE source = 'recording' AND NOT " + IS_CUT);
         if (recorded != null) {
             return recorded;
         }
         Span work = extent(
                 database,
                 "(SELECT start_ns, end_ns FROM processes UNION ALL SELECT start_ns, end_ns FROM gpu_ops"
-                        + " UNION ALL SELECT start_ns, end_ns FROM calls UNION ALL SELECT start_ns, end_ns FROM ranges)");
+                        + " UNION ALL SELECT start_ns, end_ns FROM calls UNION ALL SELECT start_ns, end_ns FROM ranges"
+                        + " UNION ALL SELECT time_ns - weight_ns, time_ns FROM samples WHERE NOT EXISTS (FROM processes))");
         return work == null ? new Span(0, 0) : work;
     }
 

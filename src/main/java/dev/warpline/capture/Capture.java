@@ -27,6 +27,7 @@ public final class Capture implements AutoCloseable {
     private static final long COMMIT_BYTES = 48 << 20;
     private static final long FIRST_COMMIT_NS = 2_000_000_000L;
     private static final long LONGEST_COMMIT_NS = 300_000_000_000L;
+    private static final int COMMITS_KEPT = 8;
     private static final long RETRY_NS = 5_000_000_000L;
 
     private final TraceFolder trace;
@@ -37,6 +38,7 @@ public final class Capture implements AutoCloseable {
     private long nextCommit = started + FIRST_COMMIT_NS;
     private long retryAt = started;
     private long commitBytes = COMMIT_BYTES;
+    private long keepNs;
     private @Nullable CaptureReader reader;
     private Consumer<Device> deviceListener = _ -> {};
 
@@ -97,6 +99,11 @@ public final class Capture implements AutoCloseable {
         deviceListener = listener;
     }
 
+    /** Older events are dropped as the run goes on; 0 keeps all. */
+    public void keepLast(long nanoseconds) {
+        keepNs = nanoseconds;
+    }
+
     public void programStarted(long pid, long timeNs) {
         note(Map.of("pid", pid, "start", timeNs));
     }
@@ -128,8 +135,14 @@ public final class Capture implements AutoCloseable {
             open.poll(now);
             extraRows.accept(open.sink());
             if (now >= nextCommit || open.uncommittedBytes() >= commitBytes) {
-                open.commit();
-                nextCommit = now + Math.clamp((now - started) / 4, FIRST_COMMIT_NS, LONGEST_COMMIT_NS);
+                long pause = Math.clamp((now - started) / 4, FIRST_COMMIT_NS, LONGEST_COMMIT_NS);
+                if (keepNs == 0) {
+                    open.commit();
+                } else {
+                    open.commitAndTrim(now, keepNs);
+                    pause = Math.min(pause, keepNs / COMMITS_KEPT);
+                }
+                nextCommit = now + pause;
             }
         } catch (IOException | UncheckedIOException e) {
             dropReader();

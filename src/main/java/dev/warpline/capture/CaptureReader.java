@@ -1,6 +1,7 @@
 package dev.warpline.capture;
 
 import dev.warpline.capture.CaptureFile.Header;
+import dev.warpline.store.Expiry;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -31,7 +33,9 @@ final class CaptureReader implements AutoCloseable {
     private static final String SUFFIX = ".capture";
     private static final long EXITED = 1;
     private static final long CALLED_EXEC = 2;
+    private static final Duration READERS_GRACE = Duration.ofSeconds(30);
 
+    private final TraceFolder trace;
     private final Path folder;
     private final RecorderFile recorder;
     private final Checkpoint state;
@@ -41,6 +45,7 @@ final class CaptureReader implements AutoCloseable {
 
     CaptureReader(TraceFolder trace, Path folder, RecorderFile recorder, Consumer<Device> deviceListener)
             throws IOException {
+        this.trace = trace;
         this.folder = folder;
         this.recorder = recorder;
         state = Checkpoint.read(folder);
@@ -91,6 +96,16 @@ final class CaptureReader implements AutoCloseable {
                 .toList();
     }
 
+    /** Commits what has been read up to {@code nowNs}, and gives up what is older than {@code keepNs}. */
+    void commitAndTrim(long nowNs, long keepNs) throws IOException {
+        state.retention.dropBefore(nowNs - keepNs, writer);
+        writer.flush();
+        state.retention.committed(nowNs, writer.nextPart());
+        commit();
+        Expiry.hide(trace, recorder.id(), state.retention.firstKeptPart());
+        Expiry.delete(trace, recorder.id(), READERS_GRACE);
+    }
+
     void commit() throws IOException {
         writer.flush();
         state.nextPart = writer.nextPart();
@@ -125,6 +140,10 @@ final class CaptureReader implements AutoCloseable {
                 .filter(path -> !state.finished.contains(path.getFileName().toString()))
                 .count();
         new RunRemarks(writer, recorder).add(state.storedProgram, state.usedGpu, live, unreadable);
+        if (state.retention.hasDropped()) {
+            state.retention.addNotice(writer, recorder.number("start"));
+            Expiry.delete(trace, recorder.id(), Duration.ZERO);
+        }
         writer.flush();
     }
 

@@ -28,6 +28,8 @@ final class Checkpoint implements Serializable {
     /** Files that are wholly stored, and may still be on disk. */
     final Set<String> finished = new HashSet<>();
 
+    final Retention retention = new Retention();
+
     int nextPart;
     boolean usedGpu;
     boolean storedProgram;

@@ -112,8 +112,13 @@ final class DeviceDecoder implements Serializable {
     private static final class Numbers implements Serializable {
         private final Map<Long, Long> byKey = new HashMap<>();
         private final Set<Long> taken = new HashSet<>();
+        private long lastKey;
+        private long lastNumber = Row.NULL;
 
         long of(long key, long preferred) {
+            if (key == lastKey && lastNumber != Row.NULL) {
+                return lastNumber;
+            }
             Long number = byKey.get(key);
             if (number == null) {
                 number = preferred;
@@ -122,6 +127,8 @@ final class DeviceDecoder implements Serializable {
                 }
                 byKey.put(key, number);
             }
+            lastKey = key;
+            lastNumber = number;
             return number;
         }
     }

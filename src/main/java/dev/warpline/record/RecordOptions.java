@@ -41,6 +41,14 @@ public final class RecordOptions {
     @Flag(name = "duration", kind = TIME, help = "Stop recording after this long. The program runs on.")
     public long durationNs;
 
+    /** 0 keeps all. */
+    @Flag(
+            name = "keep-last",
+            kind = TIME,
+            min = "1s",
+            help = "Keep only the end of the run, such as 60s, to bound the disk.")
+    public long keepLastNs;
+
     /** 0 for none. */
     @Flag(name = "sample-rate", kind = COUNT, min = "1", max = "2000", help = "CPU samples a second (default 100).")
     public int sampleRate = 100;

@@ -71,6 +71,7 @@ public final class Recording {
         OutputFolder output = OutputFolder.create(options, command);
         try (Capture capture = createCapture(options, command, output);
                 DeviceSampler sampler = new DeviceSampler(DeviceSampler.NVML)) {
+            capture.keepLast(options.keepLastNs);
             if (options.deviceSamples) {
                 capture.onDevice(sampler::watch);
             }

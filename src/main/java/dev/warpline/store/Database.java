@@ -226,6 +226,12 @@ public final class Database implements AutoCloseable {
         String message = String.valueOf(e.getMessage())
                 .replaceFirst("(?s)^Invalid Input Error: Attempting to execute an unsuccessful.*?\nError: ", "")
                 .strip();
+        if (message.contains(".parquet") && message.matches("(?s).*(No files found|No such file).*")) {
+            return new Problem(
+                    "A part of the trace was deleted while it was being read, as --keep-last does to old ones.",
+                    "Run the command again. To study a trace at leisure while it is recorded, copy its folder.",
+                    e);
+        }
         boolean damaged = message.contains(".parquet") || message.contains("TProtocol") || message.contains("GZIP");
         return damaged
                 ? new Problem(

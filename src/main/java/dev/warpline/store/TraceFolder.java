@@ -60,7 +60,7 @@ public record TraceFolder(Path path) {
     }
 
     public List<Path> parts(Table table) throws IOException {
-        return Folders.list(folderOf(table), ".parquet");
+        return Expiry.visibleParts(folderOf(table));
     }
 
     /** Where each recorder says whether it is still at work. */

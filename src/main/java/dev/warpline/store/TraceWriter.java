@@ -31,7 +31,7 @@ public final class TraceWriter implements TraceSink, AutoCloseable {
     public static TraceWriter resume(TraceFolder trace, String name, int nextPart) throws IOException {
         TraceWriter writer = new TraceWriter(trace, name);
         writer.nextPart = nextPart;
-        String firstDropped = writer.partName();
+        String firstDropped = partName(name, nextPart);
         for (Table table : Table.values()) {
             for (Path part : trace.parts(table)) {
                 String file = part.getFileName().toString();
@@ -77,12 +77,12 @@ public final class TraceWriter implements TraceSink, AutoCloseable {
     }
 
     private void publish(Table table, ParquetPart part) throws IOException {
-        Folders.replace(Files.createDirectories(trace.folderOf(table)).resolve(partName()), part::write);
+        Folders.replace(Files.createDirectories(trace.folderOf(table)).resolve(partName(name, nextPart)), part::write);
         nextPart++;
         part.clear();
     }
 
-    private String partName() {
-        return String.format(Locale.ROOT, "%s-%08d.parquet", name, nextPart);
+    static String partName(String writer, int number) {
+        return String.format(Locale.ROOT, "%s-%08d.parquet", writer, number);
     }
 }

@@ -9,6 +9,9 @@ public final class Range implements Row {
     /** The stretches that were recorded, in a run that was not recorded whole. */
     public static final String RECORDING = "recording";
 
+    /** The name of a {@link #RECORDING} mark: what came before it has been trimmed away. */
+    public static final String KEPT_FROM = "kept from";
+
     public long rangeId = NULL;
     public long parentId = NULL;
     public long process = NULL;

@@ -45,6 +45,13 @@ public enum Table {
         throw new IllegalArgumentException("No table holds " + row.getClass());
     }
 
+    /** Whether it grows with the length of a run, as against what describes the run. */
+    public boolean holdsEvents() {
+        return this != PROCESSES
+                && this != LOSSES
+                && columns().stream().map(Column::name).anyMatch(List.of("start_ns", "time_ns", "call_id")::contains);
+    }
+
     /** The name of its SQL view, and of its folder in a trace. */
     public String sqlName() {
         return name().toLowerCase(Locale.ROOT);

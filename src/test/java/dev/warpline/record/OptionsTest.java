@@ -7,7 +7,10 @@ import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Spin;
 import dev.warpline.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +71,31 @@ class OptionsTest {
                 .isGreaterThan(500_000_000L);
         assertThat(run.number("SELECT max(time_ns) - min(time_ns) FROM samples"))
                 .isBetween(500_000_000L, 1_600_000_000L);
+    }
+
+    @Test
+    void keepLastTrimsATraceThatCanBeReadMeanwhile() throws IOException {
+        Spin.library(sandbox, false);
+        Recorded run = Recorded.at(sandbox.folder.resolve("run.warpline"));
+        String script = "import os\n" + TICKS.formatted(100_000).strip() + "; os.path.exists('stop') and os._exit(0)";
+        Sandbox.Running running =
+                sandbox.start(Tools.WARPLINE, "-o", run.trace(), "--keep-last", "1s", Tools.PYTHON, "-c", script);
+        Sandbox.await(
+                () -> Files.isDirectory(run.trace().resolve("gpu_ops"))
+                        && run.number("SELECT min(correlation) FROM gpu_ops") > 50,
+                "the first kernels to go");
+        Outcome live = Outcome.of("report", run.trace()).succeeded();
+        assertThat(live.out()).contains("spin", "<string>:5");
+        assertThat(live.err()).contains("still being recorded");
+
+        sandbox.write("stop", "");
+        assertThat(running.finish().succeeded().err()).contains("dropped, as --keep-last asked", "<string>:5");
+        assertThat((long) run.report("summary").getFirst().number("value"))
+                .isGreaterThanOrEqualTo(1_000_000_000L)
+                .isLessThan(run.number("SELECT max(end_ns - start_ns) FROM processes") - 1_000_000_000L);
+        try (Stream<Path> files = Files.walk(run.trace())) {
+            assertThat(files).noneMatch(file -> file.toString().endsWith(".expired"));
+        }
     }
 
     @Test

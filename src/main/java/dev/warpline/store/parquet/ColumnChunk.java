@@ -38,13 +38,20 @@ final class ColumnChunk {
     /** @param scratch has room for 8 values past the rows */
     void write(long[] scratch) throws IOException {
         Bytes page = new Bytes();
-        writeNullFlags(page, scratch);
+        long[] values = column.values;
         for (int i = 0; i < rows; i++) {
-            long value = column.values[i];
-            if (value != Row.NULL) {
-                scratch[present++] = value;
-                least = Math.min(least, value);
-                greatest = Math.max(greatest, value);
+            long value = values[i];
+            present += value == Row.NULL ? 0 : 1;
+            least = Math.min(least, value == Row.NULL ? Long.MAX_VALUE : value);
+            greatest = Math.max(greatest, value);
+        }
+        writeNullFlags(page, scratch);
+        if (present == rows) {
+            System.arraycopy(values, 0, scratch, 0, rows);
+        } else {
+            for (int i = 0, kept = 0; kept < present; i++) {
+                scratch[kept] = values[i];
+                kept += values[i] == Row.NULL ? 0 : 1;
             }
         }
         if (present > 0) {
@@ -56,11 +63,15 @@ final class ColumnChunk {
     }
 
     private void writeNullFlags(Bytes page, long[] scratch) {
-        for (int i = 0; i < rows; i++) {
-            scratch[i] = column.values[i] == Row.NULL ? 0 : 1;
-        }
         Bytes flags = new Bytes();
-        Encodings.hybrid(flags, scratch, rows, 1);
+        if (present == 0 || present == rows) {
+            Encodings.run(flags, present == 0 ? 0 : 1, rows, 1);
+        } else {
+            for (int i = 0; i < rows; i++) {
+                scratch[i] = column.values[i] == Row.NULL ? 0 : 1;
+            }
+            Encodings.hybrid(flags, scratch, rows, 1);
+        }
         page.littleEndian(flags.length, Integer.BYTES);
         page.put(flags);
     }
@@ -95,6 +106,11 @@ final class ColumnChunk {
 
     /** Where few values recur (ids, launch shapes), indexes are smaller than differences. Else changes nothing. */
     private boolean replaceByIndexes(long[] values, Bytes dictionary) {
+        if (least == greatest) {
+            dictionary.littleEndian(least, Long.BYTES);
+            Arrays.fill(values, 0, present, 0);
+            return true;
+        }
         int limit = Math.min(MAX_DICTIONARY, 1 + present / 4);
         long[] distinct = new long[limit];
         int[] slots = new int[4 * MAX_DICTIONARY];

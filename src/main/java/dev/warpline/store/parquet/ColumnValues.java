@@ -2,6 +2,9 @@ package dev.warpline.store.parquet;
 
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +37,8 @@ final class ColumnValues {
 
     private final Field field;
     private final Map<String, Integer> textIndexes = new HashMap<>();
+    private int count;
+    private @Nullable String lastText;
 
     ColumnValues(Table.Column column) {
         name = column.name();
@@ -47,27 +52,42 @@ final class ColumnValues {
         };
     }
 
-    void set(int index, Row row) {
-        if (index == values.length) {
-            values = Arrays.copyOf(values, index * 2);
-        }
+    /** Takes a row and adds its field to this column. */
+    MethodHandle adder() {
         try {
-            values[index] = switch (type) {
-                case INT64 -> field.getLong(row);
-                case TEXT -> indexOf((String) field.get(row));
-                case BOOLEAN -> field.getBoolean(row) ? 1 : 0;
-                // Adding zero turns -0.0, whose bits are those of NULL, into 0.0.
-                case DOUBLE -> Double.doubleToLongBits(field.getDouble(row) + 0.0);
-            };
-        } catch (IllegalAccessException e) {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            MethodHandle add =
+                    lookup.findVirtual(ColumnValues.class, "add", MethodType.methodType(void.class, field.getType()));
+            return MethodHandles.filterArguments(add.bindTo(this), 0, lookup.unreflectGetter(field));
+        } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    private long indexOf(@Nullable String text) {
-        if (text == null) {
-            return Row.NULL;
+    void add(long value) {
+        if (count == values.length) {
+            values = Arrays.copyOf(values, count * 2);
         }
+        values[count++] = value;
+    }
+
+    void add(boolean value) {
+        add(value ? 1L : 0L);
+    }
+
+    /** Adding zero turns -0.0, whose bits are those of NULL, into 0.0. */
+    void add(double value) {
+        add(Double.doubleToLongBits(value + 0.0));
+    }
+
+    /** A text is mostly the very same object as in the row before. */
+    @SuppressWarnings("ReferenceEquality")
+    void add(@Nullable String text) {
+        add(text == null ? Row.NULL : text == lastText ? values[count - 1] : indexOf(text));
+        lastText = text;
+    }
+
+    private long indexOf(String text) {
         Integer index = textIndexes.get(text);
         if (index == null) {
             index = texts.size();
@@ -79,6 +99,8 @@ final class ColumnValues {
     }
 
     void clear() {
+        count = 0;
+        lastText = null;
         texts.clear();
         textIndexes.clear();
         textLength = 0;

@@ -26,8 +26,7 @@ final class Encodings {
         while (at < count) {
             int run = runLength(values, at, count);
             if (run >= GROUP) {
-                out.varint((long) run << 1);
-                out.littleEndian(values[at], (width + 7) / 8);
+                run(out, values[at], run, width);
                 at += run;
             } else {
                 int end = at + GROUP;
@@ -39,6 +38,12 @@ final class Encodings {
                 at = end;
             }
         }
+    }
+
+    /** The hybrid's form for one value repeated. */
+    static void run(Bytes out, long value, int count, int width) {
+        out.varint((long) count << 1);
+        out.littleEndian(value, (width + 7) / 8);
     }
 
     private static int runLength(long[] values, int from, int limit) {

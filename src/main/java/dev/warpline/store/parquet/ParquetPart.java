@@ -4,6 +4,9 @@ import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,15 +27,29 @@ public final class ParquetPart {
     private static final int MAX_TEXT = 16 << 20;
 
     private final ColumnValues[] columns;
+    private final MethodHandle adder;
     private int rows;
 
     public ParquetPart(Table table) {
         columns = table.columns().stream().map(ColumnValues::new).toArray(ColumnValues[]::new);
+        adder = adderOf(0, columns.length).asType(MethodType.methodType(void.class, Row.class));
+    }
+
+    /** One handle for all columns, which the JIT compiles as a whole. As a tree, to stay within its depth of inlining. */
+    private MethodHandle adderOf(int from, int to) {
+        int middle = (from + to) / 2;
+        return to - from == 1
+                ? columns[from].adder()
+                : MethodHandles.foldArguments(adderOf(middle, to), adderOf(from, middle));
     }
 
     public void add(Row row) {
-        for (ColumnValues column : columns) {
-            column.set(rows, row);
+        try {
+            adder.invokeExact(row);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new IllegalStateException(e);
         }
         rows++;
     }
