@@ -3,6 +3,7 @@ import type { ComponentType } from "preact";
 import type { Contents } from "./answers";
 import { ComparePage } from "./compare/ComparePage";
 import { FlamePage } from "./flame/FlamePage";
+import { LayersPage } from "./layers/LayersPage";
 import { OverviewPage } from "./overview/OverviewPage";
 import type { IconName } from "./parts/Icon";
 import { ReportsPage } from "./reports/ReportsPage";
@@ -36,5 +37,6 @@ export const PAGES: Page[] = [
   { name: "timeline", title: "Timeline", icon: "timeline", component: TimelinePage },
   { name: "flame", title: "Flame graph", icon: "flame", component: FlamePage },
   { name: "source", title: "Source", icon: "source", component: SourcePage },
+  { name: "layers", title: "Layers", icon: "layers", component: LayersPage },
   { name: "reports", title: "Reports", icon: "reports", component: ReportsPage },
 ];

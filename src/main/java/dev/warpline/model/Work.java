@@ -35,19 +35,25 @@ final class Work {
         layer.uncounted = uncounted.isEmpty() ? null : String.join(", ", uncounted);
     }
 
-    /** Each operator's least possible time goes under the limit that sets it, and the largest sum wins. */
+    /**
+     * Each operator's least possible time goes under the limit that sets it, and the largest sum wins. A GPU runs
+     * beside the launching thread, so there a layer is launch-bound just if it takes less time than its launches.
+     *
+     * @param gpuNs {@link Row#NULL} on a CPU
+     */
     @Nullable
-    String bound(ModelRun device) {
+    String bound(ModelRun device, long gpuNs) {
         if (counts.isEmpty() || !uncounted.isEmpty() || device.peakBytesPerSecond == Row.NULL) {
             return null;
         }
         double computeNs = 0;
         double memoryNs = 0;
         double launchNs = 0;
+        boolean onGpu = gpuNs != Row.NULL;
         for (Count count : counts) {
             double compute = 1e9 * count.operations() / device.peakOperationsPerSecond;
             double memory = 1e9 * count.bytes() / device.peakBytesPerSecond;
-            if (device.launchNs >= Math.max(compute, memory)) {
+            if (!onGpu && device.launchNs >= Math.max(compute, memory)) {
                 launchNs += (double) device.launchNs;
             } else if (compute >= memory) {
                 computeNs += compute;
@@ -55,6 +61,7 @@ final class Work {
                 memoryNs += memory;
             }
         }
-        return launchNs >= Math.max(computeNs, memoryNs) ? "launch" : computeNs >= memoryNs ? "compute" : "memory";
+        boolean waits = onGpu ? gpuNs < device.launchNs * counts.size() : launchNs >= Math.max(computeNs, memoryNs);
+        return waits ? "launch" : computeNs >= memoryNs ? "compute" : "memory";
     }
 }

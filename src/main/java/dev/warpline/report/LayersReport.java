@@ -60,6 +60,11 @@ final class LayersReport {
 
     private static void rows(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
         List<Node> nodes = LayerTree.of(scope.database());
+        if (nodes.stream().allMatch(node -> node.calls == 0)) {
+            options.notes()
+                    .accept("No layer ran in this trace. Record with --layers; the PyTorch profiler needs"
+                            + " with_stack=True.");
+        }
         long gpuNs = nodes.stream().mapToLong(node -> node.own.gpuNs).sum();
         nodes.stream().filter(node -> !node.isIdle()).forEach(node -> rows.accept(row(node, gpuNs, options.brief())));
     }

@@ -1,0 +1,143 @@
+import { useMemo } from "preact/hooks";
+import type { Rows } from "../answers";
+import { useAnswer } from "../api";
+import { baseName, bytes, count, duration } from "../format";
+import type { PageProps } from "../pages";
+import { Choice, SearchField, Swatch } from "../parts/Controls";
+import { Icon } from "../parts/Icon";
+import { Await, Empty } from "../parts/States";
+import { type Route, toLine, update } from "../route";
+import { type Figure, LayerTree } from "./LayerTree";
+import { amount, BOUNDS, groupBy, type Layer, layersOf, metric } from "./layers";
+import { Roofline } from "./Roofline";
+
+const TOTALS = "totals";
+
+const figure = (title: string, column: string, format: (value: number) => string): Figure => ({
+  title,
+  column,
+  show: (layer) => format(amount(layer, column)),
+});
+
+function place(layer: Layer) {
+  const [, file = "", line = ""] = /^(.*):(\d+)$/s.exec(String(layer.place)) ?? [];
+  return <a href={toLine(file, line)}>{`${baseName(file)}:${line}`}</a>;
+}
+
+function operations(layer: Layer) {
+  const counted = amount(layer, "counted_operations");
+  if (layer.uncounted === null) return layer.calls === null ? "–" : metric(counted);
+  return <span title={`Unknown: ${layer.uncounted}`}>{counted > 0 ? `≥ ${metric(counted)}` : "unknown"}</span>;
+}
+
+const RECORDED: Figure[] = [
+  figure("GPU forward", "forward_gpu_ns", duration),
+  figure("GPU backward", "backward_gpu_ns", duration),
+  figure("CPU forward", "forward_cpu_ns", duration),
+  figure("CPU backward", "backward_cpu_ns", duration),
+  figure("Launches", "forward_launches", count),
+  figure("Backward launches", "backward_launches", count),
+  figure("Output", "output_bytes", bytes),
+  figure("Weights", "parameter_bytes", bytes),
+  figure("Allocated", "forward_allocated_bytes", bytes),
+  figure("Calls", "calls", count),
+  { title: "Line", column: "place", show: place },
+];
+
+const COUNTED: Figure[] = [
+  figure("Forward", "time_ns", duration),
+  figure("Backward", "backward_ns", duration),
+  { title: "Operations", column: "inputs", show: operations },
+  figure("Parameters", "parameters", count),
+  { title: "Output", column: "output_shape", show: (layer) => layer.output_shape },
+  {
+    title: "Bound",
+    column: "bound",
+    show: (layer) => (
+      <span class="bound">
+        <Swatch style={BOUNDS[String(layer.bound)] ?? "other"} />
+        {layer.bound}
+      </span>
+    ),
+  },
+];
+
+function Layers({ route, recorded, model }: { route: Route; recorded: Rows; model: Rows }) {
+  const runs = useMemo(() => groupBy(layersOf(model), "run"), [model]);
+  const totals = useMemo(() => layersOf(recorded), [recorded]);
+  const run = route.get("run") ?? String([...runs.keys()].at(-1) ?? TOTALS);
+  const counted = runs.get(Number(run));
+  if (!counted && !totals.some((layer) => layer.calls)) {
+    return (
+      <Empty
+        icon="layers"
+        title="This trace has no layers."
+        hint="Record with `warpline --layers PROGRAM`, or try `warpline model`. The PyTorch profiler needs `with_stack=True`."
+      />
+    );
+  }
+  const onGpu = totals.some((layer) => layer.gpu_percent);
+  const weights = counted
+    ? ["time_ns", "backward_ns"]
+    : ["forward", "backward"].map((pass) => `${pass}_${onGpu ? "gpu" : "cpu"}_ns`);
+  const [search, chosen, order] = [route.get("search") ?? "", route.get("layer"), route.get("order") ?? "model"];
+  const whole = counted?.[0];
+  return (
+    <div class="page">
+      <div class="toolbar">
+        {runs.size > 0 && (
+          <Choice
+            options={[
+              ...[...runs].map(([key, layers]): [string, string] => [String(key), `Batch ${layers[0]?.batch}`]),
+              [TOTALS, "All passes"],
+            ]}
+            value={run}
+            onChange={(value) => update({ run: value })}
+          />
+        )}
+        <Choice
+          options={[
+            ["model", "Model's order"],
+            ["weight", "Heaviest first"],
+          ]}
+          value={order}
+          onChange={(value) => update({ order: value })}
+        />
+        <span class="muted fill clip">
+          {whole
+            ? `${whole.inputs}: ${duration(amount(whole, "latency_ns"))} a pass, ${count(amount(whole, "samples_per_second"))} samples/s, ${bytes(amount(whole, "peak_memory_bytes"))} at the peak`
+            : `Shares are of ${onGpu ? "GPU" : "CPU"} time. A layer includes its children.`}
+        </span>
+        <SearchField label="Find layers" value={search} onInput={(text) => update({ search: text || undefined })} />
+      </div>
+      {!(counted ? model : recorded).complete && (
+        <p class="banner">
+          <Icon name="note" />
+          Only the first layers are shown. The Reports page can save them all.
+        </p>
+      )}
+      <div class="split">
+        <LayerTree
+          layers={counted ?? totals}
+          figures={counted ? COUNTED : RECORDED}
+          weight={(layer) => amount(layer, ...weights)}
+          style={onGpu ? "busy" : "cpu"}
+          heaviestFirst={order === "weight"}
+          search={search}
+          chosen={chosen}
+        />
+        {counted && <Roofline layers={counted} chosen={chosen} />}
+      </div>
+    </div>
+  );
+}
+
+export function LayersPage({ route }: PageProps) {
+  const recorded = useAnswer<Rows>("report", { trace: route.trace, name: "layers" });
+  const model = useAnswer<Rows>("report", { trace: route.trace, name: "model" });
+  return (
+    <Await answer={recorded}>
+      {(layers) => <Await answer={model}>{(runs) => <Layers route={route} recorded={layers} model={runs} />}</Await>}
+    </Await>
+  );
+}

@@ -1,0 +1,42 @@
+// The rows of the `layers` and `model` reports, by their columns' names.
+import type { Rows, Value } from "../answers";
+
+export interface Layer {
+  name: string;
+  parent: string | null;
+  depth: number;
+  type: string | null;
+  [column: string]: Value;
+}
+
+export const BOUNDS = { compute: "busy", memory: "copy", launch: "cpu" } as Record<string, string>;
+
+export function layersOf({ columns, rows }: Rows): Layer[] {
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, i) => [name, row[i] ?? null])) as Layer);
+}
+
+export function amount(layer: Layer, ...columns: string[]): number {
+  return columns.reduce((sum, column) => sum + Number(layer[column] ?? 0), 0);
+}
+
+export function shortName({ name, parent }: Layer): string {
+  if (parent?.startsWith("[")) return name.slice(name.lastIndexOf("/") + 1);
+  return parent && (name.startsWith(`${parent}.`) || name.startsWith(`${parent}/`))
+    ? name.slice(parent.length + 1)
+    : name;
+}
+
+/** Such as `1.47 G`. */
+export function metric(value: number): string {
+  const step = Math.max(0, Math.min(5, Math.floor(Math.log10(value * 1.0005) / 3)));
+  return `${Number((value / 1000 ** step).toPrecision(3))} ${" kMGTP"[step]}`.trim();
+}
+
+export function groupBy(layers: Layer[], column: string): Map<Value, Layer[]> {
+  const groups = new Map<Value, Layer[]>();
+  for (const layer of layers) {
+    const key = layer[column] ?? null;
+    if (!groups.get(key)?.push(layer)) groups.set(key, [layer]);
+  }
+  return groups;
+}
