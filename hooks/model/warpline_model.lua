@@ -211,7 +211,7 @@ local function profile(model, run)
       return gradient and model:backward(input, gradient)
    end
    local times = {}
-   for index = 1 - WARM_UP, iterations do
+   for index = 1 - math.min(WARM_UP, iterations), iterations do
       times[math.max(index, 1)] = time(pass)
    end
    note('latency', {times = times})
@@ -264,6 +264,14 @@ local function note_device()
    note('device', facts)
 end
 
+-- Standard output is for the result, whatever the model prints.
+io.output(io.stderr)
+rawset(_G, 'print', function(...)
+   for index = 1, select('#', ...) do
+      io.write(index > 1 and '\t' or '', tostring((select(index, ...))))
+   end
+   io.write('\n')
+end)
 torch.setdefaulttensortype('torch.FloatTensor')
 torch.manualSeed(0)
 local loaded, model = pcall(load_model)

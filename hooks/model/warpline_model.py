@@ -77,6 +77,7 @@ def load(source: str, torch: Any) -> Any:
 
 
 def main(source: str, platform: str, dtype: str, iterations: str, passes: str, *runs: str) -> None:
+    os.dup2(2, 1)  # Standard output is for the result, whatever the model prints.
     torch = need("torch")
     if not getattr(sys.modules.get("warpline_layers"), "agent", None):
         fail("hooks", "layers are timed only in CPython 3.8 or later, with the GIL, and without -I, -E or -S")

@@ -68,7 +68,7 @@ class Runner:
             return took
 
         with torch.set_grad_enabled(self.backward):
-            for _ in range(WARM_UP):
+            for _ in range(min(WARM_UP, iterations)):
                 timed_pass()
             self.model.zero_grad(set_to_none=True)
             if self.device == "cuda":

@@ -67,7 +67,8 @@ final class ModelTables {
                     .toList();
             runs.forEach(writer::add);
             for (Figures layer : all) {
-                layer.row.bound = layer.work.bound(runs.get((int) layer.row.run), isOnGpu() ? layer.row.timeNs : Row.NULL);
+                layer.row.bound =
+                        layer.work.bound(runs.get((int) layer.row.run), isOnGpu() ? layer.row.timeNs : Row.NULL);
                 writer.add(layer.row);
             }
         }

@@ -58,7 +58,8 @@ class CountingTest {
     }
 
     @Property(seed = "7", tries = 500)
-    void anyOtherTextIsRefusedInWords(@ForAll @StringLength(max = 30) @Chars({'0', '1', '9', 'x', ':', '-'}) String text) {
+    void anyOtherTextIsRefusedInWords(
+            @ForAll @StringLength(max = 30) @Chars({'0', '1', '9', 'x', ':', '-'}) String text) {
         try {
             assertThat(Input.parse(text, "float32").shape()).isNotEmpty().allMatch(size -> size > 0);
         } catch (Problem.Usage refusal) {

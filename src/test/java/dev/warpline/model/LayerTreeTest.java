@@ -103,6 +103,7 @@ class LayerTreeTest {
         } finally {
             Folders.delete(folder);
         }
-        assertThat(underRoots).isEqualTo(program.gpu.values().stream().mapToLong(ns -> ns).sum());
+        assertThat(underRoots)
+                .isEqualTo(program.gpu.values().stream().mapToLong(ns -> ns).sum());
     }
 }

@@ -25,6 +25,8 @@ record Layers(Map<String, Row> byName) {
     }
 
     long sum(String column) {
-        return byName.values().stream().mapToLong(row -> (long) row.number(column)).sum();
+        return byName.values().stream()
+                .mapToLong(row -> (long) row.number(column))
+                .sum();
     }
 }

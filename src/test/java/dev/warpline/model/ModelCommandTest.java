@@ -90,7 +90,9 @@ class ModelCommandTest {
 
     @Test
     void aWrongShapeNamesTheLayerThatRefusedIt() {
-        assertThat(model("torchvision:squeezenet1_1", "-r", "1x1x64x64").endedWith(1).err())
+        assertThat(model("torchvision:squeezenet1_1", "-r", "1x1x64x64")
+                        .endedWith(1)
+                        .err())
                 .contains("The layer SqueezeNet.features.0 (Conv2d) refused an input of shape 1x1x64x64");
         assertThat(model(SMALL_NET, "-r", "2x1x10x10").endedWith(1).err())
                 .contains("Sequential.1.1 (nn.SpatialConvolution) refused an input of shape 2x1x10x10", "planes");
@@ -117,20 +119,27 @@ class ModelCommandTest {
         assertThat(layers.get("Sequential.1.3").text("output_shape")).isEqualTo("1x4x4x4");
         assertThat(layers.number("Sequential.3", "backward_ns")).isPositive();
 
-        assertThat(model(SMALL_NET, "-r", "1x3x10x10", "--MACs", "--verbose", "compact").succeeded().out())
+        assertThat(model(SMALL_NET, "-r", "1x3x10x10", "--MACs", "--verbose", "compact")
+                        .succeeded()
+                        .out())
                 .containsPattern("15,104 +16,000")
                 .doesNotContain("Linear");
         Path first = sandbox.folder.resolve("small_net-1.warpline");
         assertThat(Layers.of(Recorded.at(first).report("layers")).number("Sequential.3", "calls"))
                 .isEqualTo(1);
-        Outcome.of("diff", first, sandbox.folder.resolve("small_net-2.warpline")).succeeded();
+        Outcome.of("diff", first, sandbox.folder.resolve("small_net-2.warpline"))
+                .succeeded();
     }
 
     @Test
     void aFileThatGivesNoModelSaysSo() {
-        assertThat(model(sandbox.write("number.lua", "return 3").toString()).endedWith(1).err())
+        assertThat(model(sandbox.write("number.lua", "return 3").toString())
+                        .endedWith(1)
+                        .err())
                 .contains("it gives a number, not an nn.Module");
-        assertThat(model(sandbox.write("leaves.lua", "os.exit(0)").toString()).endedWith(1).err())
+        assertThat(model(sandbox.write("leaves.lua", "os.exit(0)").toString())
+                        .endedWith(1)
+                        .err())
                 .contains("ended with status 0 before");
     }
 
@@ -148,7 +157,9 @@ class ModelCommandTest {
         "--model, absent.lua, 1, does not exist"
     })
     void wrongArgumentsAreRefusedBeforeAnythingRuns(String flag, String value, int status, String message) {
-        assertThat(Outcome.of("model", "-m", "torchvision:alexnet", flag, value).endedWith(status).err())
+        assertThat(Outcome.of("model", "-m", "torchvision:alexnet", flag, value)
+                        .endedWith(status)
+                        .err())
                 .contains(message);
     }
 }

@@ -69,7 +69,10 @@ class RecordedLayersTest {
 
     private Recorded graph(String environment) {
         Recorded run = sandbox.record(
-                "-q", "--layers", Tools.installed(environment + "/bin/python"), Tools.workload("layers/theano_graph.py"));
+                "-q",
+                "--layers",
+                Tools.installed(environment + "/bin/python"),
+                Tools.workload("layers/theano_graph.py"));
         assertThat(run.outcome().out()).contains("sum 63179", "refused by a node: True");
         return run;
     }
@@ -89,8 +92,15 @@ class RecordedLayersTest {
     @Test
     void torch7LaunchesFollowTheirLayersPastAnError() {
         sandbox.run(
-                        "gcc", "-shared", "-fPIC", "-I/usr/include/lua5.1", "-o", "libspin.so",
-                        Tools.workload("lines/spin.c"), Tools.workload("lines/spin_lua.c"), "-lOpenCL")
+                        "gcc",
+                        "-shared",
+                        "-fPIC",
+                        "-I/usr/include/lua5.1",
+                        "-o",
+                        "libspin.so",
+                        Tools.workload("lines/spin.c"),
+                        Tools.workload("lines/spin_lua.c"),
+                        "-lOpenCL")
                 .succeeded();
         sandbox.with("LUA_PATH", Tools.workload("layers/torch7") + "/?.lua");
         String program = Tools.workload("layers/torch7_launches.lua");
