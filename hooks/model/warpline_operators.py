@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 import weakref
 from typing import Any
 
@@ -38,6 +39,7 @@ class Observer(TorchDispatchMode):  # type: ignore[misc]
     def __enter__(self) -> Any:
         # Hooks on the modules themselves would turn the transformer's fused path off.
         module = torch.nn.modules.module
+        warnings.filterwarnings("ignore", "Using `torch.compile.*global hooks")
         self.hooks = [
             module.register_module_forward_pre_hook(self.enter_layer),
             module.register_module_forward_hook(self.leave_layer),

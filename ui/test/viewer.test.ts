@@ -2,6 +2,7 @@
 import { after } from "node:test";
 import { testComparison } from "./comparison";
 import { testHostileNames } from "./hostile";
+import { testLayers } from "./layers";
 import { testPages } from "./pages";
 import { testTimeline } from "./timeline";
 import { bench } from "./traces";
@@ -9,5 +10,6 @@ import { bench } from "./traces";
 testPages();
 testTimeline();
 testComparison();
+testLayers();
 testHostileNames();
 after(() => bench.close());

@@ -32,6 +32,7 @@ final class ModelTables {
         final Work work = new Work();
         final long[] forward;
         final long[] backward;
+        boolean ran;
 
         Figures(int iterations) {
             forward = new long[iterations];
@@ -41,6 +42,7 @@ final class ModelTables {
         void add(Figures child) {
             row.parameters += child.row.parameters;
             work.add(child.work);
+            ran |= child.ran;
             Arrays.setAll(forward, i -> forward[i] + child.forward[i]);
             Arrays.setAll(backward, i -> backward[i] + child.backward[i]);
         }
@@ -67,8 +69,10 @@ final class ModelTables {
                     .toList();
             runs.forEach(writer::add);
             for (Figures layer : all) {
-                layer.row.bound =
-                        layer.work.bound(runs.get((int) layer.row.run), isOnGpu() ? layer.row.timeNs : Row.NULL);
+                if (layer.ran) {
+                    layer.row.bound =
+                            layer.work.bound(runs.get((int) layer.row.run), isOnGpu() ? layer.row.timeNs : Row.NULL);
+                }
                 writer.add(layer.row);
             }
         }
@@ -198,6 +202,7 @@ final class ModelTables {
                     && iteration != null
                     && charge.timeNs() <= iteration.getValue().endNs()) {
                 Figures layer = layers.getOrDefault(charge.layer(), model);
+                layer.ran = true;
                 (charge.backward() ? layer.backward : layer.forward)
                         [iteration.getValue().index()] += onGpu ? charge.costs().gpuNs : charge.costs().cpuNs;
             }
@@ -212,8 +217,8 @@ final class ModelTables {
         layer.work.describe(layer.row);
         Spread forward = Spread.of(layer.forward);
         Spread backward = Spread.of(layer.backward);
-        // One that never ran, as inside a fused parent, has no time of its own; that is not a time of 0.
-        boolean ran = layer.row.calls > 0 || forward.median() > 0;
+        // One that never ran, as inside a fused or compiled parent, has no time of its own; that is not a time of 0.
+        boolean ran = layer.ran;
         layer.row.timeNs = ran ? forward.median() : Row.NULL;
         layer.row.spreadNs = ran ? forward.halfRange() : Row.NULL;
         layer.row.backwardNs = ran && job.backward() ? backward.median() : Row.NULL;
