@@ -107,7 +107,8 @@ final class Copies {
     /** The copy on LD_LIBRARY_PATH that a wheel's own gives way to. */
     Optional<Copy> hiding(Copy wheel) {
         return of(wheel.kind()).stream()
-                .filter(copy -> copy != wheel && copy.wins() && copy.name().equals(wheel.name()))
+                .filter(copy ->
+                        !copy.equals(wheel) && copy.wins() && copy.name().equals(wheel.name()))
                 .filter(copy -> !entriesFor(copy).isEmpty())
                 .findFirst();
     }

@@ -17,7 +17,7 @@ public record DiagnosisPrinter(Diagnosis diagnosis, Terminal terminal, Map<Strin
     private static final int MAX_OUTPUT_LINES = 12;
     private static final int SHORTEST_SECRET = 6;
 
-    /** @param allClear what to say where nothing was found */
+    /** The screen ends with {@code allClear} where nothing was found. */
     public void print(Output.Format format, String allClear) {
         switch (format) {
             case TABLE -> printScreen(allClear);

@@ -21,7 +21,7 @@ public final class Explainer {
 
     private Explainer() {}
 
-    /** @param log a file, or - for standard input */
+    /** Reads a file, or for - standard input. */
     public static Diagnosis explain(Path log) {
         boolean isPiped = log.toString().equals("-");
         String text;

@@ -79,7 +79,10 @@ final class NvccFlags {
     List<String> arguments(@Nullable Source changed) {
         return sources.stream()
                 .filter(source -> source.value != null)
-                .map(source -> changed != null && source.value == changed.value ? changed : source)
+                .map(source ->
+                        changed != null && source.place.equals(changed.place) && source.namesHost == changed.namesHost
+                                ? changed
+                                : source)
                 .flatMap(source -> source.words().stream())
                 .toList();
     }

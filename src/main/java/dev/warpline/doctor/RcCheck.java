@@ -4,7 +4,6 @@ import dev.warpline.doctor.rc.FlagsVariable;
 import dev.warpline.doctor.rc.IniFile;
 import dev.warpline.doctor.rc.IniFile.Entry;
 import dev.warpline.doctor.rc.Library;
-import dev.warpline.doctor.rc.Library.Key;
 import dev.warpline.doctor.rc.RcSettings;
 import dev.warpline.report.Spelling;
 import java.nio.file.Files;
@@ -82,7 +81,7 @@ record RcCheck(RcSetup setup, Machine machine, Diagnosis diagnosis) {
                                 .setting(library.filesVariable(), path.toString())));
     }
 
-    private void checkOverridden(Entry entry, Key key) {
+    private void checkOverridden(Entry entry, Library.Key key) {
         RcSettings.Value winner = setup.settings().values.get(key.name());
         boolean isSameFile = winner != null && fileOf(winner.place()).equals(fileOf(entry.place()));
         if (winner != null
@@ -133,10 +132,10 @@ record RcCheck(RcSetup setup, Machine machine, Diagnosis diagnosis) {
     }
 
     /** A slip in the name, or else the right option in the wrong section. */
-    private Optional<Key> meant(String name, String option) {
-        List<Key> keys = setup.settings().keys;
+    private Optional<Library.Key> meant(String name, String option) {
+        List<Library.Key> keys = setup.settings().keys;
         String typed = name.replace(".", setup.library().separator);
-        return Spelling.nearest(typed, keys.stream().map(Key::name).toList())
+        return Spelling.nearest(typed, keys.stream().map(Library.Key::name).toList())
                 .flatMap(near ->
                         keys.stream().filter(key -> key.name().equals(near)).findFirst())
                 .or(() -> keys.stream()

@@ -35,7 +35,7 @@ public final class Caller extends Starter {
     private final BufferedReader in = new BufferedReader(new InputStreamReader(System.in, ISO_8859_1));
     private final OutputStream out = new FileOutputStream(FileDescriptor.out);
 
-    /** @param preloaded its LD_PRELOAD, which the launcher keeps from Java */
+    /** Its environment is this process's, but for LD_PRELOAD, which the launcher keeps from Java. */
     public Caller(long pid, boolean cudaHasStarted, String preloaded) throws IOException {
         this.pid = pid;
         this.cudaHasStarted = cudaHasStarted;

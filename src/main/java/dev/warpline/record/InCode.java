@@ -62,7 +62,7 @@ public record InCode(Caller caller, Settings settings, List<Assignment> given, C
         }
     }
 
-    /** @param name what the trace is named after */
+    /** Records until the caller detaches, into a trace that is named after {@code name}. */
     public void record(String name, Progress progress) throws IOException {
         for (Assignment value : given) {
             if (isForProgram(value)) {

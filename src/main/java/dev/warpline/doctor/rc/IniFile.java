@@ -32,7 +32,7 @@ public final class IniFile {
     private @Nullable StringBuilder value;
     private int indent;
 
-    /** @param option as it was typed */
+    /** A key and its value, with the option as it was typed. */
     public record Entry(String section, String option, CharSequence text, String place) {
         public String value() {
             return stripEnd(text.toString());

@@ -18,6 +18,8 @@ public enum Library {
     public final String separator;
 
     /**
+     * A key that the library reads.
+     *
      * @param takes {@code bool}, {@code int}, {@code float}, {@code text}, or choices between bars
      * @param isOld whether Theano 1.0 has dropped it
      */

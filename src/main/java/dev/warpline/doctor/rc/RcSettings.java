@@ -1,7 +1,6 @@
 package dev.warpline.doctor.rc;
 
 import dev.warpline.doctor.rc.IniFile.Entry;
-import dev.warpline.doctor.rc.Library.Key;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +17,7 @@ public final class RcSettings {
     public final Library library;
     public final List<IniFile> files;
     public final FlagsVariable flags;
-    public final List<Key> keys;
+    public final List<Library.Key> keys;
     /** By the key's name. */
     public final Map<String, Value> values = new LinkedHashMap<>();
 
@@ -26,8 +25,8 @@ public final class RcSettings {
     private final Map<String, String> builtIn = new HashMap<>();
     private int interpolations;
 
-    /** @param place {@code file:line}, or the flags variable */
-    public record Value(Key key, String text, String place, boolean isFlag) {
+    /** A value, and its place: {@code file:line}, or the flags variable. */
+    public record Value(Library.Key key, String text, String place, boolean isFlag) {
         /** The line or flag that gives another value in its place. */
         public String rewritten(String other) {
             return isFlag ? key.name() + "=" + other : (key.option() + " = " + other).strip();
@@ -51,7 +50,7 @@ public final class RcSettings {
             file.sections.forEach(this::section);
             file.entries.forEach(entry -> section(entry.section()).put(entry.lowerOption(), entry));
         }
-        for (Key key : keys) {
+        for (Library.Key key : keys) {
             String flag = flags.values.get(key.name());
             Entry entry = sections.containsKey(key.section()) ? entry(key.section(), key.option()) : null;
             if (flag != null) {
@@ -64,12 +63,12 @@ public final class RcSettings {
         }
     }
 
-    /** @param name with dots, for either library */
+    /** By its name with dots, for either library. */
     public Optional<Value> get(String name) {
         return Optional.ofNullable(values.get(name.replace(".", library.separator)));
     }
 
-    public Optional<Key> keyOf(Entry entry) {
+    public Optional<Library.Key> keyOf(Entry entry) {
         return keys.stream()
                 .filter(key -> key.option().equalsIgnoreCase(entry.option()))
                 .filter(key -> key.section().equals(entry.section()) || isShared(entry))

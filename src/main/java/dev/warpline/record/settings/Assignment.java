@@ -32,7 +32,7 @@ public record Assignment(String name, Object value, Origin origin) {
         }
     }
 
-    /** @param typed a key as the user wrote it, perhaps with {@code no-} before it or {@code _} for {@code -} */
+    /** Checks a key as the user typed it, perhaps with {@code no-} before it or {@code _} for {@code -}. */
     public static Assignment of(String typed, String text, Origin origin) {
         if (text.indexOf('\0') >= 0) {
             throw origin.problem("the value of " + typed + " holds a NUL character", "Take it out.");

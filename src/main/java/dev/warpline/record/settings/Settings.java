@@ -35,7 +35,7 @@ public final class Settings {
         NONE
     }
 
-    /** @param projectFile stands in for the project's own, which is then not looked for */
+    /** What the command line asks for. A {@code projectFile} stands in for the project's own. */
     public record Request(
             List<Assignment> flags, FileUse files, @Nullable Path projectFile) {}
 
