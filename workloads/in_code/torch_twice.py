@@ -32,7 +32,7 @@ print(f"after: {min(time_per_launch() for _ in range(5)):.2f} µs a launch")
 
 model = torch.nn.Sequential(torch.nn.Linear(1024, 64), torch.nn.ReLU()).cuda()
 for _ in range(2):
-    with warpline.record() as run:
+    with warpline.record(layers=True) as run:
         model(x).sum().backward()
     linear = next(row for row in run.report("layers") if row["type"] == "Linear")
     assert linear["forward_launches"] and linear["backward_launches"], linear

@@ -15,18 +15,18 @@ _GENERATOR, _COROUTINE, _ASYNC_GENERATOR = 0x20, 0x80, 0x200
 agent: Any = None
 
 
-def load_agent() -> Any:
+def load_agent(home: str) -> Any:
     import ctypes
 
     # Global, which is where the hooks look for it.
-    library = ctypes.CDLL(os.path.join(os.environ["WARPLINE_AGENT_HOME"], "lib", "libwarpline.so"), os.RTLD_GLOBAL)
+    library = ctypes.CDLL(os.path.join(home, "lib", "libwarpline.so"), os.RTLD_GLOBAL)
     library.warpline_api_begin.restype = ctypes.c_uint64
     library.warpline_api_end.argtypes = [ctypes.c_uint64]
     return library
 
 
 if "WARPLINE_AGENT_CAPTURE" in os.environ and "WARPLINE_AGENT_HOME" in os.environ:
-    agent = load_agent()
+    agent = load_agent(os.environ["WARPLINE_AGENT_HOME"])
 
 
 class range:

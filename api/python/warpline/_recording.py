@@ -39,9 +39,10 @@ class Run:
         recorder = Conversation("record", self._settings, "--name=" + self._name, "--preloaded=" + preloaded)
         self._before = {name: os.environ.get(name) for name in recorder.changes if name not in _KEPT_VARIABLES}
         try:
+            # Loaded before the environment names a capture, or this would be recorded too.
+            home = recorder.changes["WARPLINE_AGENT_HOME"]
+            agent, hooks = _ranges.load_agent(home), _torch_hooks(home)
             os.environ.update(recorder.changes)
-            agent = _ranges.load_agent()
-            hooks = _torch_hooks()
             if not agent.warpline_api_attach():
                 raise OSError("its capture could not be made")
             hooks.install_late()
@@ -101,8 +102,8 @@ class Run:
         return output_of("report", name, self.path, *_flags(filters))
 
 
-def _torch_hooks() -> Any:
-    folder = os.path.join(os.environ["WARPLINE_AGENT_HOME"], "lib", "hooks", "python")
+def _torch_hooks(home: str) -> Any:
+    folder = os.path.join(home, "lib", "hooks", "python")
     sys.path.append(folder)
     try:
         return importlib.import_module("warpline_torch")

@@ -76,7 +76,7 @@ public final class Doctor {
         Diagnosis diagnosis = new Diagnosis();
         diagnosis.saw(
                 "File",
-                path + ", read as " + library.title + " " + version + " does"
+                path + ", read as " + library.title + (version.isKnown() ? " " + version : "") + " does"
                         + (file.isFromWindows ? " on Windows" : ""));
         RcSetup setup = new RcSetup(settings, List.of(), version, file.isFromWindows || machine.isWindows());
         new RcCheck(setup, machine, diagnosis).checkContents();

@@ -73,8 +73,7 @@ record RcValueCheck(RcSetup setup, Machine machine, Diagnosis diagnosis) {
         if (meant.equals(value.text()) || isAllowed) {
             return false;
         }
-        Finding finding = found(
-                        "T2", value, name + " is read as " + value.text() + (hasLines ? "" : ", all of it") + ".")
+        Finding finding = found("T2", value, name + " is read as " + value.text())
                 .fixedBy("Drop the quotes, and give a comment a line of its own.")
                 .pasting(value.rewritten(meant));
         diagnosis.add(

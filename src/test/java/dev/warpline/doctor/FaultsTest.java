@@ -263,7 +263,7 @@ class FaultsTest {
                                         "LD_LIBRARY_PATH",
                                         m.path("driver") + ":"
                                                 + Tools.installed("cuda-opencl/targets/x86_64-linux/lib"))
-                                .set("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"),
+                                .set("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/"),
                         "NOTE O2",
                         "cuda-opencl"));
     }

@@ -55,7 +55,7 @@ class InCodeTest {
                 model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.ReLU())
                 for steps in (2, 3):
                     model(torch.ones(4)).sum().backward()
-                    with warpline.record() as run:
+                    with warpline.record(layers=True) as run:
                         for _ in range(steps):
                             model(torch.ones(4)).sum().backward()
                     print([(row["name"], row["calls"]) for row in run.report("layers") if row["calls"]])
