@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { loadavg } from "node:os";
 import { type Tab, Workbench } from "../test/harness";
 
 const STARTS = 5;
@@ -16,11 +17,16 @@ const quantile = (values: number[], share: number) =>
 const spread = (values: number[]) =>
   `median ${quantile(values, 0.5).toFixed(1)} ms, 95th percentile ${quantile(values, 0.95).toFixed(1)} ms, most ${quantile(values, 1).toFixed(1)} ms (${values.length} times)`;
 
+const serverFile = (name: string) => readFileSync(`/proc/${bench.servers.at(-1)?.pid}/${name}`, "utf8");
+
+function serverCpuMs(): number {
+  const [user = 0, system = 0] = serverFile("stat").split(" ").slice(13, 15).map(Number);
+  return 10 * (user + system);
+}
+
 function serverUse(): string {
-  const process = `/proc/${bench.servers.at(-1)?.pid}`;
-  const [user = 0, system = 0] = readFileSync(`${process}/stat`, "utf8").split(" ").slice(13, 15).map(Number);
-  const peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`${process}/status`, "utf8"))?.[1]);
-  return `${((user + system) / 100).toFixed(1)} s of CPU, peak resident memory ${Math.round(peak * 1.024e-3)} MB`;
+  const peak = Math.round(1.024e-3 * Number(/VmHWM:\s*(\d+)/.exec(serverFile("status"))?.[1]));
+  return `${(serverCpuMs() / 1000).toFixed(1)} s of CPU, peak resident memory ${peak} MB, load ${loadavg()[0]?.toFixed(1)}`;
 }
 
 async function timed(work: () => unknown): Promise<number> {
@@ -67,14 +73,16 @@ async function measure(): Promise<void> {
   await bench.stopServers();
   await tab.open(await bench.serve(trace), "timeline");
   await tab.page.evaluate(() => performance.setResourceTimingBufferSize(100_000));
+  const cpuBefore = serverCpuMs();
   await explore(tab);
+  const cpu = serverCpuMs() - cpuBefore;
   const answers = await tab.page.evaluate(() =>
     performance
       .getEntriesByType("resource")
       .filter(({ name }) => name.endsWith("/picture"))
       .map(({ duration }) => duration),
   );
-  console.log(`Pan and zoom answers, as the page saw them: ${spread(answers)}`);
+  console.log(`Pan and zoom answers, as the page saw them: ${spread(answers)}; ${(cpu / answers.length).toFixed(1)} ms of CPU each`);
   console.log(
     `Finding the kernel that ran once, with its details: ${(await timed(() => tab.find("needle"))).toFixed(0)} ms`,
   );

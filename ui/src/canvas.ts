@@ -81,6 +81,7 @@ export function box(
   [x, y, width, height]: Rectangle,
   colour: string,
   label: string,
+ink = INK,
 ): void {
   const left = snap(x);
   const drawn = Math.max(1, snap(x + width) - left - (width > 3 ? 1 / devicePixelRatio : 0));
@@ -94,8 +95,8 @@ export function box(
   pen.fill();
   const start = Math.max(0, x) + 5;
   const room = x + width - start - 4;
-  if (room < 22 || height < 12) return;
-  pen.fillStyle = INK;
+  if (room < 28 || height < 12) return;
+  pen.fillStyle = ink;
   pen.fillText(fitted(pen, label, room), start, y + height / 2 + 0.5, room);
 }
 

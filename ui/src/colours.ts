@@ -50,7 +50,7 @@ const SINGLE: Record<string, string> = {
   waiting: SLATE,
   other: GREY,
   step: "#a9b8d6",
-  steady: "#a4b9e0",
+  steady: "#92abdb",
   host: GREEN,
   blocked: SLATE,
   launch: "#c3cfe3",

@@ -56,3 +56,7 @@ export function roundTime(ns: number): string {
   const unit = Math.max(0, Math.min(3, Math.floor(Math.log10(Math.abs(ns)) / 3)));
   return ns === 0 ? "0" : `${Number((ns / 1000 ** unit).toFixed(9))} ${["ns", "µs", "ms", "s"][unit]}`;
 }
+
+export function placeOf({ file, line }: { file: string | null; line: number }): string {
+ return file ? baseName(file) + (line > 0 ? `:${line}` : "") : "";
+}

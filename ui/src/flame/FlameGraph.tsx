@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Flame } from "../answers";
 import { box, outline, pointOf, type Rectangle, useCanvas } from "../canvas";
 import { colourOf, colourOfChange } from "../colours";
-import { baseName, duration, percent, signed } from "../format";
+import { placeOf, duration, percent, signed } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { hideTip, showTip } from "../parts/tooltip";
@@ -48,8 +48,6 @@ function place(root: Flame): Placed[] {
   visit(root, "", 0);
   return all;
 }
-
-const placeOf = (node: Flame) => (node.file ? baseName(node.file) + (node.line > 0 ? `:${node.line}` : "") : "");
 
 function amountOf({ node, width }: Placed): string {
   const [a = 0, b] = node.values;

@@ -74,7 +74,7 @@ export function FlamePage({ route, tabs }: { route: Route; tabs?: ComponentChild
                 zoom={route.get("zoom") ?? ""}
                 onZoom={(path) => update({ zoom: path || undefined })}
               />
-              {!differential && <Heaviest root={root} onChoose={find} />}
+              <Heaviest root={root} onChoose={find} />
             </>
           )
         }

@@ -62,6 +62,7 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
       ...column,
       at,
       most: Math.max(0, ...table.rows.map((row) => Number(row[at]) || 0)),
+isProse: column.unit === "text" && table.rows.some((row) => /^(\S+ ){4}.*\w\.$/.test(String(row[at]))),
     }));
     if (only)
       return only.flatMap(
@@ -115,7 +116,7 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
   const classOf = (column: (typeof shown)[number]) =>
     [
       isText(column) ? "words" : "number",
-      column === wide && "wide",
+      column.isProse ? "prose" : column === wide && "wide",
       column.name === "source" &&
         column.title === "Source" &&
         field(table.rows[0] ?? [], "line") !== undefined &&

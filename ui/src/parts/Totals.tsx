@@ -11,21 +11,15 @@ export function Totals({ totals }: { totals: Total[] }) {
       <table>
         <thead>
           <tr>
-            <th class="words">Name</th>
             <th class="number">Time</th>
             <th class="number">Count</th>
             <th class="number">Longest</th>
+            <th class="words">Name</th>
           </tr>
         </thead>
         <tbody>
           {totals.map(({ longest, ...total }) => (
             <tr key={`${longest.lane}.${longest.position}`}>
-              <td class="words wide">
-                <Swatch style={total.style} label={longest.label} />
-                <a href={toEvent(longest)} title={longest.label}>
-                  {longest.label}
-                </a>
-              </td>
               <td class="number">
                 <span class="metered">
                   {duration(total.totalNs)}
@@ -34,6 +28,12 @@ export function Totals({ totals }: { totals: Total[] }) {
               </td>
               <td class="number">{count(total.count)}</td>
               <td class="number">{duration(longest.end - longest.start)}</td>
+              <td class="words wide">
+                <Swatch style={total.style} label={longest.label} />
+                <a href={toEvent(longest)} title={longest.label}>
+                  {longest.label}
+                </a>
+              </td>
             </tr>
           ))}
         </tbody>

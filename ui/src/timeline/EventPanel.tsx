@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Details, Frame, Place } from "../answers";
 import { useAnswer } from "../api";
-import { baseName, counted, duration, moment, show } from "../format";
+import { placeOf, counted, duration, moment, show } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { Await } from "../parts/States";
@@ -9,8 +9,6 @@ import { toKernel, toLine } from "../route";
 
 const lineOf = (frame: Frame) =>
   !frame.library && frame.file && frame.line > 0 ? toLine(frame.file, frame.line) : undefined;
-
-const placeOf = (frame: Frame) => (frame.file ? baseName(frame.file) + (frame.line > 0 ? `:${frame.line}` : "") : "");
 
 /** A box that is named after a line covers many stacks. They share that line and, but for an idle gap, its callers. */
 function narrowed(frames: Frame[], { name, style }: Details): Frame[] {

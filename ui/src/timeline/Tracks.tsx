@@ -73,8 +73,14 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     const strip = selected && stripOf(rows, selected.place.lane, scroll());
     if (!box || !strip || strip.row.pinned) return;
     const y = strip.y - RULER;
-    if (y < rows.pinnedHeight || y + strip.height > box.clientHeight)
+    if (y < rows.pinnedHeight || y + strip.height > box.clientHeight) {
       box.scrollTop += y - (rows.pinnedHeight + box.clientHeight) / 2;
+      return;
+    }
+    // The other end of the arrow comes into view too, if there is room for both.
+    const launch = selected.launch && stripOf(rows, selected.launch.lane, scroll());
+    const below = launch ? launch.y + launch.height + SLACK - RULER - box.clientHeight : 0;
+    if (below > 0 && y - below >= rows.pinnedHeight) box.scrollTop += below;
   }, [selected]);
 
   function nearest(strip: Strip, time: number, within: number): Cell | undefined {

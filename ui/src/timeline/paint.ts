@@ -25,8 +25,8 @@ export interface Scene {
 /** Round times across a view. Far into a trace they count from a round base, which is given too. */
 export function ticksOf(view: Stretch, width: number): { base: number; ticks: number[] } {
   const step = roundStep(((view.end - view.start) * TICK_GAP) / width);
-  const coarse = 10 ** Math.ceil(Math.log10(view.end - view.start) + 0.3);
-  const base = view.start > 3 * coarse ? Math.floor(view.start / coarse) * coarse : 0;
+  const coarse = 10 ** Math.ceil(Math.log10(view.end - view.start) + 0.5);
+  const base = view.start > step * 2e3 ? Math.floor(view.start / coarse) * coarse : 0;
   const ticks: number[] = [];
   for (let time = Math.ceil(view.start / step) * step; time <= view.end; time += step) ticks.push(time);
   return { base, ticks };

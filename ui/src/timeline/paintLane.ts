@@ -1,6 +1,6 @@
 // Draws one lane: boxes for events that are wide enough, and a column of pixels for the rest.
 import type { Stretch } from "../answers";
-import { box, type Surface } from "../canvas";
+import { box, type Rectangle, type Surface } from "../canvas";
 import { colourOf } from "../colours";
 import { type Cell, type Name, NOTABLE, UNFINISHED } from "./picture";
 import type { Strip } from "./rows";
@@ -50,12 +50,15 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
     if (name && cell.count === 1 && right - left >= NARROWEST_BOX) {
       const unfinished = cell.flags & UNFINISHED;
       pen.globalAlpha = brightness(cell) * (unfinished ? 0.6 : 1);
-      box(
-        pen,
-        [left, strip.y, right - left, strip.height],
-        name.colour,
-        unfinished ? `${name.label} (never finished)` : name.label,
-      );
+      const label = unfinished ? `${name.label} (never finished)` : name.label;
+      const rectangle: Rectangle = [left, strip.y, right - left, strip.height];
+      if (strip.row.track) {
+        box(pen, rectangle, name.colour, label);
+      } else {
+        // A heading's boxes are only tinted, so that the work under them stands out.
+        box(pen, rectangle, `${name.colour}48`, label, theme.text);
+        box(pen, [left, strip.y + strip.height - 2, right - left, 2], name.colour, "");
+      }
       continue;
     }
     spread(cell, x, width, (column, share) => {
@@ -68,7 +71,7 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
   leaders.forEach((cell, column) => {
     if (!cell) return;
     const stands = cell.flags & NOTABLE || matches?.has(cell.name);
-    pen.globalAlpha = brightness(cell) * (stands || isIdle ? 1 : Math.min(1, 0.35 + 0.75 * (filled[column] ?? 0)));
+    pen.globalAlpha = brightness(cell) * (stands || isIdle ? 1 : Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0)));
     pen.fillStyle = names.get(cell.name)?.colour ?? theme.muted;
     // Nearly every kernel follows a tiny gap, so gaps are only as tall as their share of the time.
     const height = isIdle && !stands ? Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height) : strip.height;
