@@ -1,16 +1,16 @@
 // Measures the viewer on a large trace, through Chromium. bench/view runs it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { type Tab, Workbench } from "../test/harness";
 
 const STARTS = 5;
-const DIVES = 12;
+const DIVES = 8;
 const WHEEL_TURNS = 14;
 
-const trace = process.argv[2] ?? "";
-const bench = new Workbench();
+const [trace = "", cache = ""] = process.argv.slice(2);
+const bench = new Workbench(cache);
 
 const quantile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? 0;
@@ -63,9 +63,10 @@ async function explore(tab: Tab): Promise<void> {
 }
 
 async function measure(): Promise<void> {
+  const title = existsSync(cache) ? "Opening the kept index" : "Indexing";
   const indexing = await timed(() => bench.serve(trace));
-  const size = execFileSync("du", ["-sm", bench.folder], { encoding: "utf8" }).split("\t")[0];
-  console.log(`Indexing: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`);
+  const size = execFileSync("du", ["-sm", cache], { encoding: "utf8" }).split("\t")[0];
+  console.log(`${title}: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`);
   await firstPictures("overview");
   await firstPictures("timeline");
 
@@ -82,7 +83,9 @@ async function measure(): Promise<void> {
       .filter(({ name }) => name.endsWith("/picture"))
       .map(({ duration }) => duration),
   );
-  console.log(`Pan and zoom answers, as the page saw them: ${spread(answers)}; ${(cpu / answers.length).toFixed(1)} ms of CPU each`);
+  console.log(
+    `Pan and zoom answers, as the page saw them: ${spread(answers)}; ${(cpu / answers.length).toFixed(1)} ms of CPU each`,
+  );
   console.log(
     `Finding the kernel that ran once, with its details: ${(await timed(() => tab.find("needle"))).toFixed(0)} ms`,
   );

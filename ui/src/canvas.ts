@@ -81,7 +81,7 @@ export function box(
   [x, y, width, height]: Rectangle,
   colour: string,
   label: string,
-ink = INK,
+  ink = INK,
 ): void {
   const left = snap(x);
   const drawn = Math.max(1, snap(x + width) - left - (width > 3 ? 1 / devicePixelRatio : 0));

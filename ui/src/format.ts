@@ -58,5 +58,5 @@ export function roundTime(ns: number): string {
 }
 
 export function placeOf({ file, line }: { file: string | null; line: number }): string {
- return file ? baseName(file) + (line > 0 ? `:${line}` : "") : "";
+  return file ? baseName(file) + (line > 0 ? `:${line}` : "") : "";
 }

@@ -16,9 +16,13 @@ export const project = (path: string): string => resolve("..", path);
 export class Workbench {
   readonly folder = mkdtempSync(join(tmpdir(), "warpline-viewer-"));
   readonly servers: ChildProcess[] = [];
-  private readonly env = { ...process.env, XDG_CACHE_HOME: this.folder };
+  private readonly env: NodeJS.ProcessEnv;
   private readonly program = project("target/warpline/bin/warpline");
   private browser: Promise<Browser> | undefined;
+
+  constructor(cache?: string) {
+    this.env = { ...process.env, XDG_CACHE_HOME: cache ?? this.folder };
+  }
 
   warpline(...words: string[]): string {
     return execFileSync(this.program, words, { cwd: this.folder, env: this.env, encoding: "utf8", stdio: "pipe" });

@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Flame } from "../answers";
 import { box, outline, pointOf, type Rectangle, useCanvas } from "../canvas";
 import { colourOf, colourOfChange } from "../colours";
-import { placeOf, duration, percent, signed } from "../format";
+import { duration, percent, placeOf, signed } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { hideTip, showTip } from "../parts/tooltip";

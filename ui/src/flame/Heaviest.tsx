@@ -6,7 +6,10 @@ import { weightOf } from "./FlameGraph";
 
 const MAX_ROWS = 100;
 
-interface Own { node: Flame; values: number[] }
+interface Own {
+  node: Flame;
+  values: number[];
+}
 
 /** A frame's own time, or in a comparison how much that has changed. */
 const sizeOf = ({ values: [a = 0, b = 0] }: Own) => Math.abs(a - b);
@@ -19,7 +22,11 @@ function ownTimes(root: Flame): Own[] {
     const owner = node.style.startsWith("state:") ? parent : node;
     const key = `${owner.label}\n${placeOf(owner)}`;
     const values = node.values.map((value, side) =>
-      node.children.reduce((rest, child) => rest - (child.values[side] ?? 0), value + (sums.get(key)?.values[side] ?? 0)));
+      node.children.reduce(
+        (rest, child) => rest - (child.values[side] ?? 0),
+        value + (sums.get(key)?.values[side] ?? 0),
+      ),
+    );
     sums.set(key, { node: owner, values });
     for (const child of node.children) visit(child, node);
   };
@@ -40,16 +47,27 @@ export function Heaviest({ root, onChoose }: { root: Flame; onChoose: (label: st
       <table>
         <thead>
           <tr>
-            {(compares ? ["Own in A", "In B", "Change"] : ["Own time", "Share"]).map((title) => <th key={title} class="number">{title}</th>)}
+            {(compares ? ["Own in A", "In B", "Change"] : ["Own time", "Share"]).map((title) => (
+              <th key={title} class="number">
+                {title}
+              </th>
+            ))}
             <th class="words">Frame</th>
           </tr>
         </thead>
         <tbody>
           {rows.map((own, i) => {
-            const { node, values: [a = 0, b = 0] } = own;
+            const {
+              node,
+              values: [a = 0, b = 0],
+            } = own;
             return (
               <tr key={i}>
-                {own.values.map((value, side) => <td key={side} class="number">{duration(value)}</td>)}
+                {own.values.map((value, side) => (
+                  <td key={side} class="number">
+                    {duration(value)}
+                  </td>
+                ))}
                 <td class="number">
                   <span class="metered">
                     {compares ? signed(b - a, duration) : percent(a / weightOf(root))}
@@ -58,8 +76,11 @@ export function Heaviest({ root, onChoose }: { root: Flame; onChoose: (label: st
                 </td>
                 <td class="words wide">
                   <Swatch style={node.style} label={node.label} />
-                  <button type="button" class="link" title="Find it in the graph" onClick={() => onChoose(node.label)}>{node.label}</button>
-                  {"  "}<span class="muted">{placeOf(node)}</span>
+                  <button type="button" class="link" title="Find it in the graph" onClick={() => onChoose(node.label)}>
+                    {node.label}
+                  </button>
+                  {"  "}
+                  <span class="muted">{placeOf(node)}</span>
                 </td>
               </tr>
             );

@@ -62,7 +62,7 @@ export function Table({ table, only, order, onOrder, filter = "", kernel, kernel
       ...column,
       at,
       most: Math.max(0, ...table.rows.map((row) => Number(row[at]) || 0)),
-isProse: column.unit === "text" && table.rows.some((row) => /^(\S+ ){4}.*\w\.$/.test(String(row[at]))),
+      isProse: column.unit === "text" && table.rows.some((row) => /^(\S+ ){4}.*\w\.$/.test(String(row[at]))),
     }));
     if (only)
       return only.flatMap(

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Details, Frame, Place } from "../answers";
 import { useAnswer } from "../api";
-import { placeOf, counted, duration, moment, show } from "../format";
+import { counted, duration, moment, placeOf, show } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { Await } from "../parts/States";

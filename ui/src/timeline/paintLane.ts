@@ -71,7 +71,9 @@ function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cel
   leaders.forEach((cell, column) => {
     if (!cell) return;
     const stands = cell.flags & NOTABLE || matches?.has(cell.name);
-    pen.globalAlpha = brightness(cell) * (stands || isIdle ? 1 : Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0)));
+    pen.globalAlpha =
+      brightness(cell) *
+      (stands || isIdle ? 1 : Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0)));
     pen.fillStyle = names.get(cell.name)?.colour ?? theme.muted;
     // Nearly every kernel follows a tiny gap, so gaps are only as tall as their share of the time.
     const height = isIdle && !stands ? Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height) : strip.height;

@@ -42,6 +42,8 @@ public final class Indexing {
                 progress.update("Working out the overview", Double.NaN);
                 new Api(List.of(fresh)).prepare();
             }
+            // Gives back the heap that the analyses took, which a server would otherwise hold all day.
+            System.gc();
             return new ViewedTrace(name, trace, cache.publish(draft, key));
         } finally {
             cache.discard(draft);
