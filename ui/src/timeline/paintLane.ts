@@ -36,55 +36,94 @@ function spread(
   }
 }
 
-function paintEvents({ surface, view, names, matches }: Paint, strip: Strip, cells: Cell[]): void {
-  const { pen, width, theme } = surface;
-  const x = scaleOf(view, width);
-  const filled = new Float32Array(Math.ceil(width));
-  const leaders: (Cell | undefined)[] = new Array(filled.length);
-  const rank = (cell: Cell) => cell.amount + (cell.flags & NOTABLE ? 1e15 : 0) + (matches?.has(cell.name) ? 2e15 : 0);
-  const isIdle = strip.row.track?.kind === "idle";
-  const brightness = (cell: Cell) => (matches && !matches.has(cell.name) ? DIMMED : 1);
-  for (const cell of cells) {
-    const [left, right] = [x(cell.start), x(cell.end)];
-    const name = names.get(cell.name);
-    if (name && cell.count === 1 && right - left >= NARROWEST_BOX) {
-      const unfinished = cell.flags & UNFINISHED;
-      pen.globalAlpha = brightness(cell) * (unfinished ? 0.6 : 1);
-      const label = unfinished ? `${name.label} (never finished)` : name.label;
-      const rectangle: Rectangle = [left, strip.y, right - left, strip.height];
-      if (strip.row.track) {
-        box(pen, rectangle, name.colour, label);
-      } else {
-        // A heading's boxes are only tinted, so that the work under them stands out.
-        box(pen, rectangle, `${name.colour}48`, label, theme.text);
-        box(pen, [left, strip.y + strip.height - 2, right - left, 2], name.colour, "");
-      }
-      continue;
-    }
-    spread(cell, x, width, (column, share) => {
-      filled[column] = (filled[column] ?? 0) + share;
-      const leader = leaders[column];
-      if (!leader || rank(cell) > rank(leader)) leaders[column] = cell;
-    });
-  }
-  let marked = -Infinity;
+/** Events too narrow for a box: for each column of pixels, the one that stands for it, and how full it is. */
+interface Columns {
+  leaders: (Cell | undefined)[];
+  filled: Float32Array;
+}
+
+const scratch = new OffscreenCanvas(1, 1);
+
+/** As one row of pixels, stretched: a rectangle for each column would take most of a frame's time. */
+function paintColumns({ surface: { pen }, names, matches }: Paint, strip: Strip, { leaders, filled }: Columns): void {
+  const row = new ImageData(filled.length, 1);
+  const pixels = new DataView(row.data.buffer);
   leaders.forEach((cell, column) => {
     if (!cell) return;
-    const stands = cell.flags & NOTABLE || matches?.has(cell.name);
-    pen.globalAlpha =
-      brightness(cell) *
-      (stands || isIdle ? 1 : Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0)));
-    pen.fillStyle = names.get(cell.name)?.colour ?? theme.muted;
-    // Nearly every kernel follows a tiny gap, so gaps are only as tall as their share of the time.
-    const height = isIdle && !stands ? Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height) : strip.height;
+    const stands = matches ? matches.has(cell.name) : cell.flags & NOTABLE;
+    const density = Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0));
+    const opacity = stands ? 1 : density * (matches ? DIMMED : 1);
+    pixels.setUint32(4 * column, (names.get(cell.name)?.rgb ?? 0) * 256 + Math.round(255 * opacity));
+  });
+  if (scratch.width !== row.width) scratch.width = row.width;
+  scratch.getContext("2d", { willReadFrequently: true })?.putImageData(row, 0, 0);
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(scratch, 0, strip.y, row.width, strip.height);
+}
+
+/** Nearly every kernel follows a tiny gap, so narrow gaps are only as tall as their share of the time. */
+function paintGaps({ surface: { pen }, names, matches }: Paint, strip: Strip, { leaders, filled }: Columns): void {
+  leaders.forEach((cell, column) => {
+    if (!cell) return;
+    const height = Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height);
+    pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : 1;
+    pen.fillStyle = names.get(cell.name)?.colour ?? "";
     pen.fillRect(column, strip.y + strip.height - height, 1, height);
-    if (cell.flags & NOTABLE && column > marked + 8 && strip.height > 8) {
-      marked = column;
-      pen.fillStyle = theme.text;
-      pen.fill(new Path2D(`M${column - 2.5} ${strip.y - 2}h6l-3 4z`));
-    }
   });
   pen.globalAlpha = 1;
+}
+
+function paintMarks({ pen, theme }: Surface, strip: Strip, { leaders }: Columns): void {
+  let marked = -Infinity;
+  pen.fillStyle = theme.text;
+  leaders.forEach((cell, column) => {
+    if (!cell || !(cell.flags & NOTABLE) || column <= marked + 8) return;
+    marked = column;
+    pen.fill(new Path2D(`M${column - 2.5} ${strip.y - 2}h6l-3 4z`));
+  });
+}
+
+function paintBox(
+  { surface: { pen, theme }, names, matches }: Paint,
+  strip: Strip,
+  cell: Cell,
+  left: number,
+  width: number,
+): void {
+  const { label = "", colour = "" } = names.get(cell.name) ?? {};
+  const unfinished = cell.flags & UNFINISHED;
+  const rectangle: Rectangle = [left, strip.y, width, strip.height];
+  pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : unfinished ? 0.6 : 1;
+  if (strip.row.track) {
+    box(pen, rectangle, colour, unfinished ? `${label} (never finished)` : label);
+  } else {
+    // A heading's boxes are only tinted, so that the work under them stands out.
+    box(pen, rectangle, `${colour}48`, label, theme.text);
+    box(pen, [left, strip.y + strip.height - 2, width, 2], colour, "");
+  }
+}
+
+function paintEvents(paint: Paint, strip: Strip, cells: Cell[]): void {
+  const { surface, matches } = paint;
+  const x = scaleOf(paint.view, surface.width);
+  const columns: Columns = { leaders: [], filled: new Float32Array(Math.ceil(surface.width)) };
+  const rank = (cell: Cell) => cell.amount + (cell.flags & NOTABLE ? 1e15 : 0) + (matches?.has(cell.name) ? 2e15 : 0);
+  for (const cell of cells) {
+    const [left, right] = [x(cell.start), x(cell.end)];
+    if (cell.count === 1 && right - left >= NARROWEST_BOX) {
+      paintBox(paint, strip, cell, left, right - left);
+      continue;
+    }
+    spread(cell, x, surface.width, (column, share) => {
+      columns.filled[column] = (columns.filled[column] ?? 0) + share;
+      const leader = columns.leaders[column];
+      if (!leader || rank(cell) > rank(leader)) columns.leaders[column] = cell;
+    });
+  }
+  surface.pen.globalAlpha = 1;
+  if (columns.leaders.length === 0) return;
+  (strip.row.track?.kind === "idle" ? paintGaps : paintColumns)(paint, strip, columns);
+  if (strip.height > 8) paintMarks(surface, strip, columns);
 }
 
 /** An area under levels from 0 to 1, one for each column. */

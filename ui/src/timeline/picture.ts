@@ -20,6 +20,8 @@ export interface Name {
   label: string;
   style: string;
   colour: string;
+  /** The colour as a number. */
+  rgb: number;
 }
 
 interface Picture extends Stretch {
@@ -140,7 +142,8 @@ export class Pictures {
     }
     for (let names = input.next(); names > 0; names--) {
       const [number, label, style] = [input.next(), input.text(), input.text()];
-      this.names.set(number, { label, style, colour: colourOf(style, label) });
+      const colour = colourOf(style, label);
+      this.names.set(number, { label, style, colour, rgb: Number.parseInt(colour.slice(1), 16) });
     }
   }
 }
