@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Each kernel's launch shapes, and how full they can make a device. */
 final class OccupancyReport {
     private static final int MOST_SHOWN = 30;
+    /** Libraries often leave a few multiprocessors out on purpose, to divide the work evenly. */
+    private static final double FULL_ENOUGH = 0.8;
 
     private static final String SHAPES = """
             SELECT total, launches, threads, registers, shared, blocks, o.name, multiprocessors, compute_major,
@@ -88,6 +90,7 @@ final class OccupancyReport {
                 .filter(_ -> isKnown)
                 .map(limits -> Occupancy.of(limits, threads, registers, shared));
         boolean hasGrid = blocks > 0 && multiprocessors > 0;
+        boolean isSmall = hasGrid && blocks < FULL_ENOUGH * (double) multiprocessors;
         return Arrays.<@Nullable Object>asList(
                 row.getLong(1),
                 row.getLong(2),
@@ -102,8 +105,8 @@ final class OccupancyReport {
                         .filter(known -> hasGrid && known.blocks() > 0)
                         .map(known -> (double) blocks / (double) (known.blocks() * multiprocessors))
                         .orElse(null),
-                hasGrid ? blocks < multiprocessors : null,
-                hasGrid && blocks < multiprocessors ? "uses " + blocks + " of " + multiprocessors + " SMs" : null,
+                hasGrid ? isSmall : null,
+                isSmall ? "uses " + blocks + " of " + multiprocessors + " SMs" : null,
                 row.getString(7));
     }
 }

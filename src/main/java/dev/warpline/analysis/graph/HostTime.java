@@ -1,8 +1,10 @@
 package dev.warpline.analysis.graph;
 
 import dev.warpline.store.Database;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** What the host did between its calls, as far as samples and ranges tell. */
@@ -39,10 +41,10 @@ public final class HostTime {
     private int[] states = {};
     private int[] sites = {};
 
-    /** For each pair of lines with a gap between them, a sample that fell in such a gap. */
+    /** For each pair of lines with a gap between them, the samples that fell in such gaps. */
     private final Numbering witnessedGaps = new Numbering();
 
-    private final IntList witnesses = new IntList();
+    private final List<IntList> witnesses = new ArrayList<>();
 
     /** With no samples and no ranges. */
     public HostTime(Graph graph) {
@@ -118,10 +120,13 @@ public final class HostTime {
         for (int call = 0; call < graph.calls.count && times.length > 0; call++) {
             if (graph.gap(call) >= SHORTEST_BORROWING_NS) {
                 int caller = graph.calls.caller[call];
-                int sample = firstSampleAfter(caller, graph.gapStart(call));
-                boolean isInside = sample < firstSample[caller + 1] && times[sample] <= graph.calls.start[call];
-                if (isInside && witnessedGaps.number(gapKey(call)) == witnesses.size()) {
-                    witnesses.add(sample);
+                int last = firstSampleAfter(caller, graph.calls.start[call]);
+                for (int sample = firstSampleAfter(caller, graph.gapStart(call)); sample < last; sample++) {
+                    int kind = witnessedGaps.number(gapKey(call));
+                    if (kind == witnesses.size()) {
+                        witnesses.add(new IntList());
+                    }
+                    witnesses.get(kind).add(sample);
                 }
             }
         }
@@ -164,7 +169,10 @@ public final class HostTime {
             if (known < 0) {
                 visitor.accept(from, to, State.COMPUTING, site);
             } else {
-                visit(witnesses.get(known), from, to, site, visitor);
+                // Each stands for an equal share of the gaps that no sample met.
+                IntList alike = witnesses.get(known);
+                int pick = (int) ((call * 0x9e3779b97f4a7c15L >>> 33) % alike.size());
+                visit(alike.get(pick), from, to, site, visitor);
             }
         }
     }
