@@ -102,6 +102,14 @@ final class LaunchBound {
         return trial.saving(change);
     }
 
+    /** What is saved here is the host's time per launch, of which recording may take twice the share allowed for. */
+    private long doubt() {
+        Change cheaper = new Change();
+        cheaper.gap = (call, gap) -> merged.get(call) ? gap - Math.min(gap, trial.graph.usual.call()) / 2 : gap;
+        cheaper.cost = (call, cost) -> merged.get(call) ? cost - cost / 4 : cost;
+        return trial.saving(cheaper);
+    }
+
     private void advise() {
         Framework framework = trial.framework(tally.worst());
         change.longestPauseNs = GRAPH_PAUSE_NS;
@@ -120,7 +128,7 @@ final class LaunchBound {
         trial.advise(
                 "launch-bound",
                 tally,
-                hasGraphs ? Saving.of(most) : Saving.between(savingWithout(2, framework), most),
+                hasGraphs ? new Saving(most, most - doubt(), most) : Saving.between(savingWithout(2, framework), most),
                 "launches kernels more slowly than the GPU runs them",
                 count(tally.count(), "launch") + " took the host " + time((double) hostNs / (double) tally.count())
                         + " each, for " + time((double) kernelNs / (double) tally.count()) + " of work on the GPU.",

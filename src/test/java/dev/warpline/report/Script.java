@@ -1,0 +1,134 @@
+package dev.warpline.report;
+
+import dev.warpline.store.TraceFolder;
+import dev.warpline.store.TraceWriter;
+import dev.warpline.testing.Recorded;
+import dev.warpline.trace.Call;
+import dev.warpline.trace.Frame;
+import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Range;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.Sample;
+import dev.warpline.trace.SourceLine;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Writes the trace of a made-up program with one stream, whose answers are known. Times are in microseconds. */
+final class Script {
+    private static final long MICROSECOND = 1000;
+
+    final TraceWriter writer;
+    long thread = 1;
+
+    private final Path path;
+    private final Set<Integer> lines = new HashSet<>();
+    private long now;
+    private long busyUntil;
+    private long ids;
+    private long stack = Row.NULL;
+
+    Script(Path path) throws IOException {
+        this.path = path;
+        writer = new TraceWriter(TraceFolder.create(path), "script");
+    }
+
+    /** What follows happens on this line of train.py. */
+    Script at(int line, String text) {
+        stack = line;
+        if (lines.add(line)) {
+            Frame frame = new Frame();
+            frame.stackId = line;
+            frame.depth = 0;
+            frame.function = "main";
+            frame.file = "app/train.py";
+            frame.line = line;
+            writer.add(frame);
+            SourceLine source = new SourceLine();
+            source.file = frame.file;
+            source.line = line;
+            source.text = text;
+            writer.add(source);
+        }
+        return this;
+    }
+
+    Script host(String state, long microseconds) {
+        Sample sample = new Sample();
+        sample.process = 1;
+        sample.thread = thread;
+        sample.timeNs = now + microseconds * MICROSECOND / 2;
+        sample.weightNs = microseconds * MICROSECOND / 2;
+        sample.state = state;
+        sample.stackId = stack;
+        writer.add(sample);
+        now += microseconds * MICROSECOND;
+        return this;
+    }
+
+    Script call(String name, boolean waits) {
+        Call call = new Call();
+        call.callId = ++ids;
+        call.process = 1;
+        call.thread = thread;
+        call.name = name;
+        call.waits = waits;
+        call.stackId = stack;
+        call.startNs = now;
+        now = Math.max(now, waits ? busyUntil : 0) + 5 * MICROSECOND;
+        call.endNs = now;
+        writer.add(call);
+        return this;
+    }
+
+    Script sync() {
+        return call("cudaDeviceSynchronize", true);
+    }
+
+    /** A negative length is that of a kernel that never ends. */
+    Script kernel(String name, long microseconds) {
+        call("cudaLaunchKernel", false);
+        GpuOp op = new GpuOp();
+        op.process = 1;
+        op.device = 0;
+        op.stream = 7;
+        op.kind = GpuOp.KERNEL;
+        op.name = name;
+        op.callId = ids;
+        op.stackId = stack;
+        if (microseconds >= 0) {
+            op.startNs = Math.max(now, busyUntil) + MICROSECOND;
+            busyUntil = op.startNs + microseconds * MICROSECOND;
+            op.endNs = busyUntil;
+        }
+        writer.add(op);
+        return this;
+    }
+
+    Script range(String source, String name, Runnable body) {
+        Range range = new Range();
+        range.rangeId = ++ids;
+        range.process = 1;
+        range.thread = thread;
+        range.source = source;
+        range.name = name;
+        range.startNs = now;
+        body.run();
+        range.endNs = now;
+        writer.add(range);
+        return this;
+    }
+
+    Recorded finish() throws IOException {
+        ProcessInfo process = new ProcessInfo();
+        process.process = 1;
+        process.pid = 1;
+        process.startNs = 0;
+        process.endNs = Math.max(now, busyUntil);
+        writer.add(process);
+        writer.close();
+        return Recorded.at(path);
+    }
+}
