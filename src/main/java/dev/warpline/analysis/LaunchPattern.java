@@ -4,11 +4,12 @@ import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.IntList;
 import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Finds the loop in a sequence of launches. A landmark is a launch, or a run of launches, that mostly comes back after
@@ -44,9 +45,14 @@ final class LaunchPattern {
                     && graph.calls.function(before).waits();
             boolean leads = op == 0 || ops.call[op] != ops.call[op - 1];
             long work = Numbering.pair(Numbering.pair(ops.type[op], ops.site[op]), ops.bytes[op]);
-            return kinds.number(Numbering.pair(work, leads ? (waited ? 2 : 1) : 0));
+            return 2 * kinds.number(work) + (leads && waited ? 1 : 0);
         });
         return symbols;
+    }
+
+    /** A loop's first turn may follow no wait, and is the same work for all that. */
+    private static int work(int symbol) {
+        return symbol / 2;
     }
 
     /** The place at which each step starts, and then that at which the last ends. Empty if nothing repeats. */
@@ -104,23 +110,30 @@ final class LaunchPattern {
             votes[kind] += place > first[kind] && place - last[kind] == period[kind] ? 1 : 0;
             last[kind] = place;
         }
-        Map<Integer, Loop> loops = new HashMap<>();
+        List<Loop> landmarks = new ArrayList<>();
         for (int kind = 0; kind < kinds; kind++) {
             double covered = (double) period[kind] * (votes[kind] + 1);
             if (count[kind] >= FEWEST_STEPS
                     && votes[kind] >= REGULAR_SHARE * (count[kind] - 1)
                     && covered >= LEAST_COVER * runs.length
                     && (double) period[kind] * count[kind] >= REGULAR_SHARE * (last[kind] - first[kind])) {
-                loops.merge(period[kind], new Loop(period[kind], 1, first[kind], count[kind]), (one, other) -> {
-                    // Kinds are numbered by first appearance. One that also ran during set-up starts too early.
-                    Loop kept = other.steps == one.steps - 1 && other.first - one.first > 0 && one.landmarks == 1
-                            ? other
-                            : one;
-                    return new Loop(one.period, one.landmarks + 1, kept.first, kept.steps);
-                });
+                landmarks.add(new Loop(period[kind], 1, first[kind], count[kind]));
             }
         }
-        return List.copyOf(loops.values());
+        return landmarks.stream().collect(Collectors.groupingBy(Loop::period)).values().stream()
+                .map(LaunchPattern::joined)
+                .toList();
+    }
+
+    /** A landmark that also ran during set-up has more returns than the rest, so the commonest count decides. */
+    private static Loop joined(List<Loop> landmarks) {
+        Map<Integer, Long> counts =
+                landmarks.stream().collect(Collectors.groupingBy(Loop::steps, Collectors.counting()));
+        Loop leader = landmarks.stream()
+                .min(Comparator.<Loop>comparingLong(loop -> -counts.getOrDefault(loop.steps, 0L))
+                        .thenComparingInt(Loop::first))
+                .orElseThrow();
+        return new Loop(leader.period, landmarks.size(), leader.first, leader.steps);
     }
 
     private static Loop choose(List<Loop> loops) {
@@ -143,7 +156,7 @@ final class LaunchPattern {
         int lastReturn = returns.get(returns.size() - 1);
         int lead = 0;
         while (lead < Math.min(loop.first, loop.period - 1)
-                && symbols[loop.first - lead - 1] == symbols[lastReturn - lead - 1]) {
+                && work(symbols[loop.first - lead - 1]) == work(symbols[lastReturn - lead - 1])) {
             lead++;
         }
         IntList boundaries = new IntList();

@@ -44,7 +44,12 @@ class IntervalsTest {
     }
 
     private static List<Integer> lanesAt(List<Piece> pieces, int moment) {
-        return pieces.stream().filter(piece -> piece.covers(moment)).map(Piece::lane).distinct().sorted().toList();
+        return pieces.stream()
+                .filter(piece -> piece.covers(moment))
+                .map(Piece::lane)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private static Intervals unionOf(List<Piece> pieces) {
@@ -65,9 +70,11 @@ class IntervalsTest {
         some.forEach(piece -> running.add(piece.start, piece.end));
 
         assertThat(unionOf(some).length()).isEqualTo(running.length()).isEqualTo(moments(covered));
-        assertThat(unionOf(some).within(from, to)).isEqualTo(moments(covered.and(moment -> from <= moment && moment < to)));
+        assertThat(unionOf(some).within(from, to))
+                .isEqualTo(moments(covered.and(moment -> from <= moment && moment < to)));
         assertThat(unionOf(some).sharedWith(unionOf(others)))
-                .isEqualTo(moments(covered.and(moment -> !lanesAt(others, moment).isEmpty())));
+                .isEqualTo(
+                        moments(covered.and(moment -> !lanesAt(others, moment).isEmpty())));
     }
 
     @Property(seed = "2")
@@ -80,9 +87,12 @@ class IntervalsTest {
             partition.add(piece.lane, piece.start, piece.end);
         }
         long[] expected = new long[4];
-        IntStream.range(0, MOMENTS).forEach(moment -> expected[lanesAt(pieces, moment).stream().findFirst().orElse(3)]++);
+        IntStream.range(0, MOMENTS)
+                .forEach(moment ->
+                        expected[lanesAt(pieces, moment).stream().findFirst().orElse(3)]++);
 
-        assertThat(overlap.length()).isEqualTo(moments(moment -> lanesAt(pieces, moment).size() > 1));
+        assertThat(overlap.length())
+                .isEqualTo(moments(moment -> lanesAt(pieces, moment).size() > 1));
         assertThat(partition.finish()).isEqualTo(expected);
     }
 
@@ -101,7 +111,8 @@ class IntervalsTest {
         for (int moment = 0; moment < causes.length; moment++) {
             assertThat(causes[moment] == null).isEqualTo(isInside(machine.opStart, machine.opEnd, moment));
             if (causes[moment] == Idle.Cause.HOST || causes[moment] == Idle.Cause.WAIT) {
-                assertThat(isInside(machine.callStart, machine.callEnd, moment)).isEqualTo(causes[moment] == Idle.Cause.WAIT);
+                assertThat(isInside(machine.callStart, machine.callEnd, moment))
+                        .isEqualTo(causes[moment] == Idle.Cause.WAIT);
             }
         }
     }
@@ -114,8 +125,11 @@ class IntervalsTest {
     void columnsSortStablyAndKeysAreNumberedInOrder(@ForAll long seed) {
         Random random = new Random(seed);
         long stride = 1L << random.nextInt(50);
-        long[] keys = random.longs(random.nextInt(300), -60, 60).map(key -> key * stride).toArray();
-        List<Integer> rows = new ArrayList<>(IntStream.range(0, keys.length).boxed().toList());
+        long[] keys = random.longs(random.nextInt(300), -60, 60)
+                .map(key -> key * stride)
+                .toArray();
+        List<Integer> rows =
+                new ArrayList<>(IntStream.range(0, keys.length).boxed().toList());
         rows.sort(Comparator.comparingLong(row -> keys[row]));
         assertThat(IntStream.of(Order.by(keys, keys.length)).boxed().toList()).isEqualTo(rows);
 

@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 class LaunchPatternTest {
     /** Each letter is a launch. */
     private static List<String> steps(String launches) {
-        IntList edges = LaunchPattern.boundaries(launches.chars().toArray());
+        IntList edges = LaunchPattern.boundaries(
+                launches.chars().map(letter -> 2 * letter).toArray());
         return IntStream.range(1, edges.size())
                 .mapToObj(i -> launches.substring(edges.get(i - 1), edges.get(i)))
                 .toList();
@@ -26,7 +27,10 @@ class LaunchPatternTest {
 
     @Test
     void aStepWithExtraLaunchesStaysOneStep() {
-        assertThat(steps("abcd".repeat(4) + "abXYZcd" + "abcd".repeat(4))).hasSize(9).element(4).isEqualTo("abXYZcd");
+        assertThat(steps("abcd".repeat(4) + "abXYZcd" + "abcd".repeat(4)))
+                .hasSize(9)
+                .element(4)
+                .isEqualTo("abXYZcd");
     }
 
     @Test

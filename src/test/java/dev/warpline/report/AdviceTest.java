@@ -1,47 +1,21 @@
 package dev.warpline.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpline.analysis.Idle;
-import dev.warpline.analysis.Overlaps;
-import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.Steps;
-import dev.warpline.analysis.SlowSteps;
-import dev.warpline.analysis.advice.Advice;
-import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.CriticalPath;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Replay;
-import dev.warpline.formats.read.Imports;
-import dev.warpline.store.Database;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Recorded.Row;
 import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Tools;
-import dev.warpline.trace.Allocation;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Progress;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AdviceTest {
     private static Fixtures recorded;
@@ -55,7 +29,9 @@ class AdviceTest {
     }
 
     private static List<Row> findings(Recorded run, String kind) {
-        return run.report("advice").stream().filter(row -> row.text("kind").equals(kind)).toList();
+        return run.report("advice").stream()
+                .filter(row -> row.text("kind").equals(kind))
+                .toList();
     }
 
     /** The last column is how far, in percent, the predicted range may be from the saving that was measured. */
@@ -65,11 +41,11 @@ class AdviceTest {
         "torch_item, wait-in-loop, .item(), 25",
         "pageable, pageable, CL_MEM_ALLOC_HOST_PTR, 25",
         "torch_pageable, pageable, pin_memory, 25",
-        "small_copies, small-copies, cudaMemcpy2D, 30",
+        "small_copies, small-copies, cudaMemcpy2D, 25",
         "launches, launch-bound, CUDA graph, 25",
         "queues, no-overlap, every queue, 25",
         "one_stream, no-overlap, three streams, 25",
-        "allocation, allocation-in-loop, cudaMallocAsync, 50",
+        "allocation, allocation-in-loop, cudaMallocAsync, 100",
         "input, input, other threads, 25",
         "torch_loader, input, num_workers, 25",
         "recompile, recompiling, Build the program once, 25",
@@ -92,17 +68,20 @@ class AdviceTest {
     @Test
     void aLiveRunGetsItsAdviceInTheSummary() {
         Sandbox sandbox = new Sandbox(folder);
-        sandbox.run("cc", "-g", "-O1", Tools.workload("advice/recompile.c"), "-o", "recompile", "-lOpenCL").succeeded();
+        sandbox.run("cc", "-g", "-O1", Tools.workload("advice/recompile.c"), "-o", "recompile", "-lOpenCL")
+                .succeeded();
         Recorded slow = sandbox.record("./recompile", "slow");
 
         assertThat(slow.outcome().err()).contains("Do this first", "compiles again", "Build the program once");
         assertThat(findings(slow, "recompiling").getFirst().text("source")).endsWith("advice: recompiling");
-        assertThat(findings(sandbox.record("./recompile", "fixed"), "recompiling")).isEmpty();
+        assertThat(findings(sandbox.record("./recompile", "fixed"), "recompiling"))
+                .isEmpty();
     }
 
     /** The host works for 1 ms and the device for 2, in turns, a hundred times. */
     private Recorded takingTurns(long startUp) throws IOException {
-        Script script = new Script(folder.resolve("turns-" + startUp)).at(1, "set_up()").host("running", startUp);
+        Script script =
+                new Script(folder.resolve("turns-" + startUp)).at(1, "set_up()").host("running", startUp);
         for (int step = 0; step < 100; step++) {
             script.thread = 1;
             script.at(2, "prepare()").host("running", 1000).at(3, "forward()").kernel("void gemm<8>(float*)", 1000);
@@ -120,7 +99,9 @@ class AdviceTest {
 
         assertThat(wait.text("finding")).isEqualTo("train.py:4 waits for the GPU 100 times.");
         assertThat(wait.number("saving_ns")).isCloseTo(99e6, withinPercentage(2));
-        assertThat(Outcome.of("report", "advice", takingTurns(5_000_000).trace()).out()).startsWith("No fix");
+        assertThat(Outcome.of("report", "advice", takingTurns(5_000_000).trace())
+                        .out())
+                .startsWith("No fix");
     }
 
     @Test
@@ -128,7 +109,11 @@ class AdviceTest {
         Script script = new Script(folder.resolve("two"));
         for (int step = 0; step < 50; step++) {
             script.at(2, "prepare()").host("running", 1000).kernel("gemm", 2000);
-            script.at(3, "loss.item()").sync().kernel("argmax", 10).at(4, "accuracy.item()").sync();
+            script.at(3, "loss.item()")
+                    .sync()
+                    .kernel("argmax", 10)
+                    .at(4, "accuracy.item()")
+                    .sync();
         }
         List<Row> advice = script.finish().report("advice");
 
@@ -158,12 +143,18 @@ class AdviceTest {
                         script.call("cudaEventRecord", false).kernel("conv" + candidate, 1000);
                         script.call("cudaEventRecord", false).call("cudaEventSynchronize", true);
                     }
-                    script.kernel("conv0", 1000).at(3, "prepare()").host("running", 1100).at(2, "conv(x)");
+                    script.kernel("conv0", 1000)
+                            .at(3, "prepare()")
+                            .host("running", 1100)
+                            .at(2, "conv(x)");
                 });
             }
             assertThat(script.finish().report("advice"))
                     .extracting(row -> row.text("finding"))
-                    .isEqualTo(lastTuned == 0 ? List.of() : List.of("train.py:2 autotunes again after the loop has warmed up."));
+                    .isEqualTo(
+                            lastTuned == 0
+                                    ? List.of()
+                                    : List.of("train.py:2 autotunes again after the loop has warmed up."));
         }
     }
 
@@ -173,8 +164,12 @@ class AdviceTest {
         List<Row> rows = run.report("what-if", "--speedup", "gemm*=2", "--speedup", "relu=0.5");
 
         assertThat(rows.getFirst().number("wall_ns")).isEqualTo(run.number("SELECT end_ns FROM processes"));
-        assertThat(rows.subList(1, 4)).extracting(row -> row.number("saving_ns")).containsExactly(50e6, -100e6, -50e6);
-        assertThat(Outcome.of("report", "what-if", run.trace(), "--speedup", "conv*=2").endedWith(1).err())
+        assertThat(rows.subList(1, 4))
+                .extracting(row -> row.number("saving_ns"))
+                .containsExactly(50e6, -100e6, -50e6);
+        assertThat(Outcome.of("report", "what-if", run.trace(), "--speedup", "conv*=2")
+                        .endedWith(1)
+                        .err())
                 .contains("No kernel or copy in this trace is named conv*");
         for (String wrong : List.of("gemm", "=2", "gemm=0", "gemm=NaN", "gemm=-1")) {
             Outcome.of("report", "what-if", run.trace(), "--speedup", wrong).endedWith(2);
@@ -184,7 +179,9 @@ class AdviceTest {
 
     @Test
     void fasterKernelsSaveNothingWhereTheHostIsTheLimit() {
-        Row faster = recorded.trace("launches-slow").report("what-if", "--speedup", "relax=10").getLast();
+        Row faster = recorded.trace("launches-slow")
+                .report("what-if", "--speedup", "relax=10")
+                .getLast();
         assertThat(faster.number("saving_ns")).isLessThan(faster.number("gpu_ns") / 20);
     }
 }

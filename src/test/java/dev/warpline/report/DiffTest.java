@@ -1,47 +1,20 @@
 package dev.warpline.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
-import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpline.analysis.Idle;
-import dev.warpline.analysis.Overlaps;
-import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.Steps;
-import dev.warpline.analysis.SlowSteps;
-import dev.warpline.analysis.advice.Advice;
-import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.CriticalPath;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Replay;
-import dev.warpline.formats.read.Imports;
-import dev.warpline.store.Database;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Recorded.Row;
 import dev.warpline.testing.Sandbox;
-import dev.warpline.testing.Tools;
-import dev.warpline.trace.Allocation;
-import dev.warpline.trace.Counter;
-import dev.warpline.trace.Progress;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DiffTest {
     @TempDir
@@ -56,7 +29,10 @@ class DiffTest {
         for (int step = 0; step < steps; step++) {
             double off = 1 + jitter * (2 * random.nextDouble() - 1);
             script.at(line, "batch = prepare()").host("running", (long) (off * (double) hostTime));
-            script.at(line + 1, "model(batch)").kernel(gemm, (long) (off * (double) gemmTime)).kernel("relu", 200).sync();
+            script.at(line + 1, "model(batch)")
+                    .kernel(gemm, (long) (off * (double) gemmTime))
+                    .kernel("relu", 200)
+                    .sync();
         }
         script.writer.setting(1, "torch", "2." + line);
         return script.finish().trace();
@@ -67,7 +43,9 @@ class DiffTest {
     }
 
     private static Map<String, Row> rows(Path a, Path b) {
-        return Recorded.rows(Outcome.of("diff", a, b, "--format", "json").succeeded().out()).stream()
+        return Recorded.rows(
+                        Outcome.of("diff", a, b, "--format", "json").succeeded().out())
+                .stream()
                 .collect(Collectors.toMap(row -> row.text("section") + " " + row.text("name"), row -> row));
     }
 
@@ -77,10 +55,14 @@ class DiffTest {
 
         Outcome.of("diff", before, run(800, 1000), "--fail-over", "5%").succeeded();
         Outcome.of("diff", before, run(400, 1000), "--fail-over", "5%").succeeded();
-        assertThat(Outcome.of("diff", before, run(1100, 1000), "--fail-over", "5%").endedWith(3).err())
+        assertThat(Outcome.of("diff", before, run(1100, 1000), "--fail-over", "5%")
+                        .endedWith(3)
+                        .err())
                 .contains("GPU computing (+", "gemm (+", "train.py:11 (+");
         Path slowHost = run(800, 1300);
-        assertThat(Outcome.of("diff", before, slowHost, "--fail-over", "5%").endedWith(3).err())
+        assertThat(Outcome.of("diff", before, slowHost, "--fail-over", "5%")
+                        .endedWith(3)
+                        .err())
                 .contains("host computing (+", "train.py:10 (+")
                 .doesNotContain("gemm");
         Outcome.of("diff", before, slowHost, "--fail-over", "20%").succeeded();
@@ -106,13 +88,19 @@ class DiffTest {
 
         assertThat(rows.keySet())
                 .filteredOn(name -> name.startsWith("kernel") || name.startsWith("line"))
-                .containsExactlyInAnyOrder("kernel gemm<8, true>(float const*)", "kernel relu", "line train.py:14", "line train.py:15");
+                .containsExactlyInAnyOrder(
+                        "kernel gemm<8, true>(float const*)", "kernel relu", "line train.py:14", "line train.py:15");
         assertThat(rows.values())
                 .filteredOn(row -> row.text("per").equals("step"))
                 .allMatch(row -> row.text("verdict").equals("same"));
-        assertThat(rows.values().stream().filter(row -> row.text("section").equals("cause")).mapToDouble(row -> row.number("a_ns")).sum())
+        assertThat(rows.values().stream()
+                        .filter(row -> row.text("section").equals("cause"))
+                        .mapToDouble(row -> row.number("a_ns"))
+                        .sum())
                 .isCloseTo(rows.get("total step").number("a_ns"), within(1.0));
-        assertThat(rows.get("set-up torch").cells()).containsEntry("a_value", "2.10").containsEntry("b_value", "2.14");
+        assertThat(rows.get("set-up torch").cells())
+                .containsEntry("a_value", "2.10")
+                .containsEntry("b_value", "2.14");
     }
 
     @Test
@@ -120,12 +108,15 @@ class DiffTest {
         Path trace = Fixtures.unpack(folder).path("wait-slow");
         Path exported = folder.resolve("wait.json");
         Outcome.of("convert", trace, exported, "--to", "chrome").succeeded();
-        Outcome outcome = new Sandbox(folder).with("XDG_CACHE_HOME", folder).warpline("diff", trace, exported, "--format", "json");
+        Outcome outcome = new Sandbox(folder)
+                .with("XDG_CACHE_HOME", folder)
+                .warpline("diff", trace, exported, "--format", "json");
 
         assertThat(Recorded.rows(outcome.succeeded().out()))
                 .filteredOn(row -> List.of("kernel", "copy").contains(row.text("section")))
                 .hasSize(2)
-                .allMatch(row -> row.text("per").equals("step") && row.text("verdict").equals("same"));
+                .allMatch(row ->
+                        row.text("per").equals("step") && row.text("verdict").equals("same"));
     }
 
     @Test
@@ -134,15 +125,23 @@ class DiffTest {
         Path[] slow = {run(1, "k", 1100, 10, 1000, 0), run(1, "k", 1120, 10, 1000, 0)};
         Path[] wild = {run(1, "k", 500, 10, 1000, 0), run(1, "k", 1700, 10, 1000, 0)};
 
-        assertThat(Outcome.of("diff", a[0], slow[0], "--fail-over", "5%").endedWith(3).err()).contains("nothing tells change from noise");
-        Outcome.of("diff", "--fail-over", "5%", a[0], a[1], a[2], "--vs", slow[0], slow[1]).endedWith(3);
-        Outcome.of("diff", "--fail-over", "5%", a[0], a[1], a[2], "--vs", wild[0], wild[1]).succeeded();
+        assertThat(Outcome.of("diff", a[0], slow[0], "--fail-over", "5%")
+                        .endedWith(3)
+                        .err())
+                .contains("nothing tells change from noise");
+        Outcome.of("diff", "--fail-over", "5%", a[0], a[1], a[2], "--vs", slow[0], slow[1])
+                .endedWith(3);
+        Outcome.of("diff", "--fail-over", "5%", a[0], a[1], a[2], "--vs", wild[0], wild[1])
+                .succeeded();
     }
 
     @Test
     void wrongCommandLinesAreRefused() {
         assertThat(Outcome.of("diff", "a").endedWith(2).err()).contains("two sides");
-        assertThat(Outcome.of("diff", "a", "b", "--fail-over", "0.05").endedWith(2).err()).contains("like 5%");
+        assertThat(Outcome.of("diff", "a", "b", "--fail-over", "0.05")
+                        .endedWith(2)
+                        .err())
+                .contains("like 5%");
         assertThat(Outcome.of("diff", "a", "b").endedWith(1).err()).contains("a does not exist");
     }
 }

@@ -1,41 +1,18 @@
 package dev.warpline.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpline.analysis.Idle;
-import dev.warpline.analysis.Overlaps;
-import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.Steps;
-import dev.warpline.analysis.SlowSteps;
-import dev.warpline.analysis.advice.Advice;
-import dev.warpline.analysis.graph.Change;
-import dev.warpline.analysis.graph.CriticalPath;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.Intervals;
-import dev.warpline.analysis.graph.Replay;
-import dev.warpline.formats.read.Imports;
-import dev.warpline.store.Database;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Recorded.Row;
-import dev.warpline.testing.Sandbox;
-import dev.warpline.testing.Tools;
 import dev.warpline.trace.Allocation;
 import dev.warpline.trace.Counter;
-import dev.warpline.trace.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,7 +36,11 @@ class ExplainingTest {
     }
 
     private static double figure(Recorded run, String name) {
-        return sum(run.report("summary").stream().filter(row -> row.text("name").equals(name)).toList(), "value");
+        return sum(
+                run.report("summary").stream()
+                        .filter(row -> row.text("name").equals(name))
+                        .toList(),
+                "value");
     }
 
     /** Step 1 compiles, step 8 reads for long, and step 15 launches more. */
@@ -76,7 +57,10 @@ class ExplainingTest {
                 for (int extra = 0; extra < (step == 15 ? 4 : 0); extra++) {
                     script.kernel("sort", 1000);
                 }
-                script.kernel("relu", 100).kernel("sgd", 200).at(4, "loss.item()").sync();
+                script.kernel("relu", 100)
+                        .kernel("sgd", 200)
+                        .at(4, "loss.item()")
+                        .sync();
             });
         }
         return script.finish();
@@ -91,7 +75,8 @@ class ExplainingTest {
         assertThat(steps).hasSize(20);
         assertThat(steps.get(5).number("duration_ns")).isCloseTo(2e6, withinPercentage(2));
         assertThat(steps.stream().filter(row -> !row.text("kind").equals("steady")))
-                .extracting(row -> row.text("step") + " " + row.text("kind") + row.text("difference").replaceFirst("\\S+ \\S+", ""))
+                .extracting(row -> row.text("step") + " " + row.text("kind")
+                        + row.text("difference").replaceFirst("\\S+ \\S+", ""))
                 .containsExactly(
                         "1 warm-up start-up and compiling at train.py:3",
                         "8 outlier waiting for input at train.py:2",
@@ -107,7 +92,11 @@ class ExplainingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"input-slow, input, usleep", "recompile-slow, compile, clBuildProgram", "torch_item-slow, host, sum(i * i"})
+    @CsvSource({
+        "input-slow, input, usleep",
+        "recompile-slow, compile, clBuildProgram",
+        "torch_item-slow, host, sum(i * i"
+    })
     void idleCausesAddUpAndNameTheLine(String trace, String cause, String source) {
         Recorded run = recorded.trace(trace);
         List<Row> idle = run.report("idle");
@@ -122,7 +111,8 @@ class ExplainingTest {
         for (String version : List.of("slow", "fixed")) {
             Recorded run = recorded.trace("one_stream-" + version);
             List<Row> path = run.report("critical-path");
-            double copying = sum(path.stream().filter(row -> row.text("kind").equals("copy")).toList(), "path_ns");
+            double copying = sum(
+                    path.stream().filter(row -> row.text("kind").equals("copy")).toList(), "path_ns");
 
             assertThat(sum(path, "path_ns")).isEqualTo(figure(run, "wall"));
             assertThat(copying / sum(run.report("copies"), "total_ns"))
@@ -155,12 +145,14 @@ class ExplainingTest {
                 .containsExactlyInAnyOrderElementsOf(cudas.subList(1, cudas.size()));
         assertThat(shapes.stream().map(row -> row.text("limiter")).distinct())
                 .containsExactlyInAnyOrder("none", "registers", "shared memory", "small blocks", "block size");
-        assertThat(shapes).allMatch(row -> row.text("grid_too_small").equals(String.valueOf(row.number("blocks") < 106)));
+        assertThat(shapes)
+                .allMatch(row -> row.text("grid_too_small").equals(String.valueOf(row.number("blocks") < 106)));
     }
 
     @Test
     void memoryNamesWhoHeldThePeakAndWhatWasNeverFreed() throws IOException {
-        Script script = new Script(folder.resolve("memory")).at(1, "a").at(2, "b").at(3, "c");
+        Script script =
+                new Script(folder.resolve("memory")).at(1, "a").at(2, "b").at(3, "c");
         for (long[] block : new long[][] {{1, 100, 0, -1}, {2, 500, 10, 20}, {3, 300, 20, 40}, {3, 300, 30, 50}}) {
             Allocation allocation = new Allocation();
             allocation.memoryKind = "device";
@@ -172,7 +164,12 @@ class ExplainingTest {
         }
 
         assertThat(script.finish().report("memory"))
-                .extracting(row -> String.join(" ", row.text("source"), row.text("peak_bytes"), row.text("held_bytes"), row.text("unfreed_bytes")))
+                .extracting(row -> String.join(
+                        " ",
+                        row.text("source"),
+                        row.text("peak_bytes"),
+                        row.text("held_bytes"),
+                        row.text("unfreed_bytes")))
                 .containsExactly("c 700 600 0", "a 700 100 100", "b 700 0 0");
     }
 
@@ -189,7 +186,9 @@ class ExplainingTest {
             counter.value = reasons;
             script.writer.add(counter);
         }
-        assertThat(script.finish().report("device")).extracting(row -> row.number("mean")).containsExactly(75.0, 25.0, 0.0);
+        assertThat(script.finish().report("device"))
+                .extracting(row -> row.number("mean"))
+                .containsExactly(75.0, 25.0, 0.0);
     }
 
     @Test
@@ -199,17 +198,27 @@ class ExplainingTest {
             Outcome.of("report", report.name(), empty).succeeded();
         }
         assertThat(Outcome.of("report", "idle", empty).err()).contains("no finished GPU work");
-        assertThat(Outcome.of("diff", empty, empty, "--fail-over", "0%").succeeded().out()).contains("as long as before");
+        assertThat(Outcome.of("diff", empty, empty, "--fail-over", "0%")
+                        .succeeded()
+                        .out())
+                .contains("as long as before");
     }
 
     @Test
     void aHungKernelIsNamedAsSuchInTheSummary() throws IOException {
         Script script = new Script(folder.resolve("hung")).at(1, "run()");
-        script.kernel("void scale<float>(float*)", 20).kernel("void scale<int>(int*)", 10).kernel("spin", -1);
-        script.host("gpu", 2_000_000).writer.loss(1, "no_result", 1, "launches have no result: the program ended before they did.");
+        script.kernel("void scale<float>(float*)", 20)
+                .kernel("void scale<int>(int*)", 10)
+                .kernel("spin", -1);
+        script.host("gpu", 2_000_000)
+                .writer
+                .loss(1, "no_result", 1, "launches have no result: the program ended before they did.");
 
         assertThat(Outcome.of("report", script.finish().trace()).out())
-                .contains("1 launch unfinished", "GPU work never finished", "1 launch has no result: the program ended before it did.")
+                .contains(
+                        "1 launch unfinished",
+                        "GPU work never finished",
+                        "1 launch has no result: the program ended before it did.")
                 .contains("scale<float>", "scale<int>")
                 .doesNotContain("latency", "Warm-up");
     }

@@ -21,7 +21,13 @@ class DistinctNamesTest {
 
     @Test
     void namesThatDifferInManyPlacesOrInNoWordStillDiffer() {
-        assertThat(shown("void t<1, 1, 1>()", "void t<1, 1, 2>()", "void t<1, 2, 1>()", "void t<2, 1, 1>()", "f(int*)", "f(int&)"))
+        assertThat(shown(
+                        "void t<1, 1, 1>()",
+                        "void t<1, 1, 2>()",
+                        "void t<1, 2, 1>()",
+                        "void t<2, 1, 1>()",
+                        "f(int*)",
+                        "f(int&)"))
                 .doesNotHaveDuplicates()
                 .contains("t<2>", "t<1, 2>");
     }

@@ -4,7 +4,6 @@ import dev.warpline.analysis.diff.Measures.Key;
 import dev.warpline.analysis.diff.Measures.Section;
 import dev.warpline.trace.Setting;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,11 +25,6 @@ import org.jspecify.annotations.Nullable;
 public record Comparison(boolean perStep, List<Item> items, List<Difference> setUp) {
     /** Steps are the same steps if their number, or that of their launches, is this close. */
     private static final double ALIKE = 0.1;
-
-    /** Student's t at 99%, both sides, by degrees of freedom from 1; beyond those it changes little. */
-    private static final double[] T = {
-        63.7, 9.92, 5.84, 4.60, 4.03, 3.71, 3.50, 3.36, 3.25, 3.17, 3.11, 3.05, 3.01, 2.98
-    };
 
     /** A change below this share of a figure is not worth a verdict, however steady the figure. */
     private static final double SMALLEST_CHANGE = 0.01;
@@ -133,76 +127,20 @@ public record Comparison(boolean perStep, List<Item> items, List<Difference> set
     }
 
     private static List<Item> compare(List<List<Map<Key, Double>>> a, List<List<Map<Key, Double>>> b, boolean perStep) {
-        return Stream.concat(a.stream(), b.stream())
-                .flatMap(List::stream)
-                .flatMap(times -> times.keySet().stream())
+        Readings before = Readings.ofRuns(a);
+        Readings after = Readings.ofRuns(b);
+        return Stream.concat(before.keys(), after.keys())
                 .distinct()
-                .map(key -> {
-                    double[] before = readings(a, key);
-                    double[] after = readings(b, key);
-                    String name = key.equals(Key.TOTAL) ? (perStep ? "step" : "run") : key.name();
-                    return new Item(
-                            key.section(),
-                            name,
-                            key.source(),
-                            perStep,
-                            middle(before),
-                            middle(after),
-                            noise(before, after));
-                })
+                .map(key -> new Item(
+                        key.section(),
+                        key.equals(Key.TOTAL) ? (perStep ? "step" : "run") : key.name(),
+                        key.source(),
+                        perStep,
+                        before.mean(key),
+                        after.mean(key),
+                        before.noise(after, key)))
                 .filter(item -> item.a > 0 || item.b > 0)
                 .toList();
-    }
-
-    /** Repeated runs give a reading each. A single run gives one for each stretch of its steps. */
-    private static double[] readings(List<List<Map<Key, Double>>> runs, Key key) {
-        List<double[]> each = runs.stream()
-                .map(run -> run.stream()
-                        .mapToDouble(times -> times.getOrDefault(key, 0.0))
-                        .toArray())
-                .toList();
-        return each.size() == 1
-                ? each.getFirst()
-                : each.stream().mapToDouble(Comparison::middle).toArray();
-    }
-
-    private static int trimmed(int count) {
-        return count < 5 ? 0 : count / 5;
-    }
-
-    /** A trimmed mean, which one disturbed reading does not move. */
-    private static double middle(double[] readings) {
-        int cut = trimmed(readings.length);
-        return Arrays.stream(readings)
-                .sorted()
-                .skip(cut)
-                .limit(readings.length - 2L * cut)
-                .average()
-                .orElse(0);
-    }
-
-    /** Yuen's test for trimmed means, with the variances pooled so that a side may have a single reading. */
-    private static double noise(double[] a, double[] b) {
-        int keptA = a.length - 2 * trimmed(a.length);
-        int keptB = b.length - 2 * trimmed(b.length);
-        int freedom = keptA + keptB - 2;
-        if (freedom < 1) {
-            return Double.NaN;
-        }
-        double variance = (winsorizedSquares(a) + winsorizedSquares(b)) / freedom;
-        return T[Math.min(freedom, T.length) - 1] * Math.sqrt(variance * (1.0 / keptA + 1.0 / keptB));
-    }
-
-    private static double winsorizedSquares(double[] readings) {
-        double[] sorted = Arrays.stream(readings).sorted().toArray();
-        int cut = trimmed(sorted.length);
-        double[] clamped = Arrays.stream(sorted)
-                .map(value -> Math.clamp(value, sorted[cut], sorted[sorted.length - 1 - cut]))
-                .toArray();
-        double mean = Arrays.stream(clamped).average().orElse(0);
-        return Arrays.stream(clamped)
-                .map(value -> (value - mean) * (value - mean))
-                .sum();
     }
 
     /** Between a recording and an import, a setting that one of them lacks is no difference. */

@@ -3,6 +3,7 @@ package dev.warpline.analysis.graph;
 import dev.warpline.store.Database;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,13 +71,16 @@ public final class HostTime {
         int[] allStates = new int[capacity];
         int[] allSites = new int[capacity];
         IntList owners = new IntList();
+        BitSet calling = linesOfCallsAlone();
         database.scan(
                 "SELECT process, thread, time_ns, stack_id, (CASE WHEN state IN ('io', 'sleep') THEN 1 WHEN state IN"
                         + " ('lock', 'gil', 'child') THEN 2 ELSE 0 END)::BIGINT FROM samples"
                         + " WHERE state IS DISTINCT FROM 'gpu' AND time_ns IS NOT NULL",
                 row -> {
                     int caller = callers.find(Numbering.pair(row[0], row[1]));
-                    if (caller >= 0) {
+                    // A thread is looked at a little after its sample's time, by when it may be in its next call.
+                    boolean isLate = row[4] == 0 && calling.get(graph.sites.ofStack(row[3]));
+                    if (caller >= 0 && !isLate) {
                         allTimes[owners.size()] = row[2];
                         allStates[owners.size()] =
                                 graph.sites.loadsInput(row[3]) ? State.INPUT.ordinal() : (int) row[4];
@@ -94,6 +98,22 @@ public final class HostTime {
         times = Order.apply(order, allTimes);
         states = Order.apply(order, allStates);
         sites = Order.apply(order, allSites);
+    }
+
+    /** Lines that wait, and compiled lines that call the GPU, do next to nothing else. */
+    private BitSet linesOfCallsAlone() {
+        BitSet compiled = new BitSet();
+        for (int site = 1; site < graph.sites.count(); site++) {
+            compiled.set(site, graph.sites.get(site).fileName().matches("(?s).*\\.(c|cc|cpp|cxx|cu|cuh|h|hpp)"));
+        }
+        BitSet lines = new BitSet();
+        for (int call = 0; call < graph.calls.count; call++) {
+            int site = graph.calls.site[call];
+            if (site != 0 && (compiled.get(site) || graph.isBlocked(call))) {
+                lines.set(site);
+            }
+        }
+        return lines;
     }
 
     private void readRanges(Database database, Numbering callers) {

@@ -103,7 +103,8 @@ public final class Machine {
             if (action == Action.RECORD) {
                 events.add(steps.size());
             }
-            steps.add(new Step(action, random.nextInt(random.nextInt(5) == 0 ? 200 : 20), stream, 1 + random.nextInt(80), event));
+            steps.add(new Step(
+                    action, random.nextInt(random.nextInt(5) == 0 ? 200 : 20), stream, 1 + random.nextInt(80), event));
         }
         return steps;
     }

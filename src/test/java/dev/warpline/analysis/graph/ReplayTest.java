@@ -19,7 +19,8 @@ class ReplayTest {
     void anUnchangedTraceKeepsItsLengthWhateverTheClocksSay(
             @ForAll long seed, @ForAll @IntRange(min = -40, max = 40) int skew) {
         Machine machine = new Machine(Machine.randomProgram(seed));
-        assertThat(new Replay(machine.graph(skew, null), 0).length(new Change())).isEqualTo(machine.length);
+        assertThat(new Replay(machine.graph(skew, null), 0).length(new Change()))
+                .isEqualTo(machine.length);
     }
 
     @Property(seed = "2", tries = 500)
