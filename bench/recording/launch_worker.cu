@@ -29,12 +29,15 @@ static void launch_on_threads(const char *name) {
     cudaDeviceSynchronize();
 }
 
-static long resident_megabytes() {
-    long pages = 0;
+// The process's own memory, and what it maps from files, which includes the capture.
+static void print_resident_megabytes() {
+    long all = 0;
+    long mapped = 0;
     FILE *file = fopen("/proc/self/statm", "r");
-    int found = fscanf(file, "%*d %ld", &pages);
+    if (fscanf(file, "%*d %ld %ld", &all, &mapped) == 2) {
+        printf(" %ld+%ld", (all - mapped) * 4096 / 1000000, mapped * 4096 / 1000000);
+    }
     fclose(file);
-    return found == 1 ? pages * 4096 / 1000000 : 0;
 }
 
 static void replay(int kernels) {
@@ -44,13 +47,13 @@ static void replay(int kernels) {
     launch(streams[0], GRAPH_KERNELS);
     cudaStreamEndCapture(streams[0], &graph);
     cudaGraphInstantiate(&runnable, graph, 0);
-    printf("resident MB after each tenth:");
+    printf("own+mapped MB after each tenth:");
     for (int tenth = 0; tenth < 10; tenth++) {
         for (int i = 0; i < kernels / GRAPH_KERNELS / 10; i++) {
             cudaGraphLaunch(runnable, streams[0]);
         }
         cudaStreamSynchronize(streams[0]);
-        printf(" %ld", resident_megabytes());
+        print_resident_megabytes();
     }
     printf("\nended at %f\n", seconds_now());
 }

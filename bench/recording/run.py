@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """bench/recording/run.py GROUP: what recording costs, beside the peers that are installed. Warpline must be on the PATH.
 
-Groups that need an NVIDIA GPU: torch, launches, replay, summary. On any OpenCL device: opencl. Anywhere: python.
+Groups that need an NVIDIA GPU: torch, launches, replay, summary. On any OpenCL device: opencl, soak (20 minutes).
+Anywhere: python, start.
 """
 
 import os
@@ -14,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from turns import NSYS, Contender, compare, nsys, query, warpline
+from turns import NSYS, Contender, Worker, compare, nsys, query, warpline
 
 HERE = Path(__file__).resolve().parent
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
@@ -53,13 +54,50 @@ def launches(folder: Path) -> None:
 def opencl(folder: Path) -> None:
     contenders = [BARE, Contender("its own events", (), {"OWN_EVENTS": "1"}), warpline()]
     program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
-    compare(contenders, [program], {"5,000 enqueues": 20}, folder, copies=3)
+    compare(contenders, [program], {"5,000 enqueues": 15}, folder, copies=2)
 
 
 def python(folder: Path) -> None:
     py_spy = ["py-spy", "record", "-r", "100", "-o", "profile.svg"]
     contenders = [BARE, warpline(), Contender("py-spy", [*py_spy, "--"])]
     compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 30}, folder, copies=3)
+
+
+def resident_megabytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 // 1_000_000
+
+
+def soak(folder: Path) -> None:
+    program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
+    worker = Worker(warpline("--keep-last", "60s"), [program], folder / "soak")
+    worker.do("ready")
+    pid = worker.process.pid
+    children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+    named = {Path(f"/proc/{child}/comm").read_text().strip(): child for child in children}
+    print("minute  kernels  program MB  Warpline MB  trace MB")
+    start, kernels = time.monotonic(), 0
+    for minute in range(2, 21, 2):
+        while time.monotonic() < start + 60 * minute:
+            kernels += 5000 if worker.do("enqueue") else 0
+            time.sleep(1)
+        stored = sum(file.stat().st_size for file in worker.folder.glob("trace/*/*.parquet")) / 1e6
+        memory = (resident_megabytes(named[name]) for name in ("opencl_worker", "java"))
+        print(minute, kernels, *memory, f"{stored:.1f}", sep="\t", flush=True)
+    worker.send("end")
+    worker.process.wait()
+    print("losses:", *query(worker.folder / "trace", "SELECT count(*) FROM losses"))
+
+
+def start(folder: Path) -> None:
+    subprocess.run(["warpline", "demo", "-o", "small"], cwd=folder, capture_output=True, check=True)
+    commands = ("true", "report small")
+    seconds: dict[str, list[float]] = {command: [] for command in commands}
+    for command in commands * 11:
+        before = time.monotonic()
+        subprocess.run(["warpline", *command.split()], cwd=folder, capture_output=True, check=True)
+        seconds[command].append(time.monotonic() - before)
+    for command, times in seconds.items():
+        print(f"warpline {command}: quartiles", *(f"{each:.2f} s" for each in statistics.quantiles(times)))
 
 
 def replay(folder: Path) -> None:
@@ -90,7 +128,7 @@ def summary(folder: Path) -> None:
         )
 
 
-GROUPS = {group.__name__: group for group in (torch, launches, opencl, python, replay, summary)}
+GROUPS = {group.__name__: group for group in (torch, launches, opencl, python, soak, start, replay, summary)}
 if len(sys.argv) != 2 or sys.argv[1] not in GROUPS:
     sys.exit(__doc__)
 with tempfile.TemporaryDirectory() as scratch:

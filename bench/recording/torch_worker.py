@@ -1,4 +1,4 @@
-"""PyTorch work, in about 7 GB of the GPU. PROFILER=torch or proton turns that profiler on for the whole process."""
+"""PyTorch work, in about 6 GB of the GPU. PROFILER=torch or proton turns that profiler on for the whole process."""
 
 import json
 import os
@@ -16,14 +16,14 @@ def add() -> None:
     torch.cuda.synchronize()
 
 
-def training(batch: int, steps: int) -> Callable[[], None]:
-    images = torch.zeros(batch, 3, 224, 224, device="cuda")
-    labels = torch.zeros(batch, dtype=torch.long, device="cuda")
+def training(model: torch.nn.Module, shape: "tuple[int, ...]", steps: int) -> Callable[[], None]:
+    inputs = torch.zeros(shape, device="cuda")
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.0)
 
     def train() -> None:
         for _ in range(steps):
             optimizer.zero_grad()
-            torch.nn.functional.cross_entropy(resnet(images), labels).backward()
+            model(inputs).square().mean().backward()
             optimizer.step()
         torch.cuda.synchronize()
 
@@ -56,8 +56,17 @@ with torch.device("cuda"):
     value = torch.zeros(16)
     resnet = torchvision.models.resnet50()
     gpt = GPT2LMHeadModel(GPT2Config()).eval()
-optimizer = torch.optim.SGD(resnet.parameters(), lr=0.0)
-serve({"5,000 adds": add, "ResNet-50, batch 8": training(8, 3), "decoding": decode, "GPU-bound": training(64, 3)})
+    encoder = torch.nn.Sequential(
+        *(torch.nn.TransformerEncoderLayer(2048, 16, 8192, batch_first=True) for _ in range(4))
+    )
+serve(
+    {
+        "5,000 adds": add,
+        "ResNet-50, batch 8": training(resnet, (8, 3, 224, 224), 3),
+        "decoding": decode,
+        "GPU-bound": training(encoder, (8, 512, 2048), 1),
+    }
+)
 
 if profiler == "torch":
     kineto.stop()

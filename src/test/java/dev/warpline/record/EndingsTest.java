@@ -137,6 +137,21 @@ class EndingsTest {
     }
 
     @Test
+    void aRecorderThatCannotKeepUpStallsNothing() throws IOException {
+        Sandbox.Running running = sandbox.start(
+                        Tools.WARPLINE, "-o", run.trace(), "--capture-limit", "1M", endings, "wait", 20_000)
+                .awaitOutput("ready");
+        long recorder = child(running, "java").pid();
+        sandbox.run("kill", "-STOP", recorder).succeeded();
+        running.process().getOutputStream().close();
+        running.awaitOutput("done");
+        sandbox.run("kill", "-CONT", recorder).succeeded();
+        assertThat(running.finish().succeeded().err()).contains("--capture-limit");
+        assertThat(run.number("SELECT sum(count) FROM losses WHERE cause = 'capture_full'"))
+                .isGreaterThanOrEqualTo(20_100 - run.finishedKernels());
+    }
+
+    @Test
     void aFullDiskIsCountedAndTheProgramRunsOn() {
         String mount = "mkdir small && mount -t tmpfs -o size=1400k none small && exec \"$@\" </dev/null";
         Outcome outcome = sandbox.run(
