@@ -1,6 +1,7 @@
 // Named ranges: from NVTX, which loads this library through NVTX_INJECTION64_PATH, and from Warpline's own hooks.
 #include "agent.h"
 #include "capture/intern.h"
+#include "collectives/nccl.h"
 
 #include <wchar.h>
 
@@ -9,10 +10,15 @@ enum { MESSAGE_ASCII = 1, MESSAGE_WIDE = 2, MESSAGE_REGISTERED = 3 };
 // What push and pop return when no tool is attached, and so must return now.
 enum { NO_DEPTH_TRACKING = -2 };
 
+#define STRUCTURED_PAYLOAD 0xDFBD0009U
+
 struct attributes {
     uint16_t version;
     uint16_t size;
-    uint32_t category_colour_and_payload[7];
+    uint32_t category_and_colour[3];
+    uint32_t payload_type;
+    uint32_t payload_count;
+    const struct nvtx_payload *payloads;
     int32_t message_type;
     const void *message;
 };
@@ -67,6 +73,10 @@ static void domain_end(uint64_t domain, uint64_t id) {
 
 static int domain_push(uint64_t domain, const struct attributes *event) {
     begin_with(domain, 0, false, event);
+    if (event && event->size >= sizeof *event && event->payload_type == STRUCTURED_PAYLOAD && event->payload_count) {
+        nccl_describe(domain, event->message_type == MESSAGE_REGISTERED ? (uintptr_t)event->message : 0,
+                      event->payloads);
+    }
     return NO_DEPTH_TRACKING;
 }
 
@@ -128,6 +138,34 @@ OS_EXPORT int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t id))
     }
     install(callbacks, CORE_MODULE, core, sizeof core / sizeof *core);
     install(callbacks, DOMAIN_MODULE, domains, sizeof domains / sizeof *domains);
+    return 1;
+}
+
+static int push_payload(uint64_t domain) { return domain_push(domain, TEXT(MESSAGE_ASCII, "[payload]")); }
+
+static int pop_payload(uint64_t domain, const struct nvtx_payload *payloads, size_t count) {
+    nccl_describe(domain, 0, count ? payloads : NULL);
+    return domain_pop(domain);
+}
+
+struct extension {
+    uint16_t version, size, module, compatibility;
+    size_t segment_count;
+    const struct {
+        size_t id, slot_count;
+        void **slots;
+    } *segments;
+};
+
+// NCCL ends some of its ranges through this extension of NVTX.
+OS_EXPORT int InitializeInjectionNvtxExtension(const struct extension *extension) {
+    enum { PAYLOAD_MODULE = 2, PUSH = 3, POP = 4 };
+    if (extension->module != PAYLOAD_MODULE || !extension->segment_count || extension->segments->slot_count <= POP ||
+        !agent_start()) {
+        return 0;
+    }
+    extension->segments->slots[PUSH] = push_payload;
+    extension->segments->slots[POP] = pop_payload;
     return 1;
 }
 

@@ -34,6 +34,22 @@ void *os_global_symbol(const char *name) {
     return quietly(dlsym(RTLD_DEFAULT, name));
 }
 
+static void *own_base(void) {
+    Dl_info info;
+    return dladdr((void *)own_base, &info) ? info.dli_fbase : NULL;
+}
+
+void *os_next_symbol(const char *name, const void *caller) {
+    KEEP_ERRNO;
+    void *symbol = quietly(dlsym(RTLD_NEXT, name));
+    // A module that was loaded privately, as Python's are, finds it among its own dependencies.
+    Dl_info info;
+    if (!symbol && dladdr(caller, &info)) {
+        symbol = os_symbol(quietly(dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)), name);
+    }
+    return symbol && dladdr(symbol, &info) && info.dli_fbase == own_base() ? NULL : symbol;
+}
+
 struct name_search {
     const char *prefix;
     char *path;

@@ -67,6 +67,8 @@ void *os_open_library(const char *path);
 void *os_symbol(void *library, const char *name);
 // Looks in the program and its global libraries.
 void *os_global_symbol(const char *name);
+// What `caller` would have been bound to, had the agent not defined the same name.
+void *os_next_symbol(const char *name, const void *caller);
 // A library that is loaded already and whose file name starts with `prefix`. `path` may be NULL.
 bool os_find_loaded(const char *prefix, char *path, size_t size);
 void *os_open_loaded(const char *prefix);

@@ -16,6 +16,10 @@ import dev.warpline.capture.Records.LayerBeginRecord;
 import dev.warpline.capture.Records.LayerDefineRecord;
 import dev.warpline.capture.Records.LayerEndRecord;
 import dev.warpline.capture.Records.LayerOutputRecord;
+import dev.warpline.capture.Records.MpiBeginRecord;
+import dev.warpline.capture.Records.MpiEndRecord;
+import dev.warpline.capture.Records.NcclCallRecord;
+import dev.warpline.capture.Records.NcclCommunicatorRecord;
 import dev.warpline.capture.Records.NodeBeginRecord;
 import dev.warpline.capture.Records.NodeEndRecord;
 import dev.warpline.capture.Records.NoticeRecord;
@@ -36,6 +40,7 @@ import dev.warpline.capture.Records.WindowRecord;
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
+import dev.warpline.trace.RankVariables;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.ThreadInfo;
 import java.io.Serializable;
@@ -60,6 +65,7 @@ final class ProcessDecoder implements Serializable {
     private final OpenClDecoder openCl;
     private final RangeDecoder ranges;
     private final LayerDecoder layers;
+    private final CollectiveDecoder collectives;
     private final StackDecoder stacks;
     private final SampleDecoder samples;
     private final Map<String, String> settings = new TreeMap<>();
@@ -80,6 +86,7 @@ final class ProcessDecoder implements Serializable {
         openCl = new OpenClDecoder(context, devices, launches, memory);
         ranges = new RangeDecoder(context);
         layers = new LayerDecoder(context);
+        collectives = new CollectiveDecoder(context);
         stacks = new StackDecoder(context);
         samples = new SampleDecoder(context, calls, stacks);
     }
@@ -87,7 +94,7 @@ final class ProcessDecoder implements Serializable {
     void accept(RawRecord record) {
         lastTime = record.time();
         switch (record.kind()) {
-            case CallBeginRecord.KIND -> calls.begin(record);
+            case CallBeginRecord.KIND -> beginCall(record);
             case CallEndRecord.KIND -> endCall(record);
             case CudaActivityRecord.KIND -> cuda.addActivity(record, recordsEverything);
             case CudaClockRecord.KIND -> cuda.setClock(record);
@@ -116,6 +123,10 @@ final class ProcessDecoder implements Serializable {
             case NodeEndRecord.KIND -> layers.endNode(record);
             case LayerDefineRecord.KIND -> layers.define(record);
             case LayerOutputRecord.KIND -> layers.addOutput(record);
+            case MpiBeginRecord.KIND -> collectives.beginMpi(record);
+            case MpiEndRecord.KIND -> collectives.endMpi(record);
+            case NcclCallRecord.KIND -> collectives.addNccl(record, settings);
+            case NcclCommunicatorRecord.KIND -> collectives.addCommunicator(record);
             case SampleRecord.KIND -> samples.add(record);
             case StackRecord.KIND -> stacks.addStack(record);
             case CodeRecord.KIND -> stacks.addCode(record);
@@ -147,6 +158,13 @@ final class ProcessDecoder implements Serializable {
         counter.timeNs = record.time();
         counter.value = (double) record.get(CounterRecord.VALUE);
         context.add(counter);
+    }
+
+    private void beginCall(RawRecord record) {
+        calls.begin(record);
+        if (collectives.awaitsLaunch()) {
+            collectives.launched(calls.openCall(record.thread()));
+        }
     }
 
     private void endCall(RawRecord record) {
@@ -204,6 +222,9 @@ final class ProcessDecoder implements Serializable {
         ranges.finish();
         layers.finish();
         samples.finish();
+        collectives.finish();
+        info.rank = collectives.rank(settings);
+        RankVariables.ALL.forEach(settings::remove);
         if (!isProgram) {
             StartupRules.addProcess(context, info);
         }

@@ -281,6 +281,37 @@ final class Records {
         int TAIL = 2;
     }
 
+    interface MpiBeginRecord {
+        int KIND = 90;
+        int OPERATION_TEXT = 2;
+        int COMMUNICATOR_TEXT = 3;
+        int MEMBERS = 4;
+        int RANK = 5;
+        int BYTES = 6;
+        int STACK = 7;
+        int TAIL = 8;
+    }
+
+    interface MpiEndRecord {
+        int KIND = 91;
+        int TAIL = 2;
+    }
+
+    interface NcclCallRecord {
+        int KIND = 92;
+        int NAME_TEXT = 2;
+        int COMMUNICATOR = 3;
+        int BYTES = 4;
+        int TAIL = 5;
+    }
+
+    interface NcclCommunicatorRecord {
+        int KIND = 93;
+        int ID = 2;
+        int MEMBERS = 3;
+        int TAIL = 4;
+    }
+
     interface StackRecord {
         int KIND = 60;
         int ID = 2;

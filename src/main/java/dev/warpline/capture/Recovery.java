@@ -30,6 +30,10 @@ public final class Recovery {
         return warnings;
     }
 
+    public static boolean isFinished(TraceFolder trace) throws IOException {
+        return RecorderFile.unfinished(trace).isEmpty();
+    }
+
     /** Whether a recorder on this host is still adding to the trace. If none is, their captures are removed. */
     public static boolean isInUseElseDiscard(TraceFolder trace) throws IOException {
         for (RecorderFile recorder : RecorderFile.unfinished(trace)) {

@@ -51,6 +51,9 @@ final class RecordCommand implements Callable<Integer> {
             session.err.say("warning: ", result.warning());
             return result.status();
         }
+        if (!JobEnding.isMineToSumUp(result.trace(), options.quiet, session)) {
+            return result.status();
+        }
         try (Database database = Traces.await(engine).attach(result.trace())) {
             if (options.quiet) {
                 Remarks.of(database).without("no_gpu").print(session.err);

@@ -1,5 +1,6 @@
 package dev.warpline.record;
 
+import dev.warpline.trace.RankVariables;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.TraceSink;
 import java.io.IOException;
@@ -59,7 +60,7 @@ final class AgentEnvironment {
         this(own, options);
         changes.put(CAPTURE, Launcher.asBytes(capture));
         changes.put("WARPLINE_AGENT_OPTIONS", agentOptions(options, launcherPid));
-        changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES);
+        changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES + " " + String.join(" ", RankVariables.ALL));
         append("LD_PRELOAD", agent);
         // A program built with AddressSanitizer refuses to run behind a preloaded library.
         append("ASAN_OPTIONS", "verify_asan_link_order=0");

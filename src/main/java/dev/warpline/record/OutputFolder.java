@@ -1,6 +1,8 @@
 package dev.warpline.record;
 
+import dev.warpline.capture.RecorderFile;
 import dev.warpline.capture.Recovery;
+import dev.warpline.store.Clocks;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
@@ -10,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,18 +22,23 @@ final class OutputFolder {
 
     final TraceFolder trace;
     private final @Nullable Path replaced;
+    private final @Nullable Job job;
 
-    private OutputFolder(TraceFolder trace, @Nullable Path replaced) {
-        this.trace = trace;
+    private OutputFolder(Path path, @Nullable Path replaced, @Nullable Job job) throws IOException {
+        trace = TraceFolder.create(path);
         this.replaced = replaced;
+        this.job = job;
+        Clocks.noteHost(trace, RecorderFile.hostName());
     }
 
     static OutputFolder create(RecordOptions options, List<String> command) {
         Path path = options.output;
+        Job job = Job.of(System.getenv());
         try {
-            return path == null
-                    ? numbered(options.name == null ? command : List.of(options.name))
-                    : named(path, options.overwrite);
+            if (path == null) {
+                return numbered(options.name == null ? command : List.of(options.name), job);
+            }
+            return job == null ? named(path, options.overwrite) : shared(path, options.overwrite, job);
         } catch (IOException e) {
             throw new Problem(
                     "A trace can't be made " + (path == null ? "in this folder" : "at " + path) + ": "
@@ -41,7 +49,7 @@ final class OutputFolder {
     }
 
     /** Named after the script, or else the program: {@code train-1.warpline}. */
-    private static OutputFolder numbered(List<String> command) throws IOException {
+    private static OutputFolder numbered(List<String> command, @Nullable Job job) throws IOException {
         String program = command.stream()
                 .filter(word -> word.length() < 4096
                         && !word.contains("\n")
@@ -55,7 +63,9 @@ final class OutputFolder {
         for (int number = 1; ; number++) {
             Path path = Path.of((name.isEmpty() ? "trace" : name) + "-" + number + ".warpline");
             try {
-                return new OutputFolder(TraceFolder.create(Files.createDirectory(path)), null);
+                if (job == null || job.join(path)) {
+                    return new OutputFolder(job == null ? Files.createDirectory(path) : path, null, job);
+                }
             } catch (FileAlreadyExistsException e) {
                 continue;
             }
@@ -66,8 +76,34 @@ final class OutputFolder {
         boolean isFolder = Files.isDirectory(path);
         if (!Files.exists(path, LinkOption.NOFOLLOW_LINKS)
                 || (isFolder && Folders.list(path, "").isEmpty())) {
-            return new OutputFolder(TraceFolder.create(path), null);
+            return new OutputFolder(path, null, null);
         }
+        Path place = Files.isSymbolicLink(path) && Files.exists(path) ? path.toRealPath() : path;
+        return new OutputFolder(place, putAside(path, overwrite), null);
+    }
+
+    /** The trace of all the ranks of a job. Only replacing an older one makes them take turns. */
+    private static OutputFolder shared(Path given, boolean overwrite, Job job) throws IOException {
+        Path path = Files.isSymbolicLink(given) ? given.resolveSibling(Files.readSymbolicLink(given)) : given;
+        if (!overwrite && job.join(path)) {
+            return new OutputFolder(path, null, job);
+        }
+        Files.createDirectories(Objects.requireNonNullElse(path.getParent(), Path.of(".")));
+        Path lock = Job.lock(path);
+        try {
+            Path aside = null;
+            if (!job.join(path)) {
+                aside = putAside(path, overwrite);
+                job.join(path);
+            }
+            return new OutputFolder(path, aside, job);
+        } finally {
+            Files.deleteIfExists(lock);
+        }
+    }
+
+    private static Path putAside(Path path, boolean overwrite) throws IOException {
+        boolean isFolder = Files.isDirectory(path);
         if (isFolder ? !TraceFolder.isTrace(path) : !Files.isRegularFile(path)) {
             throw new Problem(
                     path + " exists and is not a trace, so Warpline will not replace it.",
@@ -83,8 +119,7 @@ final class OutputFolder {
         Path real = path.toRealPath();
         Path aside = real.resolveSibling("." + real.getFileName() + ".replaced-"
                 + ProcessHandle.current().pid());
-        Files.move(real, aside);
-        return new OutputFolder(TraceFolder.create(Files.isSymbolicLink(path) ? real : path), aside);
+        return Files.move(real, aside);
     }
 
     void keep() {
@@ -99,6 +134,10 @@ final class OutputFolder {
     }
 
     void undo() throws IOException {
+        if (job != null && !job.leave(trace.path())) {
+            keep();
+            return;
+        }
         Folders.delete(trace.path());
         if (replaced != null) {
             Files.move(replaced, trace.path());

@@ -14,6 +14,8 @@ public enum Table {
     LAYERS(Layer.class),
     MODEL_RUNS(ModelRun.class),
     MODEL_LAYERS(ModelLayer.class),
+    COLLECTIVES(Collective.class),
+    CLOCKS(Clock.class),
     SAMPLES(Sample.class),
     STACKS(Frame.class),
     DEPENDENCIES(Dependency.class),

@@ -1,0 +1,40 @@
+package dev.warpline.cli;
+
+import dev.warpline.capture.CommandLines;
+import dev.warpline.record.Job;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Row;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** Of the recorders of one job, only the first rank's speaks. */
+final class JobEnding {
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    /** A larger job should not hold its machines while one of them sums up. */
+    private static final int MOST_RANKS = 16;
+
+    private JobEnding() {}
+
+    /** True for a program that ran alone. */
+    static boolean isMineToSumUp(TraceFolder trace, boolean quiet, Session session) throws IOException {
+        Job job = Job.of(System.getenv());
+        if (job == null) {
+            return true;
+        }
+        if (job.rank() != 0) {
+            return false;
+        }
+        if (job.size() != Row.NULL && job.size() <= MOST_RANKS && job.awaitOthers(trace, PATIENCE)) {
+            Traces.open(trace.path(), session);
+            return true;
+        }
+        if (!quiet) {
+            session.err.say(
+                    "",
+                    "Once all ranks have ended: warpline report ranks "
+                            + CommandLines.quote(List.of(trace.path().toString())));
+        }
+        return false;
+    }
+}
