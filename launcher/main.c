@@ -13,8 +13,8 @@
 
 // Commands that start no program need no launcher: Java takes this process
 // over, with its terminal and descriptors.
-static const char *const DIRECT_COMMANDS[] = {"report", "sql",    "convert", "diff",
-                                              "view",   "config", "doctor",  "in-code"};
+static const char *const DIRECT_COMMANDS[] = {"report", "sql",    "convert", "diff", "view",
+                                              "config", "doctor", "in-code", "merge"};
 
 static struct channel channel;
 static pid_t program;

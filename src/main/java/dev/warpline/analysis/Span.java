@@ -1,6 +1,6 @@
 package dev.warpline.analysis;
 
-import dev.warpline.store.Database;
+import dev.warpline.store.Engine;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import java.util.List;
@@ -15,13 +15,13 @@ public record Span(long start, long end) {
     }
 
     /** From the first to the last thing that was recorded. */
-    public static Span of(Database database) {
+    public static Span of(Engine database) {
         Span whole = untrimmed(database);
         long keptFrom = database.number("SELECT max(start_ns) FROM ranges WHERE source = 'recording' AND " + IS_CUT);
         return new Span(Math.clamp(keptFrom, whole.start, Math.max(whole.start, whole.end)), whole.end);
     }
 
-    private static Span untrimmed(Database database) {
+    private static Span untrimmed(Engine database) {
         Span recorded = extent(database, "ranges WHERE source = 'recording' AND NOT " + IS_CUT);
         if (recorded != null) {
             return recorded;
@@ -34,10 +34,10 @@ public record Span(long start, long end) {
         return work == null ? new Span(0, 0) : work;
     }
 
-    static @Nullable Span extent(Database database, String rows) {
-        List<Long> ends = database.list(
+    static @Nullable Span extent(Engine database, String rows) {
+        List<Long> ends = database.rows(
                         "SELECT min(start_ns), max(coalesce(end_ns, start_ns)) FROM " + rows,
-                        row -> List.of(Database.longOrNull(row, 1), Database.longOrNull(row, 2)))
+                        row -> List.of(row.number(0), row.number(1)))
                 .getFirst();
         return ends.getFirst() == Row.NULL ? null : new Span(ends.getFirst(), ends.getLast());
     }

@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -81,12 +82,18 @@ final class ConvertCommand implements Callable<Integer> {
     @Option(names = "--device", paramLabel = "N", description = "Only this device.")
     private @Nullable Long device;
 
+    @Mixin
+    private final EngineOption engine = new EngineOption();
+
     ConvertCommand(Session session) {
         this.session = session;
     }
 
     @Override
     public Integer call() throws IOException {
+        if (engine.isSpark()) {
+            return engine.convert(in, out, overwrite, session);
+        }
         ExportFormat format = format();
         checkOptions(format);
         Path target = out.toString().equals("-") ? Export.STANDARD_OUTPUT : out;

@@ -52,6 +52,7 @@ public final class Main {
         commands.put("sql", () -> new SqlCommand(session));
         commands.put("diff", () -> new DiffCommand(session));
         commands.put("convert", () -> new ConvertCommand(session));
+        commands.put("merge", () -> new MergeCommand(session));
         commands.put("model", () -> new ModelCommand(session));
         commands.put("nvprof", () -> new NvprofCommand(session));
         commands.put("run", () -> new RunCommand(session));

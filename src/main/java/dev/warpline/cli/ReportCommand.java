@@ -8,6 +8,7 @@ import dev.warpline.report.Speedups;
 import dev.warpline.report.Spelling;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Problem;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -70,6 +71,9 @@ final class ReportCommand implements Callable<Integer> {
             description = "For `what-if`: make the kernels that match so many times faster, as in 'gemm*=2'.")
     private List<String> speedups = new ArrayList<>();
 
+    @Mixin
+    private final EngineOption engine = new EngineOption();
+
     @Parameters(arity = "0..2", paramLabel = "[NAME] TRACE", hidden = true)
     private List<String> words = List.of();
 
@@ -78,7 +82,7 @@ final class ReportCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         if (list) {
             Reports.printList(output.format, session.out);
             return 0;
@@ -105,6 +109,9 @@ final class ReportCommand implements Callable<Integer> {
                                         .orElse("")
                                 + "Choose from "
                                 + Reports.ALL.stream().map(Report::name).collect(Collectors.joining(", ")) + "."));
+        if (engine.isSpark()) {
+            return engine.report(report, Path.of(words.getLast()), output.format, session);
+        }
         Map<String, Double> factors = speedups(name);
         boolean isTable = output.format == Output.Format.TABLE;
         try (Database database = Traces.query(Path.of(words.getLast()), session)) {

@@ -2,6 +2,7 @@ package dev.warpline.cli;
 
 import dev.warpline.report.Queries;
 import dev.warpline.store.Database;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -15,6 +16,9 @@ final class SqlCommand implements Callable<Integer> {
     @Mixin
     private final FormatOption output = new FormatOption();
 
+    @Mixin
+    private final EngineOption engine = new EngineOption();
+
     @Parameters(index = "0", paramLabel = "TRACE", description = "A trace, or another profiler's file.")
     private Path trace = Path.of("");
 
@@ -26,7 +30,10 @@ final class SqlCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
+        if (engine.isSpark()) {
+            return engine.sql(trace, query, output.format, session);
+        }
         try (Database database = Traces.query(trace, session)) {
             Traces.warn(trace, database, session);
             session.progress.countSeconds("Running the query");

@@ -17,6 +17,10 @@ final class Traces {
 
     /** Opens a trace, finishing it if its recorder died, or imports another profiler's file. */
     static TraceFolder open(Path path, Session session) {
+        return JobClocks.aligned(path, unaligned(path, session), session);
+    }
+
+    static TraceFolder unaligned(Path path, Session session) {
         if (path.toString().equals("-")) {
             return Imports.open(Path.of("/dev/stdin"), session.progress);
         }

@@ -17,12 +17,14 @@ import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Problem;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The reports that predict, by replaying the trace. */
@@ -61,6 +63,11 @@ public final class AdviceReports {
     private AdviceReports() {}
 
     public static List<Finding> findings(Scope scope, Report.Options options) {
+        List<Finding> ofRanks = RankReports.findings(scope.database());
+        if (!ofRanks.isEmpty() && Graph.eventsIn(scope.database()) > Graph.mostEvents()) {
+            options.notes().accept("This trace is too large to replay whole. --process gives the advice for one rank.");
+            return ofRanks;
+        }
         Graph graph = Graph.of(scope);
         HostTime host = HostTime.of(graph, scope.database());
         Lacks.ofHost(graph, host, options.notes());
@@ -68,7 +75,9 @@ public final class AdviceReports {
         if (!findings.isEmpty()) {
             noteLimitsOfReplay(graph, scope.database(), options.notes());
         }
-        return findings;
+        return Stream.concat(ofRanks.stream(), findings.stream())
+                .sorted(Comparator.comparingLong(finding -> -finding.saving().likelyNs()))
+                .toList();
     }
 
     private static void noteLimitsOfReplay(Graph graph, Database database, Consumer<String> notes) {

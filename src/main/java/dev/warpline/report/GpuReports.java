@@ -5,13 +5,13 @@ import static dev.warpline.report.Column.optional;
 
 /** Reports on what the devices did. Work that never finished counts in no total. */
 final class GpuReports {
-    static final Report KERNELS = Report.query(
+    static final Report KERNELS = Report.portable(
             "kernels",
             "Which kernels take the GPU's time?",
             """
-            SELECT sum(d), 100.0 * sum(d) / nullif(sum(sum(d)) OVER (), 0), count(*), avg(d), min(d), max(d), name
+            SELECT sum(d), 1e2 * sum(d) / nullif(sum(sum(d)) OVER (), 0), count(*), sum(d) / count(*), min(d), max(d), name
             FROM (SELECT name, end_ns - start_ns AS d FROM gpu_ops WHERE kind = 'kernel' AND end_ns IS NOT NULL)
-            GROUP BY name ORDER BY 1 DESC, name""",
+            GROUP BY name ORDER BY 1 DESC, name NULLS LAST""",
             Column.of("total_ns", "Time", Unit.DURATION),
             Column.of("percent", "Share", Unit.PERCENT),
             Column.of("count", "Launches", Unit.COUNT),

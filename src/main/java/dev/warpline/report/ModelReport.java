@@ -127,7 +127,7 @@ public final class ModelReport {
                 row.getObject("bytes_per_second"),
                 percent(row.getObject("memory_percent")),
                 row.getObject("activation_bytes")));
-        values.addAll(Queries.values(row, DATA.size()));
+        values.addAll(Database.values(row, DATA.size()));
         return values;
     }
 

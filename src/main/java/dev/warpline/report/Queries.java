@@ -8,7 +8,6 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Shows the result of any SQL. */
 public final class Queries {
@@ -23,7 +22,7 @@ public final class Queries {
             List<Column> columns = columns(result);
             Output output = format.open(columns, terminal);
             while (result.next()) {
-                output.row(values(result, columns.size()));
+                output.row(Database.values(result, columns.size()));
             }
             output.end();
             return true;
@@ -39,14 +38,5 @@ public final class Queries {
             columns.add(Column.of(shape.getColumnLabel(i), shape.getColumnLabel(i), isNumber ? Unit.ID : Unit.TEXT));
         }
         return columns;
-    }
-
-    public static List<@Nullable Object> values(ResultSet row, int count) throws SQLException {
-        List<@Nullable Object> values = new ArrayList<>(count);
-        for (int i = 1; i <= count; i++) {
-            Object value = row.getObject(i);
-            values.add(value == null || value instanceof Number || value instanceof Boolean ? value : row.getString(i));
-        }
-        return values;
     }
 }

@@ -1,6 +1,6 @@
 package dev.warpline.report;
 
-import dev.warpline.store.Database;
+import dev.warpline.store.Engine;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,14 +38,14 @@ public record Remarks(List<Loss> losses, List<Notice> notices) {
     /** A notice, once however many processes gave it. */
     public record Notice(String code, String message) {}
 
-    public static Remarks of(Database database) {
+    public static Remarks of(Engine database) {
         return new Remarks(
-                database.list(
+                database.rows(
                         "SELECT cause, sum(count), coalesce(detail, cause) FROM losses GROUP BY ALL ORDER BY 2 DESC, 3",
-                        row -> new Loss(row.getString(1), row.getLong(2), row.getString(3))),
-                database.list(
+                        row -> new Loss(String.valueOf(row.text(0)), row.number(1), String.valueOf(row.text(2)))),
+                database.rows(
                         "SELECT DISTINCT code, message FROM notices ORDER BY ALL",
-                        row -> new Notice(row.getString(1), row.getString(2))));
+                        row -> new Notice(String.valueOf(row.text(0)), String.valueOf(row.text(1)))));
     }
 
     public Remarks with(Notice notice) {

@@ -1,6 +1,7 @@
 package dev.warpline.report;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.store.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,17 @@ public record Report(String name, String question, List<Column> columns, Rows ro
     @FunctionalInterface
     public interface Rows {
         void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> rows);
+    }
+
+    /** Rows that any engine can work out. */
+    @FunctionalInterface
+    public interface Portable extends Rows {
+        void produce(Engine engine, long origin, Options options, Consumer<List<? extends @Nullable Object>> rows);
+
+        @Override
+        default void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> rows) {
+            produce(scope.database(), scope.origin(), options, rows);
+        }
     }
 
     /**
@@ -36,9 +48,13 @@ public record Report(String name, String question, List<Column> columns, Rows ro
                 question,
                 List.of(columns),
                 (scope, _, rows) -> scope.database()
-                        .forEach(
-                                sql.replace("$origin", "(" + scope.origin() + ")"),
-                                row -> rows.accept(Queries.values(row, columns.length))));
+                        .each(sql.replace("$origin", "(" + scope.origin() + ")"), row -> rows.accept(row.all())));
+    }
+
+    /** The same, in SQL that every engine takes. */
+    static Report portable(String name, String question, String sql, Column... columns) {
+        Portable query = (engine, _, _, rows) -> engine.each(sql, row -> rows.accept(row.all()));
+        return new Report(name, question, List.of(columns), query);
     }
 
     List<List<? extends @Nullable Object>> list(Scope scope) {

@@ -23,6 +23,8 @@ public final class Reports {
             HostReports.CALLS,
             GpuReports.STREAMS,
             HostReports.RANGES,
+            RankReports.RANKS,
+            RankReports.COLLECTIVES,
             DeviceReports.OVERLAP,
             OccupancyReport.REPORT,
             MemoryReport.REPORT,

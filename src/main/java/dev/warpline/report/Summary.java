@@ -72,7 +72,9 @@ public record Summary(
                         .toList(),
                 CompileReport.REPORT.list(scope),
                 isSmall ? AdviceReports.findings(scope, Report.Options.DEFAULT) : List.of(),
-                isSmall ? Remarks.of(database) : Remarks.of(database).with(NO_ADVICE));
+                isSmall
+                        ? RankReports.withHang(Remarks.of(database), database)
+                        : Remarks.of(database).with(NO_ADVICE));
     }
 
     static @Nullable Object value(Report report, List<? extends @Nullable Object> row, String column) {

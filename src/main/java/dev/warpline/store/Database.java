@@ -29,11 +29,12 @@ import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
 /** SQL over one trace, through an embedded DuckDB. Each table is a view, made when a query first names it. */
-public final class Database implements AutoCloseable {
+public final class Database implements Engine {
     private final Connection connection;
     private final Set<Table> defined = EnumSet.noneOf(Table.class);
     private final Map<Table, String> narrowed = new EnumMap<>(Table.class);
     private @Nullable TraceFolder trace;
+    private boolean correctsClocks;
 
     /** Handles the row that the result stands on. */
     @FunctionalInterface
@@ -73,13 +74,49 @@ public final class Database implements AutoCloseable {
 
     public Database attach(TraceFolder folder) {
         trace = folder;
+        correctsClocks = Clocks.move(folder);
         defined.clear();
         narrowed.clear();
         return this;
     }
 
+    @Override
+    public void show(TraceFolder folder, boolean corrected) {
+        attach(folder).correctsClocks &= corrected;
+    }
+
+    @Override
+    public void each(String sql, Consumer<Values> handler) {
+        query(sql, result -> {
+            int count = result.getMetaData().getColumnCount();
+            while (result.next()) {
+                handler.accept(new Values(values(result, count)));
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public void keep(String name, String sql) {
+        execute("CREATE OR REPLACE TEMP TABLE " + name + " AS " + sql);
+    }
+
+    public static List<@Nullable Object> values(ResultSet row, int count) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(count);
+        for (int i = 1; i <= count; i++) {
+            Object value = row.getObject(i);
+            values.add(value == null || value instanceof Number || value instanceof Boolean ? value : row.getString(i));
+        }
+        return values;
+    }
+
     /** The whole table as a subquery, whatever {@link #narrow} has done to its view. */
     public String whole(Table table) {
+        return correctsClocks ? Clocks.corrected(table, stored(table), stored(Table.CLOCKS)) : stored(table);
+    }
+
+    /** The table as its parts have it, with each host's own times. */
+    private String stored(Table table) {
         List<Path> parts;
         try {
             parts = trace == null ? List.of() : trace.parts(table);
@@ -173,7 +210,7 @@ public final class Database implements AutoCloseable {
         return values;
     }
 
-    /** The first column of the first row, or {@link Row#NULL}. */
+    @Override
     public long number(String sql) {
         return query(sql, result -> result.next() ? longOrNull(result, 1) : Row.NULL);
     }

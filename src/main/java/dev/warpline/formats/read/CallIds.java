@@ -14,6 +14,11 @@ final class CallIds {
     private final Map<Long, BitSet> taken = new HashMap<>();
     private long lastUncorrelated;
 
+    /** The later files of a folder count far above the ids that follow from correlations. */
+    void startFile(long firstId) {
+        lastUncorrelated = firstId == 0 ? 0 : firstId + (1L << 62);
+    }
+
     /** Of calls that share a correlation id, the first is the one that {@link #find} gives. */
     long assign(long process, long correlation) {
         if (!fits(correlation) || find(process, correlation) != Row.NULL) {

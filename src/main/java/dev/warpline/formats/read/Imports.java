@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Opens anything that a command accepts as a trace. */
 public final class Imports {
@@ -30,6 +31,7 @@ public final class Imports {
 
     private final ImportCache cache;
     private final Progress progress;
+    private @Nullable Spreader spreader;
 
     Imports(ImportCache cache, Progress progress) {
         this.cache = cache;
@@ -50,6 +52,19 @@ public final class Imports {
             return new Imports(ImportCache.of(System.getenv()), progress).converted(file);
         } catch (IOException e) {
             throw cacheProblem(file, e);
+        }
+    }
+
+    /** Has the files of a folder read elsewhere, into a trace that the caller places. */
+    public static void spread(Path folder, TraceFolder target, Spreader spreader, Progress progress)
+            throws IOException {
+        Imports imports = new Imports(ImportCache.of(System.getenv()), progress);
+        imports.spreader = spreader;
+        Path scratch = Files.createTempDirectory("warpline-import-");
+        try {
+            imports.readFolder(folder.toString(), filesIn(folder), scratch, target.path());
+        } finally {
+            Folders.delete(scratch);
         }
     }
 
@@ -142,7 +157,24 @@ public final class Imports {
                     name + " is not a trace: it holds no manifest.json, and no other profiler's files.",
                     "Name the folder that Warpline made, NAME.warpline, or a trace file.");
         }
-        read(sources, others, target);
+        if (spreader == null) {
+            read(sources, others, target);
+            return;
+        }
+        try (TraceWriter writer = new TraceWriter(TraceFolder.create(target), "import")) {
+            List<Spreader.Share> shares = new ArrayList<>();
+            for (Source source : sources) {
+                String file = source.path().toAbsolutePath().toString();
+                shares.add(new Spreader.Share(
+                        source.name(),
+                        file,
+                        shares.size(),
+                        sources.size(),
+                        target.toAbsolutePath().toString()));
+            }
+            spreader.readAll(shares);
+            finish(sources, others, new TraceBuilder(writer));
+        }
     }
 
     private static void read(List<Source> sources, List<String> passedOver, Path target) throws IOException {
@@ -155,10 +187,14 @@ public final class Imports {
     }
 
     private static void read(List<Source> sources, List<String> passedOver, TraceBuilder trace) throws IOException {
-        for (Source source : sources) {
-            trace.startFile(sources.size() > 1 ? source.name() : "");
-            Formats.read(source, trace);
+        for (int i = 0; i < sources.size(); i++) {
+            trace.startFile(sources.get(i).name(), i, sources.size());
+            Formats.read(sources.get(i), trace);
         }
+        finish(sources, passedOver, trace);
+    }
+
+    private static void finish(List<Source> sources, List<String> passedOver, TraceBuilder trace) {
         if (sources.size() > 1) {
             trace.notice("several_files", sources.size() + " files were read as the processes of one run.");
         }

@@ -48,6 +48,10 @@ public final class Source {
     }
 
     /** A folder for working files, removed after the import. */
+    Path path() {
+        return file;
+    }
+
     public Path scratch() {
         return scratch;
     }

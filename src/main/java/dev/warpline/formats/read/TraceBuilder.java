@@ -14,16 +14,17 @@ import dev.warpline.trace.Row;
 import dev.warpline.trace.StreamInfo;
 import dev.warpline.trace.ThreadInfo;
 import dev.warpline.trace.TraceSink;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +40,12 @@ public final class TraceBuilder {
 
     private static final long RENUMBERED_STREAMS = 1_000_000;
 
+    private static final int FILE_SHIFT = 40;
+    private static final Pattern RANK_IN_NAME = Pattern.compile("(?i)rank[-_=.]?(\\d{1,9})(?!\\d)[^/]*$");
+
     private final TraceSink sink;
     private final CallIds callIds = new CallIds();
-    private final List<ProcessInfo> processes = new ArrayList<>();
+    private final Map<Long, ProcessInfo> processes = new LinkedHashMap<>();
     private final Map<Long, ProcessInfo> processesOfFile = new HashMap<>();
     private final Map<Key, Device> devices = new LinkedHashMap<>();
     private final Map<Key, StreamInfo> streams = new LinkedHashMap<>();
@@ -52,6 +56,9 @@ public final class TraceBuilder {
     private final Map<String, String> demangled = new Recent<>(4096);
     private final Map<String, Boolean> waiting = new Recent<>(4096);
     private String fileInPlaces = "";
+    private long rankOfFile = NULL;
+    private long nextProcess = 1;
+    private int files = 1;
     private long lastOp;
     private long lastRange;
     private long lastStack;
@@ -67,10 +74,18 @@ public final class TraceBuilder {
         this.sink = sink;
     }
 
-    /** For one of several files of a trace: its pids are its own. */
-    void startFile(String name) {
+    /** For one of several files of a trace: its pids are its own, and its ids don't depend on the other files. */
+    void startFile(String name, int index, int count) {
         processesOfFile.clear();
-        fileInPlaces = name;
+        fileInPlaces = count > 1 ? name : "";
+        Matcher rank = RANK_IN_NAME.matcher(name);
+        rankOfFile = rank.find() ? Long.parseLong(rank.group(1)) : NULL;
+        files = count;
+        nextProcess = index + 1L;
+        lastOp = (long) index << FILE_SHIFT;
+        lastRange = lastOp;
+        lastStack = lastOp;
+        callIds.startFile(lastOp);
     }
 
     /** For a file that holds several runs: from here on, a pid names a new process. */
@@ -86,8 +101,10 @@ public final class TraceBuilder {
     public ProcessInfo newProcess(long pid) {
         checkLanes(processes.size());
         ProcessInfo process = new ProcessInfo();
-        processes.add(process);
-        process.process = processes.size();
+        process.process = nextProcess;
+        nextProcess += files;
+        processes.put(process.process, process);
+        process.rank = rankOfFile;
         process.pid = pid;
         return process;
     }
@@ -233,7 +250,7 @@ public final class TraceBuilder {
 
     /** Widens the time that a process covers. */
     public void cover(long process, long startNs, long endNs) {
-        ProcessInfo info = processes.get((int) process - 1);
+        ProcessInfo info = Objects.requireNonNull(processes.get(process));
         info.startNs = info.startNs == NULL ? startNs : Math.min(info.startNs, startNs);
         info.endNs = Math.max(info.endNs, Math.max(startNs, endNs));
     }
@@ -243,11 +260,11 @@ public final class TraceBuilder {
     }
 
     void finish() {
-        processes.forEach(sink::add);
+        processes.values().forEach(sink::add);
         devices.values().forEach(sink::add);
         streams.values().forEach(sink::add);
         threads.values().forEach(sink::add);
-        long process = processes.size() == 1 ? 1 : NULL;
+        long process = processes.size() == 1 && files == 1 ? 1 : NULL;
         notices.forEach((code, message) -> sink.notice(process, code, message));
         damage.forEach((kind, tally) -> {
             String place =

@@ -35,7 +35,8 @@ final class WarplineWriter {
     private static void writeTables(Export export, TraceFolder trace) throws IOException {
         for (Table table : Table.values()) {
             export.report((double) table.ordinal() / Table.values().length);
-            if (export.count(table.sqlName()) > 0) {
+            // The views have applied the clocks.
+            if (table != Table.CLOCKS && export.count(table.sqlName()) > 0) {
                 Path part = Files.createDirectory(trace.folderOf(table)).resolve("export-00000000.parquet");
                 export.database()
                         .execute("COPY " + table.sqlName() + " TO " + Sql.text(part.toString())

@@ -46,7 +46,7 @@ public final class SqlBox {
                 List<Column> columns = Queries.columns(result);
                 List<List<? extends @Nullable Object>> rows = new ArrayList<>();
                 while (result.next()) {
-                    List<@Nullable Object> row = Queries.values(result, columns.size());
+                    List<@Nullable Object> row = Database.values(result, columns.size());
                     row.replaceAll(value -> value instanceof String text && text.length() > MAX_CELL_LENGTH
                             ? text.substring(0, MAX_CELL_LENGTH) + "…"
                             : value);

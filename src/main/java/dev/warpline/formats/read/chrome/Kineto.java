@@ -107,7 +107,9 @@ final class Kineto extends Dialect {
     }
 
     private void rank(ProcessInfo process) {
-        process.rank = Decimals.whole(document.facts.get("distributedInfo.rank"));
+        long rank = Decimals.whole(document.facts.get("distributedInfo.rank"));
+        process.host = document.facts.get("host_name");
+        process.rank = rank == NULL ? process.rank : rank;
     }
 
     private void span(Event event) {
@@ -149,6 +151,7 @@ final class Kineto extends Dialect {
             }
             range.domain = annotation || category.isEmpty() ? event.text(Arg.DOMAIN) : category;
             add(event, range);
+            KinetoCollectives.addRange(range, trace);
         }
     }
 

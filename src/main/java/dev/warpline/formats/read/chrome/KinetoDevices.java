@@ -86,6 +86,9 @@ final class KinetoDevices {
             op.name = event.text(Arg.COMMAND, String.valueOf(op.name));
         }
         launches.add(op, linked -> processes.add(linked.process));
+        if (event.text(Arg.COLLECTIVE) != null) {
+            launches.after(op.correlation, _ -> KinetoCollectives.addKernel(op, event, trace));
+        }
     }
 
     void synchronisation(Event event) {

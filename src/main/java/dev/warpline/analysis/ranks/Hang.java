@@ -1,0 +1,114 @@
+package dev.warpline.analysis.ranks;
+
+import dev.warpline.store.Engine;
+import dev.warpline.trace.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The first collective of a series that never ended.
+ *
+ * @param missing its members that never entered it
+ * @param sentences all that is known of it, for people
+ */
+public record Hang(String series, long sequence, List<Long> missing, String sentences) {
+    private static final int MOST_HANGS = 16;
+    private static final int MOST_TRACED = 3;
+
+    private static final String STUCK = """
+            SELECT series, sequence, operation, other_operation, communicator, members, seen, s.file, s.line, s.text
+            FROM (SELECT *, row_number() OVER (PARTITION BY series ORDER BY sequence) AS pick
+                  FROM rank_rounds WHERE state = 'unfinished') r LEFT JOIN $lines s ON s.stack_id = r.stack_id
+            WHERE pick = 1 ORDER BY first_start NULLS LAST, series LIMIT $most""";
+
+    /** For all series at once, since a text has no spelling that both engines read alike. */
+    private static final String MEMBERS = """
+            SELECT p.series, p.rank, max(CASE WHEN p.sequence = r.sequence THEN p.operation END)
+            FROM rank_sequence p JOIN (SELECT series, min(sequence) AS sequence FROM rank_rounds
+                                       WHERE state = 'unfinished' GROUP BY series) r ON r.series = p.series
+            GROUP BY p.series, p.rank""";
+
+    /** The main thread's id is the pid. */
+    private static final String LAST_SEEN = """
+            SELECT s.file, s.line, s.text
+            FROM samples a JOIN rank_lanes l ON l.process = a.process JOIN $lines s ON s.stack_id = a.stack_id
+            WHERE l.rank = $rank ORDER BY a.thread = $pid DESC, a.time_ns DESC, a.thread LIMIT 1""";
+
+    /** Earliest first: the later ones may only follow from it. */
+    public static List<Hang> all(Rounds rounds, List<Rank> ranks) {
+        Engine engine = rounds.engine();
+        List<Engine.Values> stuck =
+                engine.rows(STUCK.replace("$lines", Excess.LINES).replace("$most", "" + MOST_HANGS), row -> row);
+        Map<String, TreeMap<Long, String>> operations = new HashMap<>();
+        if (!stuck.isEmpty()) {
+            engine.each(
+                    MEMBERS,
+                    row -> operations
+                            .computeIfAbsent(String.valueOf(row.text(0)), _ -> new TreeMap<>())
+                            .put(row.number(1), Objects.requireNonNullElse(row.text(2), "")));
+        }
+        return stuck.stream()
+                .map(row -> of(engine, row, operations.getOrDefault(row.text(0), new TreeMap<>()), ranks))
+                .toList();
+    }
+
+    /** @param operations what each member called, or nothing */
+    private static Hang of(Engine engine, Engine.Values row, TreeMap<Long, String> operations, List<Rank> ranks) {
+        long members = row.number(5);
+        // A rank that was in none of its collectives is known to be a member only where all ranks are.
+        if (members > ranks.getLast().number() || members == ranks.size()) {
+            ranks.forEach(rank -> operations.putIfAbsent(rank.number(), ""));
+        }
+        Map<String, List<Long>> callers = new TreeMap<>();
+        operations.forEach((rank, operation) ->
+                callers.computeIfAbsent(operation, _ -> new ArrayList<>()).add(rank));
+        List<Long> missing = Objects.requireNonNullElse(callers.remove(""), List.of());
+        String label = Excess.siteIn(row, 7).label();
+        String collective = (callers.size() > 1 ? "collective" : row.text(2)) + " #" + row.number(1)
+                + " of communicator " + row.text(4) + (label == null || callers.size() > 1 ? "" : " (" + label + ")");
+        List<String> sentences = new ArrayList<>();
+        if (missing.isEmpty()) {
+            sentences.add("Every rank" + (members > operations.size() ? " in this trace" : "") + " entered "
+                    + collective + ", but it never ended.");
+        } else {
+            List<Long> inside =
+                    callers.values().stream().flatMap(List::stream).sorted().toList();
+            sentences.add("R" + Rank.named(missing).substring(1) + " never entered " + collective + ", where "
+                    + Rank.named(inside) + " waited.");
+        }
+        if (callers.size() > 1) {
+            sentences.add(callers.entrySet().stream()
+                    .map(entry -> Rank.named(entry.getValue()) + " called " + entry.getKey())
+                    .collect(Collectors.joining("; ", "They disagree: ", ".")));
+        }
+        ranks.stream()
+                .filter(rank -> missing.contains(rank.number()))
+                .limit(MOST_TRACED)
+                .forEach(rank -> fate(engine, rank).ifPresent(sentences::add));
+        return new Hang(String.valueOf(row.text(0)), row.number(1), missing, String.join(" ", sentences));
+    }
+
+    private static Optional<String> fate(Engine engine, Rank rank) {
+        List<String> facts = new ArrayList<>(engine.rows(
+                LAST_SEEN
+                        .replace("$lines", Excess.LINES)
+                        .replace("$rank", String.valueOf(rank.number()))
+                        .replace("$pid", String.valueOf(Math.max(0, rank.pid()))),
+                row -> "was last seen at " + Excess.siteIn(row, 0).label()));
+        if (rank.exitStatus() != Row.NULL) {
+            facts.add(
+                    rank.exitStatus() > 128
+                            ? "was ended by signal " + (rank.exitStatus() - 128)
+                            : "exited with status " + rank.exitStatus());
+        }
+        return facts.isEmpty()
+                ? Optional.empty()
+                : Optional.of("Rank " + rank.number() + " " + String.join(", and ", facts) + ".");
+    }
+}

@@ -1,0 +1,141 @@
+package dev.warpline.cli;
+
+import dev.warpline.analysis.Span;
+import dev.warpline.formats.read.Imports;
+import dev.warpline.report.Output;
+import dev.warpline.report.Remarks;
+import dev.warpline.report.Report;
+import dev.warpline.report.Reports;
+import dev.warpline.report.Unit;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code --engine} and {@code --master}, and the commands as they run on Spark. */
+final class EngineOption {
+    enum Kind {
+        DUCKDB,
+        SPARK
+    }
+
+    /** The filters and the rest are DuckDB's alone. */
+    private static final Set<String> SHARED_OPTIONS = Set.of("--engine", "--master", "--format", "--force");
+
+    @Option(names = "--engine", paramLabel = "duckdb|spark", description = "What does the work (default duckdb).")
+    private Kind kind = Kind.DUCKDB;
+
+    @Option(names = "--master", paramLabel = "URL", description = "Spark's master (default local[*]).")
+    private @Nullable String master;
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command = CommandSpec.create();
+
+    /** Work for a cluster that is connected. */
+    @FunctionalInterface
+    private interface Work {
+        void run(Cluster cluster) throws IOException;
+    }
+
+    boolean isSpark() {
+        if (kind != Kind.SPARK && master != null) {
+            throw new Problem.Usage("--master names a master of Spark's.", "Add --engine spark, or leave it out.");
+        }
+        return kind == Kind.SPARK;
+    }
+
+    int sql(Path trace, String query, Output.Format format, Session session) throws IOException {
+        return run(trace, cluster -> {
+            show(trace, cluster, session);
+            Output output = format.open(cluster.columns(query), session.out);
+            cluster.each(query, row -> output.row(row.all()));
+            output.end();
+        });
+    }
+
+    int report(Report report, Path trace, Output.Format format, Session session) throws IOException {
+        if (!(report.rows() instanceof Report.Portable rows)) {
+            throw new Problem.Usage(
+                    "The report " + report.name() + " does not run on Spark.",
+                    Reports.ALL.stream()
+                            .filter(other -> other.rows() instanceof Report.Portable)
+                            .map(Report::name)
+                            .collect(Collectors.joining(", ", "Leave --engine out, or choose from ", ".")));
+        }
+        return run(trace, cluster -> {
+            show(trace, cluster, session);
+            boolean showsTimes = report.columns().stream().anyMatch(column -> column.unit() == Unit.TIME);
+            List<String> notes = new ArrayList<>();
+            Output output = format.open(report.columns(), session.out);
+            rows.produce(
+                    cluster,
+                    showsTimes ? Span.of(cluster).start() : 0,
+                    new Report.Options(false, false, format == Output.Format.TABLE, Map.of(), notes::add),
+                    output::row);
+            output.end();
+            session.out.out().flush();
+            notes.forEach(note -> session.err.say("note: ", note));
+        });
+    }
+
+    int convert(Path in, Path out, boolean overwrite, Session session) throws IOException {
+        if (Files.isRegularFile(in)
+                || Imports.isOwnFolder(in)
+                || !out.toString().endsWith(".warpline")) {
+            throw new Problem.Usage(
+                    "On Spark, convert imports a folder of the ranks' files into a trace.",
+                    "Write `warpline convert --engine spark FOLDER NAME.warpline`, or leave --engine out.");
+        }
+        return run(
+                in,
+                cluster -> NewTrace.make(out, overwrite, List.of(in), draft -> {
+                    Imports.spread(in, draft, cluster, session.progress);
+                    JobClocks.align(draft, cluster, session);
+                    cluster.show(draft, true);
+                    Remarks.of(cluster).print(session.err);
+                }));
+    }
+
+    private static void show(Path path, Cluster cluster, Session session) {
+        TraceFolder trace = Traces.unaligned(path, session);
+        if (JobClocks.areDue(path, trace)) {
+            JobClocks.align(trace, cluster, session);
+        }
+        cluster.show(trace, true);
+        Remarks.of(cluster).printLosses(session.err);
+    }
+
+    private int run(Path input, Work work) throws IOException {
+        for (var option : command.commandLine().getParseResult().matchedOptions()) {
+            if (!SHARED_OPTIONS.contains(option.longestName())) {
+                throw new Problem.Usage(
+                        option.longestName() + " does not work on Spark.", "Leave it out, or leave --engine out.");
+            }
+        }
+        if (!Files.exists(input)) {
+            throw new Problem(input + " does not exist.", "Name a folder that every machine of the cluster sees.");
+        }
+        Optional<Cluster> found = ServiceLoader.load(Cluster.class).findFirst();
+        if (found.isEmpty()) {
+            return SparkJvm.run(command.root().commandLine().getParseResult().originalArgs());
+        }
+        try (Cluster cluster = found.get()) {
+            cluster.connect(Objects.requireNonNullElse(master, "local[*]"));
+            work.run(cluster);
+        }
+        return 0;
+    }
+}

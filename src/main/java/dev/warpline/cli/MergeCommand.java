@@ -1,0 +1,86 @@
+package dev.warpline.cli;
+
+import dev.warpline.analysis.Figures;
+import dev.warpline.store.Database;
+import dev.warpline.store.Merger;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Row;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "merge",
+        description = "Join the traces of one job that were collected apart, and align their clocks.",
+        customSynopsis = "warpline merge [-f] -o OUT TRACE...")
+final class MergeCommand implements Callable<Integer> {
+    private static final int MOST_TRACES = 4096;
+
+    private final Session session;
+
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "OUT",
+            description = "The trace to make.")
+    private Path out = Path.of("");
+
+    @Option(
+            names = {"-f", "--force"},
+            description = "Replace OUT if it is a trace.")
+    private boolean overwrite;
+
+    @Parameters(arity = "1..*", paramLabel = "TRACE", description = "Traces, or other profilers' files.")
+    private List<Path> inputs = List.of();
+
+    MergeCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (inputs.size() > MOST_TRACES) {
+            throw new Problem.Usage("More than " + MOST_TRACES + " traces were named.", "Merge them in stages.");
+        }
+        Set<Path> seen = new HashSet<>();
+        for (Path input : inputs) {
+            if (Files.isRegularFile(input) && !seen.add(input.toRealPath())) {
+                throw new Problem.Usage(input + " is named twice.", "Name each trace once.");
+            }
+        }
+        try (Database database = new Database()) {
+            NewTrace.make(out, overwrite, inputs, draft -> {
+                Merger merger = new Merger(draft, database);
+                for (Path input : inputs) {
+                    merger.add(Traces.unaligned(input, session), input.toString());
+                }
+                JobClocks.align(draft, database, session);
+            });
+            describe(database.attach(TraceFolder.open(out)));
+        }
+        return 0;
+    }
+
+    private void describe(Database database) {
+        long repeated = database.number("SELECT min(rank) FROM (SELECT rank FROM processes SEMI JOIN devices USING"
+                + " (process) WHERE rank IS NOT NULL GROUP BY rank HAVING count(*) > 1)");
+        if (repeated != Row.NULL) {
+            session.err.say(
+                    "warning: ",
+                    "Several processes with a device are rank " + repeated + ", and reports add them up. If the traces"
+                            + " are of different runs, compare them with `warpline diff`.");
+        }
+        session.err.say(
+                "",
+                out + " holds " + Figures.count(database.number("SELECT count(*) FROM processes"), "process") + " of "
+                        + Figures.count(database.number("SELECT count(DISTINCT rank) FROM processes"), "rank") + ".");
+    }
+}

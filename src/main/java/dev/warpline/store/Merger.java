@@ -1,0 +1,91 @@
+package dev.warpline.store;
+
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Joins traces that were collected apart. Each keeps its own clock until the whole is aligned. */
+public final class Merger {
+    private static final String MARK = "merged.json";
+    /** A recorder's ids for processes are random and larger; an import's count from 1. */
+    private static final long LARGEST_COUNTED = 1L << 30;
+    /** Above the ids of most imports, and low enough for the first few to stay exact in JSON. */
+    private static final int SALT_SHIFT = 48;
+
+    private final TraceFolder target;
+    private final Database database;
+    private final Map<Long, String> owners = new HashMap<>();
+    private long lastProcess;
+    private int added;
+
+    public Merger(TraceFolder target, Database database) throws IOException {
+        this.target = target;
+        this.database = database;
+        FlatJson.write(target.path().resolve(MARK), Map.of());
+    }
+
+    public static boolean madeTrace(TraceFolder trace) {
+        return Files.exists(trace.path().resolve(MARK));
+    }
+
+    /** @param name how the user knows it */
+    public void add(TraceFolder trace, String name) throws IOException {
+        database.show(trace, false);
+        List<Long> processes = database.rows("SELECT process FROM processes", row -> row.number(0));
+        for (long process : processes) {
+            String owner = process > LARGEST_COUNTED ? owners.put(process, name) : null;
+            if (owner != null) {
+                throw new Problem(name + " and " + owner + " hold the same recording.", "Name each trace once.");
+            }
+        }
+        long counted =
+                processes.stream().filter(process -> process <= LARGEST_COUNTED).reduce(0L, Math::max);
+        for (Table table : Table.values()) {
+            if (table != Table.CLOCKS && !trace.parts(table).isEmpty()) {
+                Path folder = Files.createDirectories(target.folderOf(table));
+                if (counted == 0) {
+                    copy(trace.parts(table), folder, added + "-");
+                } else {
+                    renumber(table, folder.resolve(added + "-merged.parquet"));
+                }
+            }
+        }
+        copy(Folders.list(Clocks.hosts(trace), ".json"), Clocks.hosts(target), "");
+        lastProcess += counted;
+        added++;
+    }
+
+    private static void copy(List<Path> files, Path folder, String prefix) throws IOException {
+        for (Path file : files) {
+            Files.copy(
+                    file,
+                    Files.createDirectories(folder).resolve(prefix + file.getFileName()),
+                    StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+
+    private void renumber(Table table, Path part) {
+        String columns = table.columns().stream()
+                .map(Table.Column::name)
+                .map(name -> renumbered(name) + " AS \"" + name + '"')
+                .collect(Collectors.joining(", "));
+        database.execute("COPY (SELECT " + columns + " FROM " + table.sqlName() + ") TO " + Sql.text(part.toString())
+                + " (FORMAT parquet, COMPRESSION zstd)");
+    }
+
+    private String renumbered(String column) {
+        if (column.equals("process")) {
+            return "process + CASE WHEN process <= " + LARGEST_COUNTED + " THEN " + lastProcess + " ELSE 0 END";
+        }
+        return column.endsWith("_id")
+                ? "xor(" + column + ", " + ((long) added << SALT_SHIFT) + ")"
+                : '"' + column + '"';
+    }
+}
