@@ -40,6 +40,9 @@ final class ImportBench {
         System.out.printf(
                 "%.0f MB, %d kernels, heap limit %d MiB%n",
                 megabytes, made.kernels, Runtime.getRuntime().maxMemory() >> 20);
+        if (arguments[arguments.length - 1].equals("--write-only")) {
+            return;
+        }
         TraceFolder trace = timed("Warpline, whole import", megabytes, () -> Imports.open(file, Progress.NONE));
         timed("Jackson, tokens only", megabytes, () -> tokens(file));
         try (Database database = Database.open(trace)) {
@@ -81,7 +84,7 @@ final class ImportBench {
 
     /** As in a real file, operators, Python functions and GPU activity each come in a section of their own. */
     private void trace(long bytes) throws IOException {
-        out.write("{\n  \"schemaVersion\": 1,\n  \"traceEvents\": [");
+        out.write("{\n  \"schemaVersion\": 1,\n  \"distributedInfo\": {\"rank\": 0},\n  \"traceEvents\": [");
         long count = LAYERS;
         for (long first = 0; written < bytes; first += count) {
             if (first > 0) {
