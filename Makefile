@@ -10,6 +10,7 @@ AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard
 AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def api/c/*.h)
 JAVA_SOURCES := pom.xml $(shell find src/main)
 UI_SOURCES := $(shell find ui/src) src/main/resources/dev/warpline/view/icon.svg
+API_CLASS := target/api/dev/warpline/api/Warpline.class
 DATA := $(shell find hooks -type f -not -name '*.pyc')
 
 .PHONY: all native flags
@@ -46,10 +47,12 @@ $(NATIVE)/lib/warpline-probe: probe/probe.c
 	$(CC) $(CFLAGS) -Wno-deprecated-declarations $< -ldl -o $@
 
 # The libraries that programs call.
-$(NATIVE)/lib/api/warpline-api.jar: $(shell find api -type f -not -name '*.pyc')
+$(API_CLASS): api/java/dev/warpline/api/Warpline.java
+	$(JAVA_HOME)/bin/javac --release 8 -Xlint:all,-options -d target/api $<
+
+$(NATIVE)/lib/api/warpline-api.jar: $(API_CLASS) $(shell find api -type f -not -name '*.pyc')
 	rm -rf $(@D) && mkdir -p $(@D) && cp -r api/c api/lua api/python $(@D)
-	$(JAVA_HOME)/bin/javac --release 8 -Xlint:all,-options -d $(@D)/classes api/java/dev/warpline/api/Warpline.java
-	cd $(@D)/classes && zip -qr ../$(@F) . && rm -r ../classes
+	cd target/api && zip -qr "$(abspath $@)" .
 
 # Only what the build needs. `./check` adds the linters.
 ui/node_modules/.package-lock.json: ui/package-lock.json
@@ -59,10 +62,9 @@ target/ui/viewer.js: ui/node_modules/.package-lock.json ui/package.json $(UI_SOU
 	cd ui && npm run --silent build
 	@touch $@
 
-$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) target/ui/viewer.js packaging/lay-out
+$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) $(API_CLASS) target/ui/viewer.js packaging/lay-out
 	mvn -q -B -Dmaven.test.skip package
 	packaging/lay-out $(OUT)
 
-$(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline $(OUT)/lib/libwarpline-opencl.so \
-		$(OUT)/lib/warpline-demo packaging/warm-up
-	packaging/warm-up $(OUT)
+$(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline packaging/warm-up | native
+	packaging/warm-up $@ "$(abspath $(OUT))" "$(abspath testdata/traces/warpline-1-cuda.warpline)"

@@ -93,6 +93,10 @@
         <directory>target/ui</directory>
         <targetPath>dev/warpline/view</targetPath>
       </resource>
+      <!-- And this from api/java, for Java 8. -->
+      <resource>
+        <directory>target/api</directory>
+      </resource>
     </resources>
     <plugins>
       <plugin>

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // These are meant for the user's program.
@@ -22,7 +21,7 @@ static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC",
                                           "-Djava.awt.headless=true",
                                           "--enable-native-access=ALL-UNNAMED"};
 
-__attribute__((format(printf, 1, 2))) static char *format(const char *pattern, ...) {
+char *format(const char *pattern, ...) {
     va_list values;
     va_start(values, pattern);
     char *text = NULL;
@@ -33,15 +32,16 @@ __attribute__((format(printf, 1, 2))) static char *format(const char *pattern, .
     return text;
 }
 
-// The folder above this program's bin/.
-static char *find_home(void) {
+char *find_home(void) {
     char *home = realpath("/proc/self/exe", NULL);
     if (!home) {
         fail("can't find its own folder", strerror(errno), "Mount /proc.");
     }
     *strrchr(home, '/') = 0;
     *strrchr(home, '/') = 0;
-    return home;
+    // pip puts a copy of this program among the environment's others.
+    char *apart = format("%s/libexec/warpline", home);
+    return access(apart, F_OK) == 0 ? apart : home;
 }
 
 static size_t count_of(char *const *list) {
@@ -67,10 +67,8 @@ static void exec_java_with(char *property, char *const *arguments) {
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         *next++ = (char *)JVM_OPTIONS[i];
     }
-    char *cache = format("%s/lib/warpline.aot", home);
-    // An empty one stands for a warm-up that failed.
-    struct stat cache_file;
-    if (stat(cache, &cache_file) == 0 && cache_file.st_size > 0) {
+    char *cache = find_start_cache(home);
+    if (cache) {
         *next++ = format("-XX:AOTCache=%s", cache);
     }
     const char *extra = getenv("WARPLINE_JAVA_OPTIONS");
@@ -93,7 +91,7 @@ static void exec_java_with(char *property, char *const *arguments) {
     // Under any other locale Java can't name a file with an accent.
     setenv("LC_ALL", "C.UTF-8", 1);
     execv(command[0], command);
-    fail(command[0], strerror(errno), "Warpline's Java runtime is missing or broken. Install Warpline again.");
+    fail(command[0], strerror(errno), "Warpline's Java runtime is missing or broken. Install Warpline again, or link `runtime` to a JDK 25.");
 }
 
 void exec_java(char *const *arguments) {

@@ -8,6 +8,15 @@
 
 __attribute__((noreturn)) void fail(const char *what, const char *detail, const char *fix);
 
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+
+// The folder that holds the installation's bin/ and lib/.
+char *find_home(void);
+// NULL if there is none.
+char *find_start_cache(const char *home);
+// Starts making it in the background, if it is wanted and missing. Not for while a program is being measured.
+void make_start_cache(const char *home);
+
 // Replaces this process with Warpline's Java side. The arguments end with NULL.
 __attribute__((noreturn)) void exec_java(char *const *arguments);
 

@@ -170,6 +170,9 @@ int main(int count, char **arguments) {
     bool is_nvprof = strcmp(slash ? slash + 1 : arguments[0], "nvprof") == 0;
     for (size_t i = 0; !is_nvprof && count > 1 && i < sizeof DIRECT_COMMANDS / sizeof *DIRECT_COMMANDS; i++) {
         if (strcmp(arguments[1], DIRECT_COMMANDS[i]) == 0) {
+            if (strcmp(arguments[1], "report") == 0 || strcmp(arguments[1], "sql") == 0) {
+                make_start_cache(find_home());
+            }
             exec_java(arguments + 1);
         }
     }
@@ -182,5 +185,8 @@ int main(int count, char **arguments) {
     channel = start_java(arguments + !is_nvprof);
     serve(signals, arguments + is_nvprof);
     stop_witness();
+    if (program_was_run) {
+        make_start_cache(find_home());
+    }
     return program_status;
 }

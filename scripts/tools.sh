@@ -2,6 +2,7 @@
 # Finds or installs the tools that building and testing need. Sourced from the project's root; talks on stderr only.
 
 TOOLS=${WARPLINE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpline-tools}
+SYSTEM_TRUST=/etc/ssl/certs/java/cacerts
 export MAVEN_OPTS="${MAVEN_OPTS:-} --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED"
 
 give_up() {
@@ -49,6 +50,10 @@ find_jdk() {
     for home in "${JAVA_HOME:-}" /usr/lib/jvm/* "$TOOLS/jdk/lib/jvm"; do
         if [[ -x $home/bin/javac ]] && grep -qs '^JAVA_VERSION="25' "$home/release"; then
             export JAVA_HOME=$home
+            # conda-forge's has its own list of authorities, without those that this machine's owner has added.
+            if [[ $home == "$TOOLS"/* && -r $SYSTEM_TRUST && $MAVEN_OPTS != *trustStore* ]]; then
+                MAVEN_OPTS+=" -Djavax.net.ssl.trustStore=$SYSTEM_TRUST"
+            fi
             return
         fi
     done

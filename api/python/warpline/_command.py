@@ -13,11 +13,22 @@ class WarplineError(RuntimeError):
     """Says what happened, why, and what to do."""
 
 
+def _installed_by_pip(package: str) -> str | None:
+    """The wheel's installation is under the environment's prefix, or beside this package after `pip --target`."""
+    folder = package
+    for _ in ("warpline", "site-packages", "python3.N", "lib"):
+        folder = os.path.dirname(folder)
+        home = os.path.join(folder, "libexec", "warpline")
+        if os.path.isdir(home):
+            return home
+    return None
+
+
 def executable() -> str:
     package = os.path.dirname(os.path.realpath(__file__))
     homes = [
         os.environ.get("WARPLINE_AGENT_HOME"),
-        os.path.join(package, "installation"),
+        _installed_by_pip(package),
         package[: -len("/lib/api/python/warpline")] if package.endswith("/lib/api/python/warpline") else None,
         os.environ.get("WARPLINE_HOME"),
     ]

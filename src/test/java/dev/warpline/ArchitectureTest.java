@@ -18,7 +18,7 @@ class ArchitectureTest {
             List.of("report"),
             List.of("record", "nvprof", "doctor", "view"),
             List.of("model"),
-            List.of("cli"));
+            List.of("cli", "api"));
 
     @Test
     void dataFlowsOneWay() {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine;
@@ -60,7 +61,21 @@ public final class Main {
         commands.put("in-code", () -> new InCodeCommand(session));
         commands.put("doctor", () -> new DoctorCommand(session));
         commands.put("demo", () -> new DemoCommand(session));
+        commands.put("completion", () -> new CompletionCommand(session));
+        commands.put("man-page", () -> new ManPageCommand(session));
+        commands.put("warm-up", () -> new WarmUpCommand(session));
         return commands;
+    }
+
+    static CommandLine.Model.CommandSpec describeAll(Session session) {
+        CommandLine parser = new CommandLine(new Main());
+        commands(session).values().forEach(command -> parser.addSubcommand(command.get()));
+        return parser.getCommandSpec();
+    }
+
+    /** The jar's manifest has it from pom.xml. */
+    static String version() {
+        return Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -110,7 +125,7 @@ public final class Main {
                 .asCommandLineList()
                 .getLast();
         if (command.isVersionHelpRequested()) {
-            session.out.out().println("warpline " + Main.class.getPackage().getImplementationVersion());
+            session.out.out().println("warpline " + version());
             return 0;
         }
         if (command.isUsageHelpRequested()) {

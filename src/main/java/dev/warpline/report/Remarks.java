@@ -13,7 +13,7 @@ public record Remarks(List<Loss> losses, List<Notice> notices) {
 
     /** All the losses of one cause. */
     public record Loss(String cause, long count, String detail) {
-        String sentence() {
+        public String sentence() {
             return Unit.COUNT.show(count) + " " + (count == 1 ? singular(detail) : detail);
         }
 

@@ -1,0 +1,137 @@
+package dev.warpline.api;
+
+import dev.warpline.analysis.Scope;
+import dev.warpline.capture.Recovery;
+import dev.warpline.formats.read.Imports;
+import dev.warpline.report.Column;
+import dev.warpline.report.Queries;
+import dev.warpline.report.Remarks;
+import dev.warpline.report.Report;
+import dev.warpline.report.Reports;
+import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Problem;
+import dev.warpline.trace.Progress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open trace: Warpline's own, or any other profiler's file that the {@code warpline} command reads.
+ *
+ * <p>A row maps each column's name, in order, to a {@link Number}, a {@link Boolean}, a {@link String} or null. Methods
+ * fail with {@link TraceException}. Use a trace from one thread at a time.
+ */
+public final class Trace implements AutoCloseable {
+    private final Path path;
+    private final TraceFolder folder;
+    private final List<String> recoveryWarnings;
+    private final Database database;
+
+    private Trace(Path path) {
+        if (!Files.exists(path)) {
+            throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
+        }
+        boolean isOwn = Imports.isOwnFolder(path);
+        this.path = path;
+        folder = isOwn ? TraceFolder.open(path) : Imports.open(path, Progress.NONE);
+        recoveryWarnings = isOwn ? Recovery.finish(folder, Progress.NONE) : List.of();
+        database = Database.open(folder);
+    }
+
+    /** Opens a trace, and finishes it first if its recorder died. Another profiler's file is known by its content. */
+    public static Trace open(Path path) {
+        return explained(() -> new Trace(path));
+    }
+
+    /** The names that {@link #report} takes. */
+    public static List<String> reports() {
+        return Reports.ALL.stream().map(Report::name).toList();
+    }
+
+    /** The rows of a query in DuckDB's SQL, over the tables of {@code warpline sql}. */
+    public List<Map<String, @Nullable Object>> sql(String query) {
+        List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+        sql(query, rows::add);
+        return rows;
+    }
+
+    /** Streams a query's rows, for more than fit in memory. The handler must not use this trace. */
+    public void sql(String query, Consumer<Map<String, @Nullable Object>> handler) {
+        explained(() -> {
+            database.defineAll();
+            return database.query(query, result -> {
+                List<Column> columns = Queries.columns(result);
+                while (result.next()) {
+                    handler.accept(row(columns, Queries.values(result, columns.size())));
+                }
+                return true;
+            });
+        });
+    }
+
+    /** The rows of {@code warpline report NAME --format json}. */
+    public List<Map<String, @Nullable Object>> report(String name) {
+        return report(name, null);
+    }
+
+    /** A report on what was launched inside the ranges of one name, or on everything if that is null. */
+    public List<Map<String, @Nullable Object>> report(String name, @Nullable String range) {
+        return explained(() -> {
+            Report report = Reports.named(name)
+                    .orElseThrow(() -> new Problem(
+                            "There is no report named " + name + ".",
+                            "Choose from " + String.join(", ", reports()) + "."));
+            List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+            // A report redefines views, which later queries must not see.
+            try (Database own = Database.open(folder)) {
+                Scope scope = Scope.of(own, new Scope.Filter(range, null, null, null, null));
+                report.rows().produce(scope, Report.Options.DEFAULT, values -> rows.add(row(report.columns(), values)));
+            }
+            return rows;
+        });
+    }
+
+    /** A sentence for each kind of thing that was lost or repaired. Empty if the trace is whole. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>(recoveryWarnings);
+        explained(() -> Remarks.of(database)).losses().forEach(loss -> warnings.add(loss.sentence()));
+        return warnings;
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+
+    @Override
+    public String toString() {
+        return path.toString();
+    }
+
+    private static Map<String, @Nullable Object> row(List<Column> columns, List<? extends @Nullable Object> values) {
+        Map<String, @Nullable Object> row = new LinkedHashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Object value = values.get(i);
+            if (!columns.get(i).name().isEmpty()) {
+                boolean isPlain = value == null || value instanceof Number || value instanceof Boolean;
+                row.put(columns.get(i).name(), isPlain ? value : String.valueOf(value));
+            }
+        }
+        return row;
+    }
+
+    private static <T> T explained(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Problem problem) {
+            throw new TraceException(problem.getMessage() + " " + problem.fix(), problem);
+        }
+    }
+}

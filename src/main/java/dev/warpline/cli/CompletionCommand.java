@@ -1,0 +1,31 @@
+package dev.warpline.cli;
+
+import dev.warpline.cli.shell.Completion;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "completion",
+        description = "Print the script that completes commands, options and reports in a shell.",
+        footer = {
+            "%nIn ~/.bashrc:                   source <(warpline completion bash)",
+            "In ~/.zshrc, after compinit:    source <(warpline completion zsh)",
+            "In ~/.config/fish/config.fish:  warpline completion fish | source"
+        })
+final class CompletionCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Parameters(paramLabel = "bash|zsh|fish", description = "The shell.")
+    private Completion.Shell shell = Completion.Shell.BASH;
+
+    CompletionCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() {
+        session.out.out().print(Completion.script(shell, Main.describeAll(session)));
+        return 0;
+    }
+}

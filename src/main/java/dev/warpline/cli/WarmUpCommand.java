@@ -1,0 +1,44 @@
+package dev.warpline.cli;
+
+import dev.warpline.record.RecordOptions;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** Goes through the commonest commands in one JVM, for packaging/warm-up to keep their classes. It uses no GPU. */
+@Command(name = "warm-up", hidden = true)
+final class WarmUpCommand implements Callable<Integer> {
+    private final Session session;
+
+    @Parameters(index = "0", paramLabel = "TRACE")
+    private String sample = "";
+
+    @Parameters(index = "1", paramLabel = "NEW_TRACE")
+    private Path output = Path.of("");
+
+    WarmUpCommand(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        RecordOptions options = new RecordOptions();
+        options.output = output;
+        options.deviceSamples = false;
+        int status = RecordCommand.record(session, options, List.of("sleep", "0.1"), session.out);
+        for (List<String> command : List.of(
+                List.of("config", "--no-config"),
+                List.of("record", "--help"),
+                List.of("report", sample),
+                List.of("report", "lines", sample),
+                List.of("report", "kernels", sample, "--format=json"),
+                List.of("sql", sample, "SELECT * FROM gpu_ops", "--format=csv"))) {
+            status = Math.max(status, Main.run(command, OutputStream.nullOutputStream(), System.err));
+        }
+        return status;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.warpline.cli.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** What {@code --help} shows of the command line, and the templates that it is put into. */
+final class Specs {
+    private Specs() {}
+
+    static List<CommandSpec> commands(CommandSpec main) {
+        return main.subcommands().values().stream()
+                .map(CommandLine::getCommandSpec)
+                .filter(command -> !command.usageMessage().hidden())
+                .toList();
+    }
+
+    static List<OptionSpec> options(CommandSpec command) {
+        return command.options().stream().filter(option -> !option.hidden()).toList();
+    }
+
+    static String line(String[] description) {
+        return String.join(" ", description).replaceAll("%n|\\R", " ").replace("%%", "%").strip();
+    }
+
+    static String template(String name) {
+        try (InputStream text = Objects.requireNonNull(Specs.class.getResourceAsStream(name))) {
+            return new String(text.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
