@@ -68,3 +68,7 @@ $(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) $(API_CLASS) target/ui/viewer.j
 
 $(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline packaging/warm-up | native
 	packaging/warm-up $@ "$(abspath $(OUT))" "$(abspath testdata/traces/warpline-1-cuda.warpline)"
+
+# For the packages.
+$(OUT)/share: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline packaging/share $(wildcard packaging/licenses/*)
+	packaging/share $(OUT)

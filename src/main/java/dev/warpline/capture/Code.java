@@ -123,8 +123,8 @@ record Code(int language, String name, String file, long firstLine, byte[] lines
         List<Frame> frames = new ArrayList<>();
         if (SourceFiles.exists(file)) {
             for (NativeSymbols.Location place : context.destination.symbols().resolve(Path.of(file), address)) {
-                Frame frame = frame("native", place.function(), place.file(), place.line());
-                frame.library = LibraryCode.isNative(file, place.function(), place.file());
+                Frame frame = frame("native", place.function(), findSource(place.file()), place.line());
+                frame.library = LibraryCode.isNative(file, place.function(), frame.file);
                 frames.add(frame);
             }
         }
@@ -134,6 +134,12 @@ record Code(int language, String name, String file, long firstLine, byte[] lines
         }
         frames.forEach(frame -> frame.module = file);
         return frames;
+    }
+
+    /** A build that can be moved names its sources relatively, and they may have moved with it. */
+    private @Nullable String findSource(@Nullable String source) {
+        String beside = file.substring(0, file.lastIndexOf('/') + 1) + source;
+        return source != null && !source.startsWith("/") && SourceFiles.exists(beside) ? beside : source;
     }
 
     String moduleName() {
