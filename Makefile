@@ -13,14 +13,16 @@ UI_SOURCES := $(shell find ui/src) src/main/resources/dev/warpline/view/icon.svg
 API_CLASS := target/api/dev/warpline/api/Warpline.class
 DATA := $(shell find hooks -type f -not -name '*.pyc')
 
-.PHONY: all native flags
+.PHONY: all native flags sources
 all: $(OUT)/lib/warpline.aot native
 native: $(NATIVE)/bin/warpline $(NATIVE)/lib/libwarpline.so $(NATIVE)/lib/libwarpline-opencl.so \
 	$(NATIVE)/lib/warpline-demo $(NATIVE)/lib/warpline-probe $(NATIVE)/lib/api/warpline-api.jar
 
-# For the linter.
+# For the linter, and the tests that build their own agent.
 flags:
 	@echo $(CFLAGS) $(filter-out -flto=auto,$(AGENT_FLAGS))
+sources:
+	@echo $(AGENT_SOURCES)
 
 $(NATIVE)/bin/warpline: $(wildcard launcher/*)
 	@mkdir -p $(@D)

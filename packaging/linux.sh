@@ -16,10 +16,11 @@ portable_compiler() {
 
 # stage_linux MACHINE: all but the Java runtime, in target/packages/MACHINE/warpline.
 stage_linux() {
-    local home=target/packages/$1/warpline compiler=${CC:-cc}
+    local home=target/packages/$1/warpline native=target/packages/$1/native${LOCAL:+-local} compiler=${CC:-cc}
     [[ -n $LOCAL ]] || compiler=$(portable_compiler "$1")
+    build native NATIVE="$native" CC="$compiler -ffile-prefix-map=\"\$\$PWD\"=."
     rm -rf "$home"
-    build native NATIVE="$home" CC="$compiler -ffile-prefix-map=\"\$\$PWD\"=."
+    cp -a "$native" "$home"
     packaging/lay-out "$home" "$1"
     rm "$home/runtime"
     cp -r target/warpline/share LICENSE "$home"

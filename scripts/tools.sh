@@ -27,8 +27,13 @@ need_packages() {
     ((${#missing[@]})) || return 0
     echo "warpline: installing with apt: ${missing[*]}" >&2
     { as_root apt-get update -qq &&
-        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } \
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=600 \
+            --no-install-recommends "${missing[@]}"; } \
         >&2 </dev/null || give_up "apt could not install ${missing[*]}." "Install them as root, and run this again."
+}
+
+find_installer() {
+    command -v micromamba || command -v mamba || command -v conda
 }
 
 # need_environment NAME PACKAGE...: conda-forge packages, in $TOOLS/NAME.
@@ -36,7 +41,7 @@ need_environment() {
     local folder=$TOOLS/$1 installer
     shift
     [[ $(cat "$folder/.packages" 2>/dev/null) == "$*" ]] && return
-    installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+    installer=$(find_installer) ||
         give_up "$* must come from conda-forge, and there is no micromamba, mamba or conda." "Install micromamba."
     echo "warpline: installing from conda-forge into $folder: $*" >&2
     rm -rf "$folder"
@@ -64,10 +69,10 @@ has_node() {
     command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < process.argv[1]))' "$1" 2>/dev/null
 }
 
-# need_node OLDEST: from the system, else from apt if that is new enough, else from conda-forge.
+# need_node OLDEST: from the system, else from conda-forge, else from apt, where it is some 400 packages.
 need_node() {
     has_node "$1" && return
-    [[ -d $TOOLS/node ]] || command -v node >/dev/null || need_packages nodejs npm
+    [[ -d $TOOLS/node ]] || find_installer >/dev/null || command -v node >/dev/null || need_packages nodejs npm
     has_node "$1" && return
     need_environment node nodejs=22
     export PATH=$TOOLS/node/bin:$PATH

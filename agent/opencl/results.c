@@ -106,7 +106,8 @@ void collect_results(bool last) {
 void await_all_results(uint64_t deadline) {
     for (struct thread_slot *slot = first_thread_slot(); slot; slot = slot->next) {
         while (slot->commands && collect_ring(slot->commands) && os_now() < deadline) {
-            os_wait(&(os_signal){0}, 0, os_now() + MILLISECOND);
+            static os_signal never;
+            os_wait(&never, 0, os_now() + MILLISECOND);
         }
     }
 }
