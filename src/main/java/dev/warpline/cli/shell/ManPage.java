@@ -39,7 +39,8 @@ public final class ManPage {
                 .filter(option -> !option.usageHelp())
                 .filter(option -> !isLikeRecord || record.findOption(option.longestName()) == null)
                 .forEach(option -> page.append(entry(label(option), Specs.line(option.description()))));
-        return page + (isLikeRecord ? ".PP\n" + prose("It takes the options of `record`.") : "");
+        boolean saysSo = Specs.line(command.usageMessage().description()).contains("`record`");
+        return page + (isLikeRecord && !saysSo ? ".PP\n" + prose("It takes the options of `record`.") : "");
     }
 
     private static String synopsis(CommandSpec command) {
