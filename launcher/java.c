@@ -91,7 +91,8 @@ static void exec_java_with(char *property, char *const *arguments) {
     // Under any other locale Java can't name a file with an accent.
     setenv("LC_ALL", "C.UTF-8", 1);
     execv(command[0], command);
-    fail(command[0], strerror(errno), "Warpline's Java runtime is missing or broken. Install Warpline again, or link `runtime` to a JDK 25.");
+    fail(command[0], strerror(errno),
+         "Warpline's Java runtime is missing or broken. Install Warpline again, or link `runtime` to a JDK 25.");
 }
 
 void exec_java(char *const *arguments) {

@@ -23,12 +23,16 @@ class TraceTest {
     @Test
     void givesWhatTheCommandGives() {
         List<String> csv = command("report", "kernels", CUDA, "--format=csv");
-        long kernels = Long.parseLong(command("sql", CUDA, COUNT, "--format=csv").getLast());
+        long kernels =
+                Long.parseLong(command("sql", CUDA, COUNT, "--format=csv").getLast());
         try (Trace trace = Trace.open(CUDA)) {
             assertThat(trace.sql(COUNT)).containsExactly(Map.of("kernels", kernels));
             assertThat(trace.report("kernels")).isNotEmpty().hasSize(csv.size() - 1);
-            assertThat(String.join(",", trace.report("kernels").getFirst().keySet())).isEqualTo(csv.getFirst());
-            assertThat(trace.sql("SELECT NULL AS none, true AS yes, [1] AS list").getFirst().values())
+            assertThat(String.join(",", trace.report("kernels").getFirst().keySet()))
+                    .isEqualTo(csv.getFirst());
+            assertThat(trace.sql("SELECT NULL AS none, true AS yes, [1] AS list")
+                            .getFirst()
+                            .values())
                     .containsExactly(null, true, "[1]");
         }
     }
@@ -38,7 +42,9 @@ class TraceTest {
         try (Trace trace = Trace.open(CUDA)) {
             var kernels = trace.sql(COUNT);
             var whole = trace.report("kernels");
-            Object range = trace.sql("SELECT name FROM ranges ORDER BY end_ns - start_ns").getFirst().get("name");
+            Object range = trace.sql("SELECT name FROM ranges ORDER BY end_ns - start_ns")
+                    .getFirst()
+                    .get("name");
             assertThat(trace.report("kernels", range.toString())).isNotEqualTo(whole);
             assertThat(trace.sql(COUNT)).isEqualTo(kernels);
             assertThat(trace.report("kernels")).isEqualTo(whole);

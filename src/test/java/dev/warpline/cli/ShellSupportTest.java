@@ -60,8 +60,9 @@ class ShellSupportTest {
 
     @Test
     void zshCompletes() {
-        String script = "autoload -U compinit; compinit -uD; source $0; COMP_WORDS=(warpline report --bott); COMP_CWORD=2;"
-                + " compgen -F _warpline";
+        String script =
+                "autoload -U compinit; compinit -uD; source $0; COMP_WORDS=(warpline report --bott); COMP_CWORD=2;"
+                        + " compgen -F _warpline";
         Outcome zsh = sandbox.run("zsh", "-fc", script, printed("script", "completion", "zsh"));
         assertThat(zsh.succeeded().out()).contains("--bottom-up").doesNotContain("--sample-rate");
     }

@@ -34,7 +34,9 @@ public final class Completion {
                 Specs.template("warpline.bash")
                         .replace("@COMMANDS@", names)
                         .replace("@OPTIONS@", join(commands, Completion::bashOptions, "\n"))
-                        .replace("@VALUES@", join(commands, Completion::bashValues, "").stripTrailing());
+                        .replace(
+                                "@VALUES@",
+                                join(commands, Completion::bashValues, "").stripTrailing());
             case ZSH -> "autoload -U +X bashcompinit && bashcompinit\n" + script(Shell.BASH, main);
             case FISH ->
                 Specs.template("warpline.fish").replace("@COMMANDS@", names) + join(commands, Completion::fish, "");
@@ -68,7 +70,10 @@ public final class Completion {
             List<String> choices = choices(option);
             String value = choices.isEmpty() ? " -r" : " -x -a '" + String.join(" ", choices) + "'";
             lines.add(inside
-                    + join(List.of(option.names()), name -> name.replaceFirst("^--", " -l ").replaceFirst("^-", " -s "), "")
+                    + join(
+                            List.of(option.names()),
+                            name -> name.replaceFirst("^--", " -l ").replaceFirst("^-", " -s "),
+                            "")
                     + (takesValue(option) ? value : "")
                     + described(option.description()));
         }

@@ -26,7 +26,9 @@ public final class ManPage {
 
     private static String section(CommandSpec command) {
         StringBuilder page = new StringBuilder(".SS " + escaped(command.name()) + "\n");
-        synopsis(command).lines().forEach(line -> page.append(bold(line.strip())).append("\n.br\n"));
+        synopsis(command)
+                .lines()
+                .forEach(line -> page.append(bold(line.strip())).append("\n.br\n"));
         page.append(prose(Specs.line(command.usageMessage().description())));
         command.positionalParameters().stream()
                 .filter(parameter -> !parameter.hidden())

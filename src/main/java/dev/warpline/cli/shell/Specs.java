@@ -27,7 +27,10 @@ final class Specs {
     }
 
     static String line(String[] description) {
-        return String.join(" ", description).replaceAll("%n|\\R", " ").replace("%%", "%").strip();
+        return String.join(" ", description)
+                .replaceAll("%n|\\R", " ")
+                .replace("%%", "%")
+                .strip();
     }
 
     static String template(String name) {
