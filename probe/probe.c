@@ -145,7 +145,7 @@ static int visit_platforms(int runs) {
 static void try_perf_event(void) {
     struct perf_event_attr event = {
         .size = sizeof event, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .exclude_kernel = 1};
-    printf("errno=%d\n", syscall(SYS_perf_event_open, &event, 0, -1, -1, 0) < 0 ? errno : 0);
+    printf("errno=%d\n", syscall(SYS_perf_event_open, &event, 0, -1, -1, 0UL) < 0 ? errno : 0);
 }
 
 int main(int count, char **arguments) {

@@ -50,7 +50,8 @@ size_t os_read_memory(void *to, uintptr_t from, size_t bytes) {
         struct iovec local = {to, bytes};
         struct iovec remote = {(void *)from, bytes};
         // By thread id, which still works once the main thread has ended.
-        got = syscall(SYS_process_vm_readv, os_thread_id(), &local, 1, &remote, 1, 0);
+        // The kernel takes longs, and an int would leave their upper halves to chance.
+        got = syscall(SYS_process_vm_readv, os_thread_id(), &local, 1UL, &remote, 1UL, 0UL);
         forbidden = got < 0 && (errno == EPERM || errno == ENOSYS);
     }
     if (forbidden) {
