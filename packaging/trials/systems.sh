@@ -80,3 +80,11 @@ try_maven() {
     expect 'the jars alone' '*step*' \
         "$("$JAVA_HOME/bin/java" -jar "$project/warpline-$VERSION/warpline.jar" report ranges "$project/run.warpline" 2>&1)"
 }
+
+# The packaged agent is not built by the compiler that ./check uses.
+try_tests() {
+    need_test_tools
+    tar -C "$SCRATCH" -xf "$ARCHIVE"
+    WARPLINE_TEST_COMMAND=$SCRATCH/warpline-$VERSION/bin/warpline WARPLINE_START_CACHE=off \
+        mvn -q -B test -Dtest='dev.warpline.record.*Test'
+}

@@ -10,7 +10,10 @@ public final class Tools {
     /** Debian's, which has PyOpenCL. */
     public static final String PYTHON = "/usr/bin/python3";
 
-    public static final Path WARPLINE = Path.of("target/warpline/bin/warpline").toAbsolutePath();
+    /** packaging/trial names a packaged one, which another compiler has built. */
+    public static final Path WARPLINE = Path.of(
+                    System.getenv().getOrDefault("WARPLINE_TEST_COMMAND", "target/warpline/bin/warpline"))
+            .toAbsolutePath();
 
     private Tools() {}
 
