@@ -33,7 +33,7 @@ use_it() {
         trap "kill $COPROC_PID" EXIT
         read -r url <&"${COPROC[0]}"
         curl -sSf "$url" | grep -o "<title>Warpline"
-        curl -sSf -d "query=SELECT name FROM gpu_ops" "${url}sql"')"
+        curl -sSf -d trace=0 -d "query=SELECT name FROM gpu_ops" "${url}sql"')"
     expect 'the demo, with its source' '*demo.c:*(*' "$(as_user 'warpline demo')"
     expect 'the man page' '*WARPLINE(1)*--sample-rate*' "$(as_user 'man warpline')"
     expect 'the start-up cache' '*Opened AOT cache*' "$(as_user '

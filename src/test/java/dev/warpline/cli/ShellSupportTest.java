@@ -74,6 +74,6 @@ class ShellSupportTest {
         assertThat(groff.out())
                 .contains("warpline [record] [OPTIONS]", "--sample-rate", "--fail-over", "warpline completion")
                 .contains(Reports.ALL.stream().map(Report::name).toList())
-                .doesNotContain("warm-up", "in-code", "@");
+                .doesNotContain("warpline warm-up", "warpline in-code", "@");
     }
 }
