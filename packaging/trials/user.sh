@@ -42,6 +42,7 @@ use_it() {
     expect 'a home that is not there' '*scale*' "$(as_user 'HOME=/nowhere warpline report kernels run.warpline')"
 }
 
+# shellcheck disable=SC2016 # for the user's shell
 use_from_python() {
     expect 'the Python package' "[[]{'name': 'step'}]" "$(as_user 'PATH=/nowhere "$(command -v python3)" -c "
 import warpline
