@@ -34,7 +34,7 @@ use_it() {
         read -r url <&"${COPROC[0]}"
         curl -sSf "$url" | grep -o "<title>Warpline"
         curl -sSf -d trace=0 -d "query=SELECT name FROM gpu_ops" "${url}sql"')"
-    expect 'the demo, with its source' '*demo.c:*(*' "$(as_user 'warpline demo')"
+    expect 'the demo, with its source' '*demo.c:*device->*' "$(as_user 'warpline demo')"
     expect 'the man page' '*WARPLINE(1)*--sample-rate*' "$(as_user 'man warpline')"
     expect 'the start-up cache' '*Opened AOT cache*' "$(as_user '
         flock .cache/warpline/start/lock true

@@ -18,7 +18,8 @@ class ArchitectureTest {
             List.of("report"),
             List.of("record", "nvprof", "doctor", "view"),
             List.of("model"),
-            List.of("cli", "api"));
+            List.of("cli"),
+            List.of("api"));
 
     @Test
     void dataFlowsOneWay() {

@@ -1,8 +1,7 @@
 package dev.warpline.api;
 
 import dev.warpline.analysis.Scope;
-import dev.warpline.capture.Recovery;
-import dev.warpline.formats.read.Imports;
+import dev.warpline.cli.Traces;
 import dev.warpline.report.Column;
 import dev.warpline.report.Queries;
 import dev.warpline.report.Remarks;
@@ -11,8 +10,6 @@ import dev.warpline.report.Reports;
 import dev.warpline.store.Database;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
-import dev.warpline.trace.Progress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,17 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class Trace implements AutoCloseable {
     private final Path path;
     private final TraceFolder folder;
-    private final List<String> recoveryWarnings;
+    private final List<String> openingWarnings = new ArrayList<>();
     private final Database database;
 
     private Trace(Path path) {
-        if (!Files.exists(path)) {
-            throw new Problem(path + " does not exist.", "Name a trace: a folder NAME.warpline, or a profiler's file.");
-        }
-        boolean isOwn = Imports.isOwnFolder(path);
         this.path = path;
-        folder = isOwn ? TraceFolder.open(path) : Imports.open(path, Progress.NONE);
-        recoveryWarnings = isOwn ? Recovery.finish(folder, Progress.NONE) : List.of();
+        folder = Traces.open(path, openingWarnings::add);
         database = Database.open(folder);
     }
 
@@ -69,7 +61,7 @@ public final class Trace implements AutoCloseable {
             return database.query(query, result -> {
                 List<Column> columns = Queries.columns(result);
                 while (result.next()) {
-                    handler.accept(row(columns, Queries.values(result, columns.size())));
+                    handler.accept(row(columns, Database.values(result, columns.size())));
                 }
                 return true;
             });
@@ -100,7 +92,7 @@ public final class Trace implements AutoCloseable {
 
     /** A sentence for each kind of thing that was lost or repaired. Empty if the trace is whole. */
     public List<String> warnings() {
-        List<String> warnings = new ArrayList<>(recoveryWarnings);
+        List<String> warnings = new ArrayList<>(openingWarnings);
         explained(() -> Remarks.of(database)).losses().forEach(loss -> warnings.add(loss.sentence()));
         return warnings;
     }

@@ -6,18 +6,32 @@ import dev.warpline.report.Remarks;
 import dev.warpline.store.Database;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Problem;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 
 /** The one place where commands open a TRACE. */
-final class Traces {
+public final class Traces {
     private Traces() {}
 
     /** Opens a trace, finishing it if its recorder died, or imports another profiler's file. */
     static TraceFolder open(Path path, Session session) {
         return JobClocks.aligned(path, unaligned(path, session), session);
+    }
+
+    /** For the Java API, which has no terminal. */
+    public static TraceFolder open(Path path, Consumer<String> warnings) {
+        ByteArrayOutputStream said = new ByteArrayOutputStream();
+        TraceFolder trace = open(path, new Session(OutputStream.nullOutputStream(), said, null));
+        said.toString(StandardCharsets.UTF_8)
+                .lines()
+                .forEach(line -> warnings.accept(line.replaceFirst("^warning: ", "")));
+        return trace;
     }
 
     static TraceFolder unaligned(Path path, Session session) {
