@@ -77,7 +77,7 @@ def print_table(sources: list[Path], folder: Path) -> None:
         if found:
             best, low, high = (found[0][key] / 1e6 for key in ("saving_ns", "least_saving_ns", "most_saving_ns"))
             cells = f"{best:.0f} ms | {best / measured - 1:+.0%} | " + (
-                f"{low:.0f}-{high:.0f} ms" if low < high else ""
+                f"{low:.0f}-{high:.0f} ms" if high - low > 1 else ""
             )
         print(
             f"| `{source.name}` | {kind} | {slow:.0f} ms | {measured:.0f} ms | {cells} |",

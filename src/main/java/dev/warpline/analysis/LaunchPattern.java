@@ -162,6 +162,13 @@ final class LaunchPattern {
         IntList boundaries = new IntList();
         for (int i = 0; i < returns.size(); i++) {
             int start = returns.get(i) - lead;
+            // Extra launches may lie between a step's start and its landmark.
+            for (int place = start; i > 0 && place > returns.get(i - 1); place--) {
+                if (work(symbols[place]) == work(symbols[loop.first - lead])) {
+                    start = place;
+                    break;
+                }
+            }
             if (i == 0 || start > boundaries.get(boundaries.size() - 1)) {
                 boundaries.add(start);
             }

@@ -89,7 +89,7 @@ public final class Steps {
                 .max(Map.Entry.<Long, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)
                 .orElse(0L);
-        IntList launched = new IntList();
+        IntList launched = new IntList(ops.count);
         for (int op = 0; op < ops.count; op++) {
             if (ops.stream(op).process() == process && !ops.isPaging(op)) {
                 launched.add(op);

@@ -1,10 +1,13 @@
 package dev.warpline.analysis;
 
+import dev.warpline.analysis.graph.Numbering;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Where the wall time went, and how much of it the devices and their streams were busy.
@@ -36,20 +39,18 @@ public record WallTime(
 
     /** Drivers keep threads of their own that spin or sleep whatever the program does, so those do not count. */
     private static final String INTERVALS = """
-            SELECT * FROM (
-              SELECT o.start_ns, o.end_ns, CASE WHEN kind = 'kernel' THEN 0 ELSE 1 END AS cause,
-                     (hash(coalesce(d.uuid, d.name || o.device, o.device::VARCHAR)) >> 1)::BIGINT AS device,
-                     (hash(o.process, o.stream) >> 1)::BIGINT AS lane, o.stream IS NOT NULL AS in_stream,
-                     d.api = 'opencl' AND 'pageable' IN (src_memory, dst_memory) AS doubtful
-              FROM gpu_ops o LEFT JOIN devices d USING (process, device) WHERE o.end_ns IS NOT NULL
-              UNION ALL
-              SELECT start_ns, end_ns, 2, 0, 0, false, false FROM ranges WHERE source = 'compile' AND end_ns IS NOT NULL
-              UNION ALL
-              SELECT time_ns - weight_ns, time_ns,
+            SELECT start_ns, end_ns, cause::BIGINT, process, device, stream, pageable::BIGINT FROM (
+              SELECT start_ns, end_ns, (kind IS DISTINCT FROM 'kernel')::TINYINT AS cause, process, device, stream,
+                     kind = 'memcpy' AND 'pageable' IN (src_memory, dst_memory) AS pageable
+              FROM gpu_ops WHERE end_ns IS NOT NULL AND start_ns IS NOT NULL
+              UNION ALL BY NAME
+              SELECT start_ns, end_ns, 2 AS cause FROM ranges WHERE source = 'compile' AND end_ns >= start_ns
+              UNION ALL BY NAME
+              SELECT time_ns - weight_ns AS start_ns, time_ns AS end_ns,
                      CASE state WHEN 'running' THEN 3 WHEN 'gpu' THEN CASE WHEN time_ns > $unfinished THEN 4 ELSE 5 END
-                                WHEN 'io' THEN 6 ELSE 7 END, 0, 0, false, false
+                                WHEN 'io' THEN 6 ELSE 7 END AS cause
               FROM samples
-              WHERE weight_ns IS NOT NULL AND (thread IN (SELECT pid FROM processes)
+              WHERE time_ns - weight_ns IS NOT NULL AND (thread IN (SELECT pid FROM processes)
                     OR stack_id IN (SELECT stack_id FROM stacks WHERE NOT library OR language <> 'native' AND state = 'running'))
             ) ORDER BY start_ns""";
 
@@ -67,29 +68,53 @@ public record WallTime(
                      avg(launches) OVER () AS repeats FROM kernels)
             SELECT min(first_end) FROM seen WHERE share >= 0.99 AND repeats >= 3""";
 
+    /** Sums each device's overlap of streams, whichever processes they belong to. */
+    private static final class Streams {
+        private record Device(String identity, boolean isOpenCl) {}
+
+        private record Lane(Overlap overlap, boolean isOpenCl) {}
+
+        final Numbering numbers = new Numbering();
+        final Map<String, Overlap> overlaps = new HashMap<>();
+        private final Map<Long, Device> devices = new HashMap<>();
+        private final List<Lane> lanes = new ArrayList<>();
+
+        Streams(Database database) {
+            database.forEach(
+                    "SELECT process, device, coalesce(uuid, concat(name, device)), api = 'opencl' FROM devices",
+                    row -> devices.put(
+                            Numbering.pair(Database.longOrNull(row, 1), Database.longOrNull(row, 2)),
+                            new Device(row.getString(3), row.getBoolean(4))));
+        }
+
+        void add(long process, long device, long stream, boolean pageable, long start, long end) {
+            int number = numbers.number(Numbering.pair(Numbering.pair(process, device), stream));
+            if (number == lanes.size()) {
+                Device owner =
+                        devices.getOrDefault(Numbering.pair(process, device), new Device(Long.toString(device), false));
+                lanes.add(new Lane(overlaps.computeIfAbsent(owner.identity, _ -> new Overlap()), owner.isOpenCl));
+            }
+            // OpenCL's event for a pageable copy also spans its wait for other queues.
+            if (!(pageable && lanes.get(number).isOpenCl)) {
+                lanes.get(number).overlap.add(number, start, end);
+            }
+        }
+    }
+
     public static WallTime of(Scope scope) {
         Span span = scope.span();
         long steadyFrom = scope.database().number(STEADY_FROM);
         Partition partition = new Partition(Cause.values().length, span);
         Union steadyBusy = new Union();
-        Map<Long, Overlap> overlaps = new HashMap<>();
-        Set<Long> lanes = new HashSet<>();
+        Streams streams = new Streams(scope.database());
         String unfinished = "(" + scope.database().number(FIRST_UNFINISHED) + ")";
-        scope.database().forEach(INTERVALS.replace("$unfinished", unfinished), row -> {
-            long start = row.getLong(1);
-            long end = row.getLong(2);
-            int cause = row.getInt(3);
-            partition.add(cause, start, end);
-            if (cause <= Cause.COPIES.ordinal()) {
-                steadyBusy.add(Math.max(start, steadyFrom), Math.min(end, span.end()));
+        scope.database().scan(INTERVALS.replace("$unfinished", unfinished), row -> {
+            partition.add((int) row[2], row[0], row[1]);
+            if (row[2] <= Cause.COPIES.ordinal()) {
+                steadyBusy.add(Math.max(row[0], steadyFrom), Math.min(row[1], span.end()));
             }
-            if (row.getBoolean(6)) {
-                long lane = row.getLong(5);
-                lanes.add(lane);
-                // The event of such a copy also spans its wait for other queues.
-                if (!row.getBoolean(7)) {
-                    overlaps.computeIfAbsent(row.getLong(4), _ -> new Overlap()).add(lane, start, end);
-                }
+            if (row[5] != Row.NULL) {
+                streams.add(row[3], row[4], row[5], row[6] == 1, row[0], row[1]);
             }
         });
         long[] totals = partition.finish();
@@ -100,8 +125,8 @@ public record WallTime(
         return new WallTime(
                 split,
                 totals[Cause.KERNELS.ordinal()] + totals[Cause.COPIES.ordinal()],
-                overlaps.values().stream().mapToLong(Overlap::length).sum(),
-                lanes.size(),
+                streams.overlaps.values().stream().mapToLong(Overlap::length).sum(),
+                streams.numbers.size(),
                 steadyFrom,
                 steadyBusy.length());
     }

@@ -5,6 +5,7 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallTime;
 import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Replay;
 import dev.warpline.store.Database;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
@@ -25,6 +26,7 @@ public record Summary(
         List<List<? extends @Nullable Object>> kernels,
         List<List<? extends @Nullable Object>> copies,
         List<List<? extends @Nullable Object>> startUp,
+        long recordingCostNs,
         List<Finding> advice,
         Remarks remarks) {
 
@@ -42,7 +44,7 @@ public record Summary(
     static final int TOP_ADVICE = 3;
 
     /** Beyond this the advice would keep the user waiting for the summary. */
-    private static final long MOST_EVENTS_ADVISED = 10_000_000;
+    private static final long MOST_EVENTS_ADVISED = 1_000_000;
 
     private static final Remarks.Notice NO_ADVICE = new Remarks.Notice(
             "no_advice", "The summary of so long a trace has no advice. `warpline report advice TRACE` works it out.");
@@ -71,6 +73,7 @@ public record Summary(
                         .filter(row -> !GpuOp.MEMSET.equals(value(GpuReports.COPIES, row, "kind")))
                         .toList(),
                 CompileReport.REPORT.list(scope),
+                Replay.recordingCost(database),
                 isSmall ? AdviceReports.findings(scope, Report.Options.DEFAULT) : List.of(),
                 isSmall
                         ? RankReports.withHang(Remarks.of(database), database)
@@ -115,6 +118,9 @@ public record Summary(
                 "lost",
                 remarks.losses().stream().mapToLong(Remarks.Loss::count).sum(),
                 "count"));
+        if (recordingCostNs > 0) {
+            rows.accept(List.of("run", "recording_cost", recordingCostNs, "ns"));
+        }
         if (wall.steadyFrom() != Row.NULL) {
             rows.accept(List.of("run", "warm_up", wall.steadyFrom() - span.start(), "ns"));
             rows.accept(List.of("run", "steady_gpu_busy", wall.steadyBusyNs(), "ns"));

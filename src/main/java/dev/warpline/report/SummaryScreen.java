@@ -72,6 +72,9 @@ final class SummaryScreen {
             figures.add(count(summary.kernelCount(), "kernel"));
         }
         figures.add(losses());
+        if (summary.recordingCostNs() > 0) {
+            figures.add("recording cost about " + time(summary.recordingCostNs()));
+        }
         prose(String.join(", ", figures));
         long steadyNs = summary.span().end() - wall.steadyFrom();
         if (wall.steadyFrom() != Row.NULL

@@ -10,7 +10,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -188,19 +187,34 @@ public final class Database implements Engine {
         try (DuckDBPreparedStatement statement = (DuckDBPreparedStatement) connection.prepareStatement(sql);
                 DuckDBChunkedResult result = statement.query()) {
             long[] row = new long[(int) result.columnCount()];
-            DuckDBReadableVector[] columns = new DuckDBReadableVector[row.length];
+            long[][] columns = new long[row.length][0];
             while (result.nextChunk()) {
                 DuckDBDataChunkReader chunk = result.chunk();
-                Arrays.setAll(columns, chunk::vector);
-                for (long i = 0, count = chunk.rowCount(); i < count; i++) {
-                    for (int column = 0; column < row.length; column++) {
-                        row[column] = columns[column].getLong(i, Row.NULL);
-                    }
-                    handler.accept(row);
+                int count = (int) chunk.rowCount();
+                for (int column = 0; column < row.length; column++) {
+                    columns[column] = read(chunk.vector(column), count, columns[column]);
                 }
+                handOver(columns, count, row, handler);
             }
         } catch (SQLException e) {
             throw failure(e);
+        }
+    }
+
+    private static long[] read(DuckDBReadableVector vector, int count, long[] spare) {
+        long[] values = spare.length < count ? new long[count] : spare;
+        for (int i = 0; i < count; i++) {
+            values[i] = vector.getLong(i, Row.NULL);
+        }
+        return values;
+    }
+
+    private static void handOver(long[][] columns, int count, long[] row, Consumer<long[]> handler) {
+        for (int i = 0; i < count; i++) {
+            for (int column = 0; column < row.length; column++) {
+                row[column] = columns[column][i];
+            }
+            handler.accept(row);
         }
     }
 

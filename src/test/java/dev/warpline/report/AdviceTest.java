@@ -54,15 +54,16 @@ class AdviceTest {
     })
     void firesOnTheMarkedLineOfTheSlowWorkloadAlone(String workload, String kind, String fix, double tolerance)
             throws IOException {
-        Row first = recorded.trace(workload + "-slow").report("advice").getFirst();
+        List<Row> advice = recorded.trace(workload + "-slow").report("advice");
+        Row first = advice.getFirst();
         double measured = recorded.nanoseconds(workload, "slow") - recorded.nanoseconds(workload, "fixed");
 
-        assertThat(first.text("kind")).isEqualTo(kind);
+        assertThat(advice).extracting(row -> row.text("kind")).containsExactly(kind);
         assertThat(first.text("source")).endsWith("advice: " + kind);
         assertThat(first.text("fix")).contains(fix);
         assertThat(first.number("least_saving_ns")).isLessThan(measured * (1 + tolerance / 100));
         assertThat(first.number("most_saving_ns")).isGreaterThan(measured * (1 - tolerance / 100));
-        assertThat(findings(recorded.trace(workload + "-fixed"), kind)).isEmpty();
+        assertThat(recorded.trace(workload + "-fixed").report("advice")).isEmpty();
     }
 
     @Test

@@ -227,7 +227,7 @@ class ExplainingTest {
     void theSummaryFitsAScreenAndLinesFoldWhatIsNotTheUsers() {
         for (String trace : List.of("torch_pageable-slow", "pageable-slow", "torch_item-slow")) {
             String screen = Outcome.of("report", recorded.path(trace)).out();
-            assertThat(screen).contains("Do this first").doesNotContain("memset");
+            assertThat(screen).contains("Do this first", "recording cost about").doesNotContain("memset");
             assertThat(screen.lines()).hasSizeLessThanOrEqualTo(40).allMatch(line -> line.length() <= 120);
         }
         assertThat(recorded.trace("torch_loader-slow").report("lines"))

@@ -12,6 +12,8 @@ import java.util.BitSet;
 
 /** Large pinned copies share a stream with kernels, so the copy engines and the multiprocessors take turns. */
 final class OneStream {
+    static final String KIND = "no-overlap";
+
     private static final long LARGE_BYTES = 256 * 1024;
 
     private OneStream() {}
@@ -34,7 +36,9 @@ final class OneStream {
                 tally.add(ops.site[copy], ops.start[copy], ops.end[copy]);
             }
         }
-        if (tally.count() < Trial.LOOP || overlapsAlready(trial)) {
+        boolean isKnown =
+                trial.findings.stream().anyMatch(finding -> finding.kind().equals(KIND));
+        if (tally.count() < Trial.LOOP || isKnown || overlapsAlready(trial)) {
             return;
         }
         for (int op = 0; op < ops.count; op++) {
@@ -49,7 +53,7 @@ final class OneStream {
             case CUDA -> "If the pieces are independent, deal them out to three streams, each with its own buffers.";
         };
         trial.advise(
-                "no-overlap",
+                KIND,
                 tally,
                 Saving.of(trial.saving(change)),
                 "copies in the stream that runs its kernels",

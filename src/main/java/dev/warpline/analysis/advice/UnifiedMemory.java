@@ -52,6 +52,8 @@ final class UnifiedMemory {
         for (int call = 0; advised && call < trial.calls.count; call++) {
             if (moving.within(trial.graph.gapStart(call), trial.calls.start[call]) > 0) {
                 trial.explained.set(call);
+                // The host has to wait before it may touch the pages.
+                trial.explained.set(Math.max(0, trial.graph.previous(call)));
             }
         }
     }

@@ -58,9 +58,14 @@ final class WaitInLoop {
             return false;
         }
         int own = trial.ops.launchedBy(call);
-        return own < 0
-                ? trial.isPlainWait(call)
-                : trial.graph.awaited(call) == own && !trial.ops.type(own).isKernel();
+        if (own < 0) {
+            return trial.isPlainWait(call);
+        }
+        // A long call during which the device does nothing is at work itself, as a first map is.
+        long idle = trial.idleWithin(trial.calls.start[call], trial.calls.end[call]);
+        return trial.graph.awaited(call) == own
+                && !trial.ops.type(own).isKernel()
+                && idle <= Math.max(Trial.DISPATCH_NS, trial.calls.duration(call) / 2);
     }
 
     private static boolean launchesBetween(Operations ops, int earlier, int later) {
@@ -100,7 +105,7 @@ final class WaitInLoop {
         if (switches >= ALTERNATING_SHARE * streams.length) {
             String noun = framework.isOpenCl() ? "queue" : "stream";
             trial.advise(
-                    "no-overlap",
+                    OneStream.KIND,
                     tally,
                     Saving.of(saving),
                     "makes " + count(Arrays.stream(streams).distinct().count(), noun) + " take turns",

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Graph {
     private static final long PEAK_BYTES_PER_EVENT = 100;
+    private static final int LARGE = 1_000_000;
     private static final long MOST_EVENTS = 50_000_000;
     private static final int FEWEST_BLOCKING_LAUNCHES = 20;
     private static final double BLOCKING_SHARE = 0.98;
@@ -46,7 +47,12 @@ public final class Graph {
 
     /** @throws dev.warpline.trace.Problem if the trace is too large to hold */
     public static Graph of(Scope scope) {
-        return new Graph(Loader.load(scope), null);
+        Graph graph = new Graph(Loader.load(scope), null);
+        if (graph.ops.count > LARGE) {
+            // Loading leaves a few huge arrays behind. The collector would sooner grow the heap than reuse their room.
+            System.gc();
+        }
+        return graph;
     }
 
     /** @param known the usual delays, or null to measure them */
@@ -155,7 +161,7 @@ public final class Graph {
 
     /** When any device was working. */
     public Intervals busy() {
-        Intervals busy = new Intervals();
+        Intervals busy = new Intervals(ops.count);
         for (int op : ops.byStart) {
             busy.add(ops.start[op], ops.end[op]);
         }

@@ -4,8 +4,16 @@ import java.util.Arrays;
 
 /** A growing list of ints. */
 public final class IntList {
-    private int[] values = new int[8];
+    private int[] values;
     private int size;
+
+    public IntList() {
+        this(0);
+    }
+
+    public IntList(int expected) {
+        values = new int[Math.max(8, expected)];
+    }
 
     public void add(int value) {
         if (size == values.length) {

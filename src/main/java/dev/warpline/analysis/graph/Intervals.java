@@ -4,11 +4,20 @@ import java.util.Arrays;
 
 /** A union of intervals, which tells how much of any stretch it covers. They must come in order of start. */
 public final class Intervals {
-    private long[] starts = new long[8];
+    private long[] starts;
     /** The length of all intervals up to and including this one. */
-    private long[] totals = new long[8];
+    private long[] totals;
 
     private int count;
+
+    public Intervals() {
+        this(0);
+    }
+
+    public Intervals(int expected) {
+        starts = new long[Math.max(8, expected)];
+        totals = new long[starts.length];
+    }
 
     public void add(long start, long end) {
         if (end <= start) {

@@ -20,7 +20,7 @@ public record Latencies(long call, long launch, long between, long wake) {
     private static final Latencies USUAL = new Latencies(6_000, 3_000, 1_500, 5_000);
 
     /** A reading far above these is of something else, such as a module being loaded. */
-    private static final long LONGEST_NS = 200_000;
+    static final long LONGEST_NS = 200_000;
 
     static Latencies of(Calls calls, Operations ops, Edges edges) {
         long call = median(

@@ -11,7 +11,13 @@ public final class Order {
     public static int[] by(long[] keys, int count) {
         int[] order = new int[count];
         Arrays.setAll(order, row -> row);
-        sort(order, new int[count / 2 + 1], keys, 0, count);
+        int sorted = 1;
+        while (sorted < count && keys[sorted - 1] <= keys[sorted]) {
+            sorted++;
+        }
+        if (sorted < count) {
+            sort(order, new int[count / 2 + 1], keys, 0, count);
+        }
         return order;
     }
 
@@ -48,13 +54,28 @@ public final class Order {
         return low;
     }
 
+    /** Whether ordering would leave a column of this length as it is. */
+    private static boolean keeps(int[] order, int length) {
+        int place = 0;
+        while (place < order.length && order[place] == place) {
+            place++;
+        }
+        return place == length && order.length == length;
+    }
+
     static long[] apply(int[] order, long[] column) {
+        if (keeps(order, column.length)) {
+            return column;
+        }
         long[] ordered = new long[order.length];
         Arrays.setAll(ordered, place -> column[order[place]]);
         return ordered;
     }
 
     static int[] apply(int[] order, int[] column) {
+        if (keeps(order, column.length)) {
+            return column;
+        }
         int[] ordered = new int[order.length];
         Arrays.setAll(ordered, place -> column[order[place]]);
         return ordered;

@@ -36,6 +36,18 @@ public final class Replay {
         return new Replay(graph, isRecorded(database) ? (long) (RECORDING_SHARE * (double) graph.usual.call()) : 0);
     }
 
+    /** The host's time that recording took, by the same rule but with no graph. 0 for an imported trace. */
+    public static long recordingCost(Database database) {
+        return !isRecorded(database)
+                ? 0
+                : Math.max(
+                        0,
+                        database.number("SELECT (" + RECORDING_SHARE
+                                + " * median(d) * (SELECT count(*) FROM calls))::BIGINT FROM (SELECT end_ns - start_ns AS d"
+                                + " FROM calls WHERE NOT waits AND (name LIKE '%Launch%' OR name LIKE 'clEnqueue%') LIMIT 20000) WHERE d < "
+                                + Latencies.LONGEST_NS));
+    }
+
     public static boolean isRecorded(Database database) {
         return database.number("SELECT count(*) FROM settings WHERE name = '" + Setting.RECORDER + "'") > 0;
     }
