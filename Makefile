@@ -6,7 +6,8 @@ NATIVE ?= $(OUT)
 CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Wshadow $(WERROR) $(SANITIZE)
 AGENT_FLAGS := -Iagent -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -fPIC -fvisibility=hidden \
 	-fno-strict-aliasing -flto=auto -pthread
-AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/%,$(wildcard agent/*.c agent/*/*.c))
+AGENT_SOURCES := $(filter-out agent/opencl/driver_stub.c agent/test/% $(wildcard agent/*/windows_*), \
+	$(wildcard agent/*.c agent/*/*.c))
 AGENT_HEADERS := $(wildcard agent/*.h agent/*/*.h agent/*/*.def api/c/*.h)
 JAVA_SOURCES := pom.xml $(shell find src/main)
 UI_SOURCES := $(shell find ui/src) src/main/resources/dev/warpline/view/icon.svg
@@ -24,7 +25,7 @@ flags:
 sources:
 	@echo $(AGENT_SOURCES)
 
-$(NATIVE)/bin/warpline: $(wildcard launcher/*)
+$(NATIVE)/bin/warpline: $(wildcard launcher/*.[ch])
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) launcher/*.c -o $@
 	ln -sf warpline $(@D)/nvprof

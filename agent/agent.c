@@ -41,9 +41,9 @@ static uint64_t option(const char *text, const char *name) {
 }
 
 static bool read_options(void) {
-    const char *text = getenv("WARPLINE_AGENT_OPTIONS");
-    const char *capture_folder = getenv("WARPLINE_AGENT_CAPTURE");
-    const char *names = getenv("WARPLINE_AGENT_VARIABLES");
+    const char *text = os_variable("WARPLINE_AGENT_OPTIONS");
+    const char *capture_folder = os_variable("WARPLINE_AGENT_CAPTURE");
+    const char *names = os_variable("WARPLINE_AGENT_VARIABLES");
     if (!text || !capture_folder) {
         return false;
     }
@@ -76,7 +76,7 @@ void agent_write_variables(void) {
     char name[128];
     int used = 0;
     for (const char *at = variables; sscanf(at, "%127s%n", name, &used) == 1; at += used) {
-        const char *value = getenv(name);
+        const char *value = os_variable(name);
         if (value) {
             agent_setting(name, value);
         }
@@ -214,14 +214,18 @@ bool agent_start_again(void) {
     return agent_start() && owner_pid;
 }
 
+void agent_stop_collecting(void) {
+    agent_stop_threads();
+    for (int i = 0; i < MAX_COLLECTORS; i++) {
+        collectors[i] = NULL;
+    }
+}
+
 void agent_stop(void) {
     if (owner_pid == os_process_id()) {
         profiler_on = false;
         agent_ending(ENDING_EXIT, 0);
-        agent_stop_threads();
-        for (int i = 0; i < MAX_COLLECTORS; i++) {
-            collectors[i] = NULL;
-        }
+        agent_stop_collecting();
         owner_pid = 0;
         capture_close();
         writer_forget_chunks();
@@ -265,12 +269,12 @@ void agent_wait_returned(void) {
     }
 }
 
-void agent_ending(int how, int status) {
+void agent_ending(int how, uint32_t status) {
     // A child of vfork shares this memory, but is not the process that is recorded here.
     if (owner_pid != os_process_id()) {
         return;
     }
-    capture->exit_status = (uint64_t)status & 0xff;
+    capture->exit_status = status;
     if (atomic_exchange(&capture->ending, (uint64_t)how) == ENDING_NONE) {
         drain();
     }

@@ -46,12 +46,13 @@ void agent_collect_soon(void);
 void agent_wait_returned(void);
 
 // Called by the platform layer.
-void agent_ending(int how, int status);
+void agent_ending(int how, uint32_t status);
 void agent_exec_failed(void);
 void agent_before_fork(void);
 void agent_after_fork_in_parent(void);
 void agent_after_fork_in_child(void);
 void agent_stop_threads(void);
+void agent_stop_collecting(void);
 void agent_start_threads(void);
 int agent_thread_count(void);
 uint32_t agent_collector_thread_id(void);

@@ -1,7 +1,6 @@
 // Ranges, switches and recordings that a program asks for in its own code.
 #include "api/api.h"
 
-#include "../../api/c/warpline.h"
 #include "agent.h"
 #include "cuda/cuda.h"
 #include "opencl/opencl.h"
@@ -36,14 +35,6 @@ OS_EXPORT uint64_t warpline_api_begin(const char *name) {
 }
 
 OS_EXPORT void warpline_api_end(uint64_t id) { WRITE(range_end, .id = id); }
-
-bool api_configure(const char *home, const char *const *settings, char message[MAX_MESSAGE]) {
-    if (warpline_configure_quietly(home, settings, message, MAX_MESSAGE) != 0) {
-        return false;
-    }
-    fputs(message, stderr);
-    return true;
-}
 
 // Begins to record a process that is already running, into the capture that its environment now names.
 OS_EXPORT int warpline_api_attach(void) {

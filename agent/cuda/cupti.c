@@ -1,18 +1,13 @@
 #include "cuda/cupti.h"
 
 #include "agent.h"
+#include "cuda/cupti_files.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-enum { MAX_PATH = 4096, NEWEST_TRIED = 14, OLDEST_TRIED = 7 };
+enum { NEWEST_TRIED = 14 };
 
 struct cupti cupti;
-
-// Where CUPTI lies, seen from the folder of a CUDA library: beside it (conda, toolkits since 11, CUDA 13 wheels),
-// in its own wheel, or in a toolkit's extras.
-static const char *const PLACES[] = {".", "../../cuda_cupti/lib", "../extras/CUPTI/lib64",
-                                     "../../../extras/CUPTI/lib64"};
 
 // The major version that the driver supports. A newer CUPTI would not start.
 static int driver_major(void) {
@@ -21,30 +16,13 @@ static int driver_major(void) {
     return get_version && get_version(&version) == 0 ? version / 1000 : NEWEST_TRIED;
 }
 
-// An empty folder means the system's own search.
-static void *open_in(const char *folder, int newest) {
-    static const char *const MINORS[] = {"", ".8", ".7", ".6", ".5", ".4", ".3", ".2", ".1", ".0"};
-    for (int major = newest; major >= OLDEST_TRIED; major--) {
-        // Since CUDA 12 the name holds the major version alone.
-        for (size_t minor = 0; minor < (major >= 12 ? 1 : sizeof MINORS / sizeof *MINORS); minor++) {
-            char path[MAX_PATH + 128];
-            snprintf(path, sizeof path, "%s%slibcupti.so.%d%s", folder, *folder ? "/" : "", major, MINORS[minor]);
-            void *library = os_open_library(path);
-            if (library) {
-                return library;
-            }
-        }
-    }
-    return NULL;
-}
-
 static void *open_beside(const char *prefix, int newest) {
-    char path[MAX_PATH];
+    char path[PATH_BYTES];
     char *slash = os_find_loaded(prefix, path, sizeof path) ? strrchr(path, '/') : NULL;
     void *library = NULL;
-    for (size_t i = 0; slash && !library && i < sizeof PLACES / sizeof *PLACES; i++) {
-        snprintf(slash + 1, (size_t)(path + sizeof path - slash - 1), "%s", PLACES[i]);
-        library = open_in(path, newest);
+    for (size_t i = 0; slash && !library && CUPTI_PLACES[i]; i++) {
+        snprintf(slash + 1, (size_t)(path + sizeof path - slash - 1), "%s", CUPTI_PLACES[i]);
+        library = cupti_open_in(path, newest);
     }
     return library;
 }
@@ -52,36 +30,36 @@ static void *open_beside(const char *prefix, int newest) {
 static void *open_in_any(const char *folders, int newest) {
     void *library = NULL;
     while (folders && *folders && !library) {
-        char folder[MAX_PATH];
-        size_t length = strcspn(folders, ":");
+        char folder[PATH_BYTES];
+        size_t length = strcspn(folders, OS_LIST_SEPARATOR);
         snprintf(folder, sizeof folder, "%.*s", (int)length, folders);
-        library = open_in(folder, newest);
-        folders += length + (folders[length] == ':');
+        library = cupti_open_in(folder, newest);
+        folders += length + (folders[length] != 0);
     }
     return library;
 }
 
 // The program's own copy comes first: two CUPTIs in one process would fight.
 static void *find_library(void) {
-    const char *chosen = getenv("WARPLINE_AGENT_CUPTI");
+    const char *chosen = os_variable("WARPLINE_AGENT_CUPTI");
     if (chosen) {
         return os_open_library(chosen);
     }
     int newest = driver_major();
     void *library = os_open_loaded("libcupti");
     library = library ? library : open_beside("libcudart", newest);
-    library = library ? library : open_in_any(getenv("WARPLINE_AGENT_CUPTI_FOLDERS"), newest);
-    return library ? library : open_in("", newest);
+    library = library ? library : open_in_any(os_variable("WARPLINE_AGENT_CUPTI_FOLDERS"), newest);
+    return library ? library : cupti_open_in("", newest);
 }
 
 bool cupti_load(void) {
     void *library = find_library();
-    const char *chosen = getenv("WARPLINE_AGENT_CUPTI");
+    const char *chosen = os_variable("WARPLINE_AGENT_CUPTI");
     if (!library) {
         agent_notice("cupti_missing", chosen ? chosen : "", (uint64_t)driver_major());
         return false;
     }
-    char path[MAX_PATH] = "";
+    char path[PATH_BYTES] = "";
     if (chosen) {
         snprintf(path, sizeof path, "%s", chosen);
     } else {

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_DRIVERS = 16, MAX_PATH = 4096 };
+enum { MAX_DRIVERS = 16 };
 enum { ENTRIES = sizeof(cl_icd_dispatch) / sizeof(void *) };
 
 static cl_icd_dispatch behind_layer;
@@ -117,7 +117,7 @@ static void patch_platform(cl_platform_id platform) {
 }
 
 static void patch_driver(const char *name, size_t length) {
-    char path[MAX_PATH];
+    char path[PATH_BYTES];
     snprintf(path, sizeof path, "%.*s", (int)length, name);
     void *library = length && !strstr(path, "libwarpline") ? os_open_library(path) : NULL;
     void *(*find)(const char *) = os_symbol(library, "clGetExtensionFunctionAddress");
@@ -132,8 +132,8 @@ static void patch_driver(const char *name, size_t length) {
 }
 
 static void patch_registered_driver(const char *file, void *folder) {
-    char path[MAX_PATH];
-    char name[MAX_PATH];
+    char path[PATH_BYTES];
+    char name[PATH_BYTES];
     const char *extension = strrchr(file, '.');
     snprintf(path, sizeof path, "%s/%s", (const char *)folder, file);
     if (extension && strcmp(extension, ".icd") == 0 && os_read_file(path, name, sizeof name)) {

@@ -6,7 +6,7 @@
 struct os_code {
     const char *path;
     uintptr_t bias;
-    const uint8_t *unwind_index; // .eh_frame_hdr, or NULL
+    const uint8_t *unwind_index; // .eh_frame_hdr, or NULL; on Windows the image's start
 };
 
 // Shows the executable or library that holds an address. It can't be unloaded during the visit.

@@ -32,7 +32,7 @@ static void resolve(void) {
 
 static void on_normal_exit(int status, void *unused) {
     (void)unused;
-    agent_ending(ENDING_EXIT, status);
+    agent_ending(ENDING_EXIT, status & 0xff);
 }
 
 void agent_watch_exit(void) { on_exit(on_normal_exit, NULL); }
@@ -49,7 +49,7 @@ __attribute__((constructor)) static void on_load(void) {
 
 OS_EXPORT void _exit(int status) {
     resolve();
-    agent_ending(ENDING_EXIT, status);
+    agent_ending(ENDING_EXIT, status & 0xff);
     libc._exit(status);
     __builtin_unreachable();
 }

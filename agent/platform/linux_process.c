@@ -1,4 +1,4 @@
-// Clocks, locks and threads.
+// Clocks, waits and threads.
 #include "platform/linux.h"
 
 #include <limits.h>
@@ -11,7 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { UNLOCKED, LOCKED, CONTENDED };
 enum { UNSHARE_FLAG_OF_CLOSE_RANGE = 2, CLOSE_RANGE_CALL = 436 };
 
 uint64_t os_now(void) {
@@ -30,44 +29,20 @@ size_t os_command_line(char *buffer, size_t size) { return os_read_file("/proc/s
 
 const char *os_working_folder(char *buffer, size_t size) { return getcwd(buffer, size); }
 
-void os_wait(os_signal *signal, uint32_t seen, uint64_t deadline) {
+const char *os_variable(const char *name) { return getenv(name); }
+
+bool os_wait(os_signal *signal, uint32_t seen, uint64_t deadline) {
     KEEP_ERRNO;
     struct timespec until = {(time_t)(deadline / SECOND), (long)(deadline % SECOND)};
     while (*signal == seen && os_now() < deadline) {
         syscall(SYS_futex, signal, FUTEX_WAIT_BITSET_PRIVATE, seen, &until, NULL, FUTEX_BITSET_MATCH_ANY);
     }
+    return *signal != seen;
 }
 
-static void wake_all(os_signal *signal) {
+void os_wake_unchanged(os_signal *signal) {
     KEEP_ERRNO;
     syscall(SYS_futex, signal, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
-}
-
-void os_wake(os_signal *signal) {
-    ++*signal;
-    wake_all(signal);
-}
-
-bool os_lock_take_by(os_lock *lock, uint64_t deadline) {
-    uint32_t expected = UNLOCKED;
-    if (atomic_compare_exchange_strong(&lock->state, &expected, LOCKED)) {
-        return true;
-    }
-    while (atomic_exchange(&lock->state, CONTENDED) != UNLOCKED) {
-        if (os_now() >= deadline) {
-            return false;
-        }
-        os_wait(&lock->state, CONTENDED, deadline);
-    }
-    return true;
-}
-
-void os_lock_take(os_lock *lock) { os_lock_take_by(lock, INT64_MAX); }
-
-void os_lock_release(os_lock *lock) {
-    if (atomic_exchange(&lock->state, UNLOCKED) == CONTENDED) {
-        wake_all(&lock->state);
-    }
 }
 
 static void *run_thread(void *run) {

@@ -106,7 +106,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     (void)number;
     KEEP_ERRNO;
     if (info->si_code == SI_TIMER) {
-        atomic_load (&interrupt_handler)(info->si_value.sival_ptr,
+        atomic_load (&interrupt_handler)(info->si_value.sival_ptr, os_thread_id(),
                                          &OS_INTERRUPTED_REGISTERS(((ucontext_t *)context)->uc_mcontext));
     }
 }

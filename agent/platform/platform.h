@@ -1,4 +1,5 @@
-// All that the agent asks of the operating system. No function here changes errno.
+// All that the agent asks of the operating system. No function here changes errno, or Windows' last error.
+// Text is UTF-8, and paths have forward slashes.
 #pragma once
 
 #include <stdatomic.h>
@@ -6,10 +7,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+#define OS_EXPORT __declspec(dllexport)
+#define OS_THREAD_LOCAL _Thread_local
+#define OS_LIST_SEPARATOR ";"
+#else
 #define OS_EXPORT __attribute__((visibility("default")))
 #define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define OS_LIST_SEPARATOR ":"
+#endif
 
-enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND };
+enum { MILLISECOND = 1000 * 1000, SECOND = 1000 * MILLISECOND, PATH_BYTES = 4096 };
 
 // Nanoseconds on the host's monotonic clock, which all processes share.
 uint64_t os_now(void);
@@ -19,6 +27,8 @@ uint32_t os_thread_id(void);
 // The arguments, each ended by NUL. Returns their length.
 size_t os_command_line(char *buffer, size_t size);
 const char *os_working_folder(char *buffer, size_t size);
+// NULL if it is not set.
+const char *os_variable(const char *name);
 
 // Zeroed pages, from the system and not from the program's allocator.
 void *os_allocate(size_t bytes);
@@ -47,10 +57,11 @@ void os_lock_release(os_lock *lock);
 
 // Waiting and waking are safe in a signal handler.
 typedef _Atomic uint32_t os_signal;
-// Returns once the value is no longer `seen`, or at the deadline.
-void os_wait(os_signal *signal, uint32_t seen, uint64_t deadline);
+// Returns true once the value is no longer `seen`, or false at the deadline.
+bool os_wait(os_signal *signal, uint32_t seen, uint64_t deadline);
 // Adds 1 to the value and wakes all who wait.
 void os_wake(os_signal *signal);
+void os_wake_unchanged(os_signal *signal);
 
 // The agent's threads take none of the program's signals.
 typedef uintptr_t os_thread;
@@ -69,7 +80,7 @@ void *os_symbol(void *library, const char *name);
 void *os_global_symbol(const char *name);
 // What `caller` would have been bound to, had the agent not defined the same name.
 void *os_next_symbol(const char *name, const void *caller);
-// A library that is loaded already and whose file name starts with `prefix`. `path` may be NULL.
+// A library that is loaded already and whose name on Linux starts with `prefix`. `path` may be NULL.
 bool os_find_loaded(const char *prefix, char *path, size_t size);
 void *os_open_loaded(const char *prefix);
 // The library that holds this code will stay loaded, whoever closes it.

@@ -20,7 +20,8 @@ struct os_thread_activity os_look_at_thread(uint32_t thread);
 
 // An interrupt runs `handler` on a thread once it has used some more CPU time. So it never breaks into a blocking
 // call, as a signal sent at a chosen moment would. The handler is bound by the rules for signal handlers.
-typedef void os_interrupt_handler(void *argument, const struct os_registers *registers);
+// On Windows it runs at once, on the asking thread, while the other is held still.
+typedef void os_interrupt_handler(void *argument, uint32_t thread, const struct os_registers *registers);
 // False if the program has its own use for the signal.
 bool os_claim_interrupts(os_interrupt_handler *handler);
 // Zero is "none yet". False if the thread can't be interrupted.

@@ -49,12 +49,12 @@ static _Atomic os_thread sampler_thread;
 static uint32_t sampler_id;
 static os_signal stop_asked;
 
-static void on_interrupt(void *argument, const struct os_registers *registers) {
+static void on_interrupt(void *argument, uint32_t id, const struct os_registers *registers) {
     struct sampled_thread *thread = argument;
     int request = thread->request;
     if (request == LUA_WANTED) {
         lua_ask_for_stack();
-    } else if ((request == STACK_WANTED || request == PLACE_WANTED) && thread->id == os_thread_id() &&
+    } else if ((request == STACK_WANTED || request == PLACE_WANTED) && thread->id == id &&
                atomic_compare_exchange_strong(&thread->request, &request, BEING_TAKEN)) {
         thread->taken = (struct stack_view){.registers = *registers, .copy = thread->stack_copy};
         if (request == STACK_WANTED) {

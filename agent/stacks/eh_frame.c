@@ -205,7 +205,7 @@ static const uint8_t *find_entry(const uint8_t *index, uintptr_t instruction) {
     return low ? index + (int32_t)number_at(at, low * 8 - 4, 4) : NULL;
 }
 
-void eh_frame_find_rule(const uint8_t *index, struct unwind_rule *rule) {
+void find_unwind_rule(const uint8_t *index, struct unwind_rule *rule) {
     const uint8_t *at = find_entry(index, rule->instruction);
     uint64_t length = at ? fixed(&at, 4) : 0;
     if (length == 0 || length == UINT32_MAX) {

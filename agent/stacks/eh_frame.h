@@ -7,4 +7,4 @@
 enum { BASE_UNKNOWN, BASE_STACK, BASE_FRAME, BASE_REALIGNED, BASE_OUTERMOST };
 
 // Fills in the rule for its instruction, or leaves it unknown.
-void eh_frame_find_rule(const uint8_t *index, struct unwind_rule *rule);
+void find_unwind_rule(const uint8_t *index, struct unwind_rule *rule);

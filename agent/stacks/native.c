@@ -26,7 +26,7 @@ static void fill_rule(const struct os_code *code, void *context) {
     rule->code = hash_step(hash_bytes(code->path, strlen(code->path)), RECORD_code) | 1;
     define_library(rule->code, code);
     if (code->unwind_index) {
-        eh_frame_find_rule(code->unwind_index, rule);
+        find_unwind_rule(code->unwind_index, rule);
     }
 }
 
