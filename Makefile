@@ -46,7 +46,7 @@ $(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
 		-ldl -o $(@D)/libdemo-devices.so
 	$(CC) $(CFLAGS) workloads/demo/demo.c -L$(@D) -ldemo-devices -Wl,-rpath,'$$ORIGIN' -o $@
 
-$(NATIVE)/lib/warpline-probe: probe/probe.c
+$(NATIVE)/lib/warpline-probe: probe/probe.c probe/linux_libraries.h
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -Wno-deprecated-declarations $< -ldl -o $@
 

@@ -7,7 +7,8 @@ CFLAGS := -std=gnu11 -D_WIN32_WINNT=0x0a00 -D__USE_MINGW_ANSI_STDIO -DWIN32_LEAN
 	$(WERROR) -Iagent -isystem $(INCLUDE) -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux \
 	-fno-strict-aliasing
 LINK := -s -static-libgcc -Wl,--no-insert-timestamp
-LINUX_ONLY := agent/opencl/driver_stub.c agent/stacks/eh_frame.c agent/test/% $(wildcard agent/*/linux_*)
+LINUX_ONLY := agent/opencl/driver_stub.c agent/stacks/eh_frame.c agent/collectives/mpi.c agent/test/% \
+	$(wildcard agent/*/linux_*)
 AGENT_SOURCES := $(filter-out $(LINUX_ONLY),$(wildcard agent/*.c agent/*/*.c))
 AGENT_OBJECTS := $(AGENT_SOURCES:%.c=target/windows/objects/%.o)
 

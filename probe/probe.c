@@ -2,14 +2,18 @@
 // It prints lines of NAME=VALUE, and the doctor draws the conclusions.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
-#include <linux/perf_event.h>
-#include <stdio.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include "windows_libraries.h"
+#else
+#include "linux_libraries.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#endif
 
 enum { ANSWER = 42, MAX_PLATFORMS = 16, MISSING_FUNCTION = -1, CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 
@@ -19,16 +23,7 @@ static void *library;
     (dlsym(library, #name) ? ((int(*) parameters)dlsym(library, #name))(__VA_ARGS__) : MISSING_FUNCTION)
 #define OPENCL(name) ((__typeof__(name) *)dlsym(library, #name))
 
-static int load(const char *name) {
-    struct link_map *loaded = NULL;
-    library = dlopen(name, RTLD_LAZY);
-    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &loaded) != 0) {
-        printf("error=%s\n", dlerror());
-        return 0;
-    }
-    printf("path=%s\n", loaded->l_name);
-    return 1;
-}
+static int load(const char *name) { return (library = open_and_tell(name)) != NULL; }
 
 static void describe_driver(void) {
     int number = 0;
@@ -54,7 +49,10 @@ static void ignore_callback(void) {}
 
 // A symbol may come from one of the library's dependencies, so the name decides what is asked.
 static void describe_library(const char *path) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = path;
+    for (const char *slash; (slash = strpbrk(name, "/\\"));) {
+        name = slash + 1;
+    }
     size_t (*cudnn_version)(void) = dlsym(library, "cudnnGetVersion");
     size_t (*cudnn_runtime)(void) = dlsym(library, "cudnnGetCudartVersion");
     int number = 0;
@@ -143,21 +141,23 @@ static int visit_platforms(int runs) {
 }
 
 static void try_perf_event(void) {
+#ifndef _WIN32
     struct perf_event_attr event = {
         .size = sizeof event, .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .exclude_kernel = 1};
     printf("errno=%d\n", syscall(SYS_perf_event_open, &event, 0, -1, -1, 0UL) < 0 ? errno : 0);
+#endif
 }
 
 int main(int count, char **arguments) {
     const char *what = count > 1 ? arguments[1] : "";
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, NULL, _IONBF, 0);
     if (strcmp(what, "perf") == 0) {
         try_perf_event();
     } else if (strncmp(what, "opencl", strlen("opencl")) == 0) {
-        return !load("libOpenCL.so.1") || visit_platforms(strcmp(what, "opencl-kernel") == 0);
+        return !load(OPENCL_LOADER) || visit_platforms(strcmp(what, "opencl-kernel") == 0);
     } else if (strcmp(what, "cuda-kernel") == 0) {
-        return !load("libcuda.so.1") || run_cuda_kernel();
-    } else if (strcmp(what, "driver") == 0 && load("libcuda.so.1")) {
+        return !load(CUDA_DRIVER) || run_cuda_kernel();
+    } else if (strcmp(what, "driver") == 0 && load(CUDA_DRIVER)) {
         describe_driver();
     } else if (strcmp(what, "library") == 0 && count > 2 && load(arguments[2])) {
         describe_library(arguments[2]);

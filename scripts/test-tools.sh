@@ -15,10 +15,21 @@ need_test_tools() {
     need_environment nvprof cuda-nvprof=12.9
     need_environment nvcc-12.0 cuda-nvcc-impl=12.0
     need_environment gcc-14 gxx_impl_linux-64=14
+    need_wine
     need_environment linters python=3.12 ruff=0.16.9 mypy=1.20.0
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
     need_node 20
     [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||
         (cd ui && npm ci --silent)
     export WARPLINE_TOOLS=$TOOLS
+}
+
+# Wine, with Python and Java for Windows. conda-forge's Java for Windows stops at 24.
+need_wine() {
+    need_packages gcc-mingw-w64-x86-64-win32 wine wine64
+    need_environment windows --platform win-64 python=3.12 openjdk=24
+    [[ ! -e $TOOLS/wine/.ready ]] || return 0
+    WINEPREFIX=$TOOLS/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=' DISPLAY='' \
+        wine winecfg -v win10 >/dev/null 2>&1 </dev/null || give_up "Wine could not be set up." "See what wineboot says."
+    touch "$TOOLS/wine/.ready"
 }

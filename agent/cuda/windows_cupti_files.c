@@ -15,7 +15,8 @@ struct choice {
     long release;
 };
 
-// The names run from cupti64_102.dll for CUDA 10.2, by cupti64_2020.1.0.dll for 11.0, 2022.4 for 12.0 and 2025.3 for 13.
+// The names run from cupti64_102.dll for CUDA 10.2, by cupti64_2020.1.0.dll for 11.0, 2022.4 for 12.0 and 2025.3
+// for 13.
 static void consider(const char *name, void *context) {
     static const char PREFIX[] = "cupti64_";
     struct choice *choice = context;

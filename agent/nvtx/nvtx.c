@@ -36,7 +36,7 @@ static const char *narrow(const wchar_t *wide, char buffer[MAX_NAME]) {
         uint32_t point = (uint32_t)*wide;
         // On Windows a character beyond 16 bits comes in two halves.
         if (point >> 10 == 0xd800 >> 10 && (uint32_t)wide[1] >> 10 == 0xdc00 >> 10) {
-            point = 0x10000 + ((point & 0x3ff) << 10 | ((uint32_t)*++wide & 0x3ff));
+            point = 0x10000 + ((point & 0x3ff) << 10 | ((uint32_t) * ++wide & 0x3ff));
         }
         at = put_utf8(at, point);
     }

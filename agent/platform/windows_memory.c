@@ -40,15 +40,17 @@ size_t os_read_memory(void *to, uintptr_t from, size_t bytes) {
 static HANDLE open_file(const char *path, DWORD access, DWORD creation) {
     wchar_t wide[PATH_UNITS];
     DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    return to_system_path(path, wide) ? CreateFileW(wide, access, sharing, NULL, creation, FILE_ATTRIBUTE_TEMPORARY, NULL)
-                                      : INVALID_HANDLE_VALUE;
+    return to_system_path(path, wide)
+               ? CreateFileW(wide, access, sharing, NULL, creation, FILE_ATTRIBUTE_TEMPORARY, NULL)
+               : INVALID_HANDLE_VALUE;
 }
 
 // A mapping that reaches past the file's end lengthens it, and fails if the disk has no room.
 static void *map(HANDLE file, uint64_t offset, size_t bytes, int *error) {
     uint64_t end = offset + bytes;
-    HANDLE mapping =
-        file == INVALID_HANDLE_VALUE ? NULL : CreateFileMappingW(file, NULL, PAGE_READWRITE, end >> 32, (DWORD)end, NULL);
+    HANDLE mapping = file == INVALID_HANDLE_VALUE
+                         ? NULL
+                         : CreateFileMappingW(file, NULL, PAGE_READWRITE, end >> 32, (DWORD)end, NULL);
     void *memory = mapping ? MapViewOfFile(mapping, FILE_MAP_WRITE, offset >> 32, (DWORD)offset, bytes) : NULL;
     *error = memory ? 0 : GetLastError() == ERROR_DISK_FULL ? ENOSPC : EIO;
     if (mapping) {

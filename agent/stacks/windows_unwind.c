@@ -108,5 +108,5 @@ void find_unwind_rule(const uint8_t *index, struct unwind_rule *rule) {
     rule->base = layout.interrupted ? BASE_OUTERMOST : layout.has_frame_pointer ? BASE_FRAME : BASE_STACK;
     rule->frame_offset = caller - (layout.has_frame_pointer ? layout.frame_pointer : 0);
     rule->saved_pointer_offset = layout.saves_rbp ? layout.saved_rbp - caller : 0;
-//    rule->return_offset = -WORD_BYTES;
+    rule->return_offset = -WORD_BYTES;
 }

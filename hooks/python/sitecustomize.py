@@ -13,6 +13,12 @@ if sys.hexversion >= 0x03080000 and "WARPLINE_AGENT_CAPTURE" in os.environ:
     import warpline_theano
     import warpline_torch
 
+    if "WARPLINE_AGENT_DLL" in os.environ:
+        try:
+            __import__("ctypes").CDLL(os.environ["WARPLINE_AGENT_DLL"])
+        except (ImportError, OSError):
+            # A 32-bit Python, or one without ctypes, runs on without the hooks.
+            del os.environ["WARPLINE_AGENT_DLL"]
     warpline_caches.install()
     warpline_exit.install()
     warpline_theano.install()

@@ -6,6 +6,7 @@ would not import itself, until one of those libraries is.
 
 from __future__ import annotations
 
+import os
 import sys
 
 import warpline_imports
@@ -22,7 +23,7 @@ def watch_cache(cache_class: Any, library: str) -> None:
     import ctypes
     import functools
 
-    agent = ctypes.CDLL(None)
+    agent = ctypes.CDLL(os.environ.get("WARPLINE_AGENT_DLL"))
     if not hasattr(agent, "warpline_push"):
         return
 

@@ -6,6 +6,7 @@ PyTorch keeps the device memory that it once got, so the calls to CUDA tell only
 from __future__ import annotations
 
 import atexit
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -39,7 +40,7 @@ def note_libraries() -> None:
     try:
         import ctypes
 
-        agent = ctypes.CDLL(None)
+        agent = ctypes.CDLL(os.environ.get("WARPLINE_AGENT_DLL"))
         for name, module in used.items():
             version = getattr(module, "__version__", None) or getattr(module, "VERSION_TEXT", "unknown")
             agent.warpline_setting(name.encode(), str(version).encode())

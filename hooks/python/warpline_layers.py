@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -32,7 +33,7 @@ def attach() -> bool:
         import ctypes
     except ImportError:
         return False
-    library = ctypes.PyDLL(None)
+    library = ctypes.PyDLL(os.environ.get("WARPLINE_AGENT_DLL"))
     if not hasattr(library, "warpline_layers_wanted"):
         return False
     anything, text, number = ctypes.py_object, ctypes.c_char_p, ctypes.c_int64

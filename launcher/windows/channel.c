@@ -30,7 +30,9 @@ static bool is_connected_to(HANDLE pipe, DWORD java_id) {
            GetNamedPipeClientProcessId(pipe, &client) && client == java_id;
 }
 
-bool await_connection(DWORD java_id) { return is_connected_to(to_java, java_id) && is_connected_to(from_java, java_id); }
+bool await_connection(DWORD java_id) {
+    return is_connected_to(to_java, java_id) && is_connected_to(from_java, java_id);
+}
 
 static void send_bytes(const void *bytes, size_t length) {
     if (length > 0) {

@@ -95,7 +95,7 @@ void tell(const wchar_t *message) {
         show(errors, message, length);
     } else {
         char bytes[BLOCK];
-        WriteFile(errors, bytes, WideCharToMultiByte(CP_UTF8, 0, message, length, bytes, BLOCK, NULL, NULL), &(DWORD){0},
-                  NULL);
+        WriteFile(errors, bytes, WideCharToMultiByte(CP_UTF8, 0, message, length, bytes, BLOCK, NULL, NULL),
+                  &(DWORD){0}, NULL);
     }
 }

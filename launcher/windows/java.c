@@ -47,7 +47,8 @@ static wchar_t *find_java(const wchar_t *home) {
     }
     wchar_t *rest = NULL;
     wchar_t *path = variable(L"PATH");
-    for (wchar_t *folder = path ? wcstok_s(path, L";\"", &rest) : NULL; folder; folder = wcstok_s(NULL, L";\"", &rest)) {
+    for (wchar_t *folder = path ? wcstok_s(path, L";\"", &rest) : NULL; folder;
+         folder = wcstok_s(NULL, L";\"", &rest)) {
         wchar_t *java = JOIN(folder, L"\\java.exe");
         if (exists(java) && is_new_enough(JOIN(folder, L"\\.."))) {
             return java;
@@ -93,8 +94,9 @@ static DWORD create_with_handles(const wchar_t *java, wchar_t *command, HANDLE h
     UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, handles, 3 * sizeof *handles,
                               NULL, NULL);
     DWORD flags = CREATE_NO_WINDOW | EXTENDED_STARTUPINFO_PRESENT;
-    DWORD error =
-        CreateProcessW(java, command, NULL, NULL, TRUE, flags, NULL, NULL, &start.StartupInfo, made) ? 0 : GetLastError();
+    DWORD error = CreateProcessW(java, command, NULL, NULL, TRUE, flags, NULL, NULL, &start.StartupInfo, made)
+                      ? 0
+                      : GetLastError();
     for (int i = 0; i < 3; i++) {
         CloseHandle(handles[i]);
     }
@@ -110,11 +112,11 @@ HANDLE start_java(bool reads_input) {
     wchar_t *extra = variable(L"WARPLINE_JAVA_OPTIONS");
     HANDLE out = GetStdHandle(STD_OUTPUT_HANDLE);
     HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
-    wchar_t *command = JOIN(quoted(java), JVM_OPTIONS, extra ? extra : L"", L" ", quoted(JOIN(L"-Dwarpline.home=", home)),
-                            L" ", quoted(JOIN(L"-Djava.library.path=", home, L"\\lib")), L" -Dwarpline.columns=",
-                            decimal(console_columns(out)), L",", decimal(console_columns(errors)),
-                            L" -Dwarpline.channel=", channel, L"-down,", channel, L"-up,", decimal(GetCurrentProcessId()),
-                            L" -jar ", quoted(JOIN(home, L"\\lib\\warpline.jar")));
+    wchar_t *command = JOIN(
+        quoted(java), JVM_OPTIONS, extra ? extra : L"", L" ", quoted(JOIN(L"-Dwarpline.home=", home)), L" ",
+        quoted(JOIN(L"-Djava.library.path=", home, L"\\lib")), L" -Dwarpline.columns=", decimal(console_columns(out)),
+        L",", decimal(console_columns(errors)), L" -Dwarpline.channel=", channel, L"-down,", channel, L"-up,",
+        decimal(GetCurrentProcessId()), L" -jar ", quoted(JOIN(home, L"\\lib\\warpline.jar")));
     HANDLE handles[] = {or_nothing(reads_input ? inheritable(GetStdHandle(STD_INPUT_HANDLE)) : NULL),
                         or_nothing(output_for_java(out)), or_nothing(output_for_java(errors))};
     wchar_t *hidden[ARRAYSIZE(NOT_FOR_JAVA)];

@@ -19,7 +19,8 @@ def load_agent(home: str) -> Any:
     import ctypes
 
     # Global, which is where the hooks look for it.
-    library = ctypes.CDLL(os.path.join(home, "lib", "libwarpline.so"), os.RTLD_GLOBAL)
+    name = "warpline.dll" if os.name == "nt" else "libwarpline.so"
+    library = ctypes.CDLL(os.path.join(home, "lib", name), ctypes.RTLD_GLOBAL)
     library.warpline_api_begin.restype = ctypes.c_uint64
     library.warpline_api_end.argtypes = [ctypes.c_uint64]
     return library

@@ -84,7 +84,7 @@ public final class Warpline {
 
     private static boolean load(String home) {
         try {
-            System.load(new File(home, "lib/libwarpline.so").getAbsolutePath());
+            System.load(new File(home, "lib/" + System.mapLibraryName("warpline")).getAbsolutePath());
             return true;
         } catch (UnsatisfiedLinkError e) {
             return false;

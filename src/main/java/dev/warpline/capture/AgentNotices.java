@@ -1,5 +1,6 @@
 package dev.warpline.capture;
 
+import dev.warpline.trace.Platform;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,15 @@ final class AgentNotices {
         return switch (code) {
             case "cupti_missing" ->
                 detail.isEmpty()
-                        ? "CUDA work was not recorded: CUPTI (libcupti.so." + number + " or older) was not found. It is"
+                        ? "CUDA work was not recorded: CUPTI ("
+                                + (Platform.IS_WINDOWS ? "cupti64_*.dll for CUDA " : "libcupti.so.") + number
+                                + " or older) was not found. It is"
                                 + " part of the CUDA toolkit and of the packages cuda-cupti (conda) and"
                                 + " nvidia-cuda-cupti (pip). Install one, or name the file with --cupti."
                         : "CUDA work was not recorded: " + detail
                                 + " could not be loaded as CUPTI. Give --cupti the path of a"
-                                + " libcupti.so, or leave the option out.";
+                                + (Platform.IS_WINDOWS ? " cupti64_*.dll" : " libcupti.so")
+                                + ", or leave the option out.";
             case "cupti_too_old" ->
                 "CUDA work was not recorded: " + detail + " is older than CUDA 10, and its records differ. Install a"
                         + " CUPTI of CUDA 10 or later that your driver supports, and name it with --cupti.";

@@ -3,16 +3,15 @@ package dev.warpline.capture;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Device;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.TraceSink;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -57,9 +56,7 @@ public final class Capture implements AutoCloseable {
     public static Capture create(TraceFolder trace, Path parent, List<String> command, boolean partial, long limitBytes)
             throws IOException {
         String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        Path folder = Files.createDirectory(
-                parent.toAbsolutePath().resolve(RecorderFile.captureFolderName(id)),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Path folder = Platform.createPrivateFolder(parent.toAbsolutePath().resolve(RecorderFile.captureFolderName(id)));
         try {
             FileChannel lock = Objects.requireNonNull(takeLock(folder));
             String shown = CommandLines.quote(command);
@@ -109,7 +106,7 @@ public final class Capture implements AutoCloseable {
     }
 
     public void programEnded(int status, long timeNs) {
-        note(Map.of("status", status, "end", timeNs));
+        note(Map.of("status", Integer.toUnsignedLong(status), "end", timeNs));
     }
 
     private void note(Map<String, ?> facts) {
@@ -194,6 +191,10 @@ public final class Capture implements AutoCloseable {
     public void discard() {
         dropReader();
         try {
+            if (Platform.IS_WINDOWS) {
+                // A folder can't be removed there while a file in it is open.
+                lock.close();
+            }
             Folders.delete(folder);
         } catch (IOException e) {
             // A process that outlives the program may add a file meanwhile. It is in a folder for temporary files.

@@ -6,6 +6,7 @@ import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
 import dev.warpline.trace.Device;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
@@ -205,7 +206,7 @@ final class CaptureReader implements AutoCloseable {
 
     /** Asked as well as the lock, which some sandboxes release early. */
     private static boolean isAlive(long pid) {
-        return Files.exists(Path.of("/proc/" + pid));
+        return Platform.hasProcess(pid);
     }
 
     private void finish(String name, CaptureFile file) throws IOException {

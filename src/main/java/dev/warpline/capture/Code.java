@@ -3,6 +3,7 @@ package dev.warpline.capture;
 import dev.warpline.capture.Records.CodeRecord;
 import dev.warpline.symbols.NativeSymbols;
 import dev.warpline.trace.Frame;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Row;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -54,7 +55,8 @@ record Code(int language, String name, String file, long firstLine, byte[] lines
 
     private static String absolute(String path, ProcessContext context) {
         try {
-            return Path.of(context.workingFolder).resolve(path).normalize().toString();
+            return Platform.slashed(
+                    Path.of(context.workingFolder).resolve(path).normalize().toString());
         } catch (InvalidPathException e) {
             return path;
         }

@@ -1,5 +1,6 @@
 package dev.warpline.capture;
 
+import dev.warpline.trace.Platform;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -12,7 +13,13 @@ public final class CommandLines {
 
     public static String quote(List<String> words) {
         return words.stream()
-                .map(word -> PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+                .map(word -> PLAIN.matcher(Platform.slashed(word)).matches() ? word : quote(word))
                 .collect(Collectors.joining(" "));
+    }
+
+    private static String quote(String word) {
+        return Platform.IS_WINDOWS
+                ? '"' + word.replaceAll("(\\\\*)(\"|\\z)", "$1$1$2").replace("\"", "\\\"") + '"'
+                : "'" + word.replace("'", "'\\''") + "'";
     }
 }

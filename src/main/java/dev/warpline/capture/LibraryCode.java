@@ -9,16 +9,17 @@ import org.jspecify.annotations.Nullable;
 final class LibraryCode {
     private static final Pattern PYTHON = Pattern.compile(
             "/(site|dist)-packages/|/lib(64)?/python3[.\\d]*t?/|/torchinductor_[^/]*/|/\\.(triton|theano|pytensor)/"
-                    + "|/api/python/warpline/|/hooks/python/(sitecustomize|warpline_)");
+                    + "|^[A-Za-z]:/(.*/)?Lib/|/api/python/warpline/|/hooks/python/(sitecustomize|warpline_)");
     private static final Pattern LUA =
             Pattern.compile("/share/(lua|luajit[^/]*)/|/lib/luarocks/|/api/lua/warpline\\.lua|/hooks/lua/warpline");
     private static final Pattern JAVA = Pattern.compile(
             "^(java|javax|jdk|sun|com\\.sun|kotlin|scala|org\\.jocl|org\\.lwjgl|jcuda|dev\\.warpline\\.api|com\\.aparapi)\\.");
     private static final Pattern SYSTEM_LIBRARY =
-            Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$");
+            Pattern.compile("^(/usr)?/(lib(64|exec)?|s?bin)/|/(site|dist)-packages/|/libwarpline\\.so$"
+                    + "|^[A-Za-z]:/(?i:windows/|.*/(warpline|python3\\d*)\\.dll$)");
     private static final Pattern SYSTEM_SOURCE = Pattern.compile(
             "^/usr/(local/)?(include|lib)/|/include/(c\\+\\+|CL|cub|thrust)/|/(cuda[-.\\d]*|targets/[^/]+|nvidia/[^/]+)/(\\w+/\\.\\./)?include/"
-                    + "|\\.cudafe1\\.");
+                    + "|\\.cudafe1\\.|/(Microsoft Visual Studio|Windows Kits|NVIDIA GPU Computing Toolkit|vctools/crt)/");
     private static final Pattern RUNTIME_FUNCTION =
             Pattern.compile("^(_start$|libcudart_static|_*cuda[A-Z]|cudaError |__cudart)|__device_stub_");
     private static final Pattern BARE_NAME = Pattern.compile("(\\w+)(?:[<(]|$)");
@@ -62,8 +63,7 @@ final class LibraryCode {
                 || RUNTIME_FUNCTION.matcher(function).find()) {
             return true;
         }
-        return file == null
-                ? module.contains(".so")
-                : SYSTEM_SOURCE.matcher(file).find() || (module.contains(".so") && !SourceFiles.exists(file));
+        boolean isShared = module.contains(".so") || module.matches("(?i).*\\.(dll|pyd)");
+        return file == null ? isShared : SYSTEM_SOURCE.matcher(file).find() || (isShared && !SourceFiles.exists(file));
     }
 }

@@ -3,6 +3,7 @@ package dev.warpline.capture;
 import dev.warpline.store.FlatJson;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Row;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ public final class RecorderFile {
     static RecorderFile create(TraceFolder trace, String id, Path capture, Map<String, ?> facts) throws IOException {
         RecorderFile file =
                 new RecorderFile(Files.createDirectories(trace.recorders()).resolve(id + ".json"), facts);
-        file.update(Map.of("state", RECORDING, "host", hostName(), "capture", capture));
+        file.update(Map.of("state", RECORDING, "host", Platform.hostName(), "capture", capture));
         return file;
     }
 
@@ -50,15 +51,6 @@ public final class RecorderFile {
         return files;
     }
 
-    /** Read from the kernel: InetAddress would ask a name server. */
-    public static String hostName() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        } catch (IOException e) {
-            return "unknown";
-        }
-    }
-
     static String captureFolderName(String id) {
         return "warpline-" + id;
     }
@@ -70,7 +62,7 @@ public final class RecorderFile {
     /** Null unless it is named as this recorder's would be: a trace from elsewhere must not aim us at other folders. */
     @Nullable
     Path captureFolder() {
-        String folder = text("capture");
+        String folder = Platform.slashed(text("capture"));
         return folder.endsWith("/" + captureFolderName(id())) && !folder.contains("\0") ? Path.of(folder) : null;
     }
 

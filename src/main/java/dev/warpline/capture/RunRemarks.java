@@ -1,6 +1,7 @@
 package dev.warpline.capture;
 
 import dev.warpline.capture.CaptureFile.Header;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Setting;
@@ -62,7 +63,8 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
         }
         if (!storedProgram) {
             addUnseenProgram(unreadableFiles == 0);
-        } else if (!usedGpu) {
+        }
+        if (!usedGpu && (storedProgram || Platform.IS_WINDOWS)) {
             sink.notice(
                     Row.NULL,
                     "no_gpu",
@@ -84,7 +86,8 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
         program.endNs = recorder.number("end");
         program.exitStatus = recorder.number("status");
         sink.add(program);
-        if (explain) {
+        // On Windows nothing loads the agent but Python, CUDA and OpenCL.
+        if (explain && !Platform.IS_WINDOWS) {
             sink.notice(
                     program.process,
                     "not_loaded",

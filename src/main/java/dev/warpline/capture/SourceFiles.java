@@ -1,5 +1,6 @@
 package dev.warpline.capture;
 
+import dev.warpline.trace.Platform;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ final class SourceFiles {
 
     private static List<String> read(String file) {
         try {
-            if (!file.startsWith("/") || !exists(file) || Files.size(Path.of(file)) > MAX_FILE_BYTES) {
+            if (!Platform.isAbsolute(file) || !exists(file) || Files.size(Path.of(file)) > MAX_FILE_BYTES) {
                 return List.of();
             }
             return new String(Files.readAllBytes(Path.of(file)), StandardCharsets.UTF_8)

@@ -3,6 +3,8 @@ package dev.warpline.cli;
 import dev.warpline.record.Installation;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.settings.Settings;
+import dev.warpline.trace.Platform;
+import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +26,10 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (Platform.IS_WINDOWS) {
+            throw new Problem(
+                    "There is no demo for Windows.", "`warpline doctor` records a kernel to prove the set-up.");
+        }
         List<String> command = List.of(Installation.library("warpline-demo").toString());
         // A project's settings are for the project's programs.
         Settings.Request request = new Settings.Request(flags.request().flags(), Settings.FileUse.NONE, null);

@@ -9,6 +9,7 @@ import dev.warpline.record.RecordOptions;
 import dev.warpline.record.settings.Assignment;
 import dev.warpline.record.settings.Settings;
 import dev.warpline.store.Folders;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,13 +115,16 @@ final class DoctorCommand implements Callable<Integer> {
                         given.origin().place()));
         Doctor.Request request = new Doctor.Request(python, theano, program, options.cupti, places);
         Path scratch = Files.createTempDirectory(
-                Path.of(environment.getOrDefault("TMPDIR", "/tmp")).toAbsolutePath(), "warpline-doctor-");
+                Path.of(environment.getOrDefault(
+                                "TMPDIR", Platform.temporaryFolder().toString()))
+                        .toAbsolutePath(),
+                "warpline-doctor-");
         try {
             Machine machine = new Machine(
                     environment,
                     Path.of("").toAbsolutePath(),
                     Path.of("/"),
-                    System.getProperty("os.name").startsWith("Windows"),
+                    Platform.IS_WINDOWS,
                     Path.of(System.getProperty("warpline.home", ".")).toAbsolutePath(),
                     scratch,
                     Duration.ofNanos(timeoutNs));

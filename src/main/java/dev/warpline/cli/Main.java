@@ -139,7 +139,9 @@ public final class Main {
         if (System.getenv("WARPLINE_DEBUG") != null) {
             failure.printStackTrace(session.err.out());
         }
-        if (failure instanceof Session.OutputFailed && "Broken pipe".equals(failure.getMessage())) {
+        if (failure instanceof Session.OutputFailed
+                && String.valueOf(failure.getMessage())
+                        .matches("Broken pipe|The pipe (is being closed|has been ended)")) {
             return BROKEN_PIPE;
         }
         Problem problem = asProblem(failure);

@@ -1,6 +1,7 @@
 package dev.warpline.cli;
 
 import dev.warpline.formats.read.ImportCache;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.view.Api;
 import dev.warpline.view.Browser;
@@ -110,7 +111,7 @@ final class ViewCommand implements Callable<Integer> {
                                         URI.create(server.url()).getHost(),
                                         server.port(),
                                         System.getProperty("user.name"),
-                                        Server.machineName()));
+                                        Platform.hostName()));
             } else {
                 session.err.say(
                         "warning: ",

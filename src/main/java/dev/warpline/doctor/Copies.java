@@ -30,7 +30,9 @@ final class Copies {
         this.machine = machine;
         this.python = python;
         for (Path site : python.folders) {
-            Machine.list(site.resolve("nvidia"), ".*").forEach(wheel -> folders.put(wheel.resolve("lib"), Copy.WHEEL));
+            Machine.list(site.resolve("nvidia"), ".*")
+                    .forEach(wheel -> (machine.isWindows() ? WindowsTools.LIBRARY_FOLDERS : List.of("lib"))
+                            .forEach(folder -> folders.put(wheel.resolve(folder), Copy.WHEEL)));
             folders.put(site.resolve("torch/lib"), Copy.WHEEL);
         }
         machine.folders("CONDA_PREFIX").forEach(prefix -> addRoot(prefix, "conda"));
@@ -40,7 +42,8 @@ final class Copies {
         Stream.concat(toolkit.map(Toolkit::root).stream(), Toolkit.roots(machine).stream())
                 .forEach(root -> addRoot(root, "toolkit"));
         named.forEach(folders::putIfAbsent);
-        machine.folders("LD_LIBRARY_PATH").forEach(folder -> folders.putIfAbsent(folder, "LD_LIBRARY_PATH"));
+        String searchPath = machine.isWindows() ? "PATH" : "LD_LIBRARY_PATH";
+        machine.folders(searchPath).forEach(folder -> folders.putIfAbsent(folder, searchPath));
         Stream.of("usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/local/lib")
                 .forEach(folder -> folders.putIfAbsent(machine.root().resolve(folder), "system"));
         for (Copy.Kind kind : Copy.Kind.values()) {
@@ -55,12 +58,18 @@ final class Copies {
     }
 
     private void addRoot(Path root, String origin) {
-        LIBRARY_FOLDERS.forEach(folder -> folders.putIfAbsent(root.resolve(folder), origin));
+        (machine.isWindows() ? WindowsTools.LIBRARY_FOLDERS : LIBRARY_FOLDERS)
+                .forEach(folder -> folders.putIfAbsent(root.resolve(folder), origin));
     }
 
     private void addFrom(Path folder, String origin, Copy.Kind kind, Set<Path> seen) {
         // Of the names of one file, the shortest with a number is the one that programs ask for.
-        Machine.list(folder, "lib" + kind.stem + "\\.so\\.[\\d.]+").stream()
+        Machine.list(
+                        folder,
+                        machine.isWindows()
+                                ? kind.stem + "(64)?_[\\d._]+\\.dll"
+                                : "lib" + kind.stem + "\\.so\\.[\\d.]+")
+                .stream()
                 .sorted(Comparator.comparingInt(path -> path.toString().length()))
                 .filter(path -> path.toFile().isFile() && seen.add(Machine.real(path)))
                 .forEach(path -> all.add(describe(kind, path, origin)));
@@ -89,7 +98,7 @@ final class Copies {
         }
         // The long name of CUPTI holds a year.
         String name = Machine.nameOf(kind == Copy.Kind.CUPTI ? path : Machine.real(path));
-        return version.isKnown() ? version : Version.of(name.substring(name.indexOf(".so") + 1));
+        return version.isKnown() || machine.isWindows() ? version : Version.of(name.substring(name.indexOf(".so") + 1));
     }
 
     /** Before CUDA 13 it only counted its releases, which tells the major version and no more. */

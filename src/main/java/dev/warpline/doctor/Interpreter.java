@@ -1,5 +1,6 @@
 package dev.warpline.doctor;
 
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +58,7 @@ final class Interpreter {
         description = program + ", " + answer.value("version").orElse("which did not answer: " + answer.told());
         answer.values("prefix").forEach(prefix -> prefixes.add(Path.of(prefix)));
         answer.values("folder").stream()
-                .filter(entry -> entry.startsWith("/"))
+                .filter(entry -> Platform.isAbsolute(Platform.slashed(entry)))
                 .map(Path::of)
                 .filter(Files::isDirectory)
                 .forEach(folders::add);

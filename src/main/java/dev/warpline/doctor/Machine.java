@@ -1,6 +1,7 @@
 package dev.warpline.doctor;
 
 import dev.warpline.capture.CommandLines;
+import dev.warpline.trace.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +38,13 @@ public record Machine(
     private static final int MAX_READ_BYTES = 4 << 20;
 
     String variable(String name) {
-        return environment.getOrDefault(name, "");
+        return environment.entrySet().stream()
+                .filter(entry -> isWindows
+                        ? entry.getKey().equalsIgnoreCase(name)
+                        : entry.getKey().equals(name))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse("");
     }
 
     /** With a variable changed, or for an empty value unset. */
@@ -59,16 +66,18 @@ public record Machine(
     /** The entries of a variable such as PATH. */
     List<Path> folders(String name) {
         return Arrays.stream(variable(name).split(File.pathSeparator))
+                .map(entry -> isWindows ? entry.replaceAll("[\"<>|*?]", "").strip() : entry)
                 .filter(entry -> !entry.isEmpty())
                 .map(workingFolder::resolve)
                 .toList();
     }
 
     Optional<Path> which(String name) {
-        Stream<Path> places = name.contains("/")
+        Stream<Path> places = Platform.slashed(name).contains("/")
                 ? Stream.of(workingFolder.resolve(name))
                 : folders("PATH").stream().map(folder -> folder.resolve(name));
-        return places.filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        return places.flatMap(file -> isWindows ? Stream.of(Path.of(file + ".exe"), file) : Stream.of(file))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
                 .findFirst();
     }
 
@@ -81,7 +90,7 @@ public record Machine(
     }
 
     Path probe() {
-        return installation.resolve("lib/warpline-probe");
+        return installation.resolve(Platform.IS_WINDOWS ? "lib/warpline-probe.exe" : "lib/warpline-probe");
     }
 
     /** Its start, or nothing where it can't be read: most of what the doctor looks for is not there. */

@@ -69,12 +69,15 @@ record MsvcCheck(Machine machine, NvccFlags flags, Diagnosis diagnosis) {
     }
 
     private void checkVersion(Toolkit toolkit) {
+        WindowsTools tools = new WindowsTools(machine);
         Optional<Path> cl = flags.hostSource()
                 .flatMap(source -> machine.which(folderNamedBy(source) + "/cl.exe"))
                 .or(() -> machine.which("cl.exe"));
         if (cl.isEmpty()) {
-            diagnosis.add(Fault.found("N2", "There is no cl.exe on PATH, and no -ccbin that names one.")
-                    .at("PATH"));
+            diagnosis.add(tools.withCompilerFor(
+                    toolkit,
+                    Fault.found("N2", "There is no cl.exe on PATH, and no -ccbin that names one.")
+                            .at("PATH")));
             return;
         }
         Version version = Version.of(
@@ -83,10 +86,12 @@ record MsvcCheck(Machine machine, NvccFlags flags, Diagnosis diagnosis) {
         diagnosis.saw("Host compiler", "MSVC " + version + " (" + cl.orElseThrow() + ")");
         toolkit.msvc()
                 .filter(range -> version.isKnown() && !range.holds(number) && !flags.mention("allow-unsupported"))
-                .ifPresent(range -> diagnosis.add(Fault.found(
-                                "N5",
-                                "nvcc " + toolkit.version() + " takes _MSC_VER " + range.lowest() + " to "
-                                        + range.highest() + ", and this compiler is " + number + ".")
-                        .at(cl.orElseThrow())));
+                .ifPresent(range -> diagnosis.add(tools.withCompilerFor(
+                        toolkit,
+                        Fault.found(
+                                        "N5",
+                                        "nvcc " + toolkit.version() + " takes _MSC_VER " + range.lowest() + " to "
+                                                + range.highest() + ", and this compiler is " + number + ".")
+                                .at(cl.orElseThrow()))));
     }
 }

@@ -29,10 +29,13 @@ record OpenClCheck(Stock stock, Diagnosis diagnosis) {
             check.tellNoPlatform(listing);
         } else {
             Ran kernel = machine.run(machine.probe(), "opencl-kernel");
-            if (diagnosis.tried(PROOF, kernel)) {
-                RecordingProof.run(stock, diagnosis, "OpenCL", List.of());
-            } else {
+            if (!diagnosis.tried(PROOF, kernel)) {
                 Explainer.explainFailure(PROOF, kernel, diagnosis);
+            } else if (machine.isWindows() && !takesLayers(loader.orElseThrow())) {
+                diagnosis.skipped("Record an OpenCL kernel", "on Windows that needs a loader that takes layers");
+                return;
+            } else {
+                RecordingProof.run(stock, diagnosis, "OpenCL", List.of());
             }
             loader.filter(path -> !takesLayers(path))
                     .ifPresent(path -> diagnosis.add(Fault.found("O2", "This loader ignores OPENCL_LAYERS.")

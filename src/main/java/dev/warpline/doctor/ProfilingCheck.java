@@ -56,7 +56,8 @@ record ProfilingCheck(Stock stock, Diagnosis diagnosis) {
                     "P1",
                     chosen != null
                             ? "The setting cupti names " + chosen + ", which does not load."
-                            : "No libcupti.so." + driver.major() + " or older was found"
+                            : (stock.machine.isWindows() ? "No cupti64_*.dll for CUDA " : "No libcupti.so.")
+                                    + driver.major() + " or older was found"
                                     + (searched.isEmpty() ? "" : " in " + searched) + "."));
         } else if (fitting.isEmpty()) {
             diagnosis.add(Fault.found("P2", copies.getFirst() + " is newer than the driver's CUDA " + driver + "."));
@@ -69,7 +70,7 @@ record ProfilingCheck(Stock stock, Diagnosis diagnosis) {
 
     private boolean isFree(Optional<Copy> cupti) {
         String holder = stock.machine.variable(INJECTION);
-        if (!holder.isEmpty() && !holder.endsWith("/libwarpline.so")) {
+        if (!holder.isEmpty() && !holder.endsWith(System.mapLibraryName("warpline"))) {
             diagnosis.add(Fault.found("P3", "It loads " + holder + " into every CUDA program.")
                     .at(INJECTION)
                     .setting(INJECTION, ""));
@@ -96,7 +97,8 @@ record ProfilingCheck(Stock stock, Diagnosis diagnosis) {
     private void checkNvprof() {
         stock.machine
                 .which("nvprof")
-                .filter(path -> !Machine.real(path).endsWith("warpline"))
+                .filter(path ->
+                        !Machine.real(path).endsWith("warpline") && !path.startsWith(stock.machine.installation()))
                 .ifPresent(path -> stock.driver.gpus().stream()
                         .filter(gpu -> gpu.sm() >= FIRST_SM_WITHOUT_NVPROF)
                         .forEach(gpu -> diagnosis.add(Fault.found("P5", "This nvprof can't profile " + gpu.name() + ".")

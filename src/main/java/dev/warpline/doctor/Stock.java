@@ -75,6 +75,9 @@ final class Stock {
                                 + (machine.which("nvcc").isEmpty() && !machine.isWindows() ? " (not on PATH)" : "")
                                 + (Compatibility.knows(found.version()) ? "" : " (unknown to Warpline's tables)"))
                         .orElse("none"));
+        if (machine.isWindows()) {
+            new WindowsTools(machine).describe(diagnosis);
+        }
         for (Copy.Kind kind : Copy.Kind.values()) {
             copies.of(kind).forEach(copy -> diagnosis.saw(kind.title, describe(copy)));
             if (copies.of(kind).isEmpty() && kind != Copy.Kind.JIT_LINK) {

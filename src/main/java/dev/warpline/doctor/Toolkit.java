@@ -23,6 +23,9 @@ record Toolkit(Path nvcc, Version version, Path root, String hostConfig, List<In
     static List<Path> roots(Machine machine) {
         List<Path> roots = new ArrayList<>();
         ROOT_VARIABLES.forEach(name -> roots.addAll(machine.folders(name)));
+        if (machine.isWindows()) {
+            roots.addAll(new WindowsTools(machine).toolkits());
+        }
         roots.addAll(Machine.list(machine.root().resolve("usr/local"), "cuda(-.*)?"));
         roots.addAll(Machine.list(machine.root().resolve("opt"), "cuda(-.*)?"));
         return roots;

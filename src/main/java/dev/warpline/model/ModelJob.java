@@ -6,8 +6,10 @@ import dev.warpline.record.Recording;
 import dev.warpline.record.Starter;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -99,8 +101,9 @@ public record ModelJob(
         List<String> names = source.interpreters();
         // For Python the order of the PATH decides, since an environment is activated by going first in it.
         List<Path> candidates = new ArrayList<>();
-        for (String folder : System.getenv().getOrDefault("PATH", "").split(":", -1)) {
-            names.forEach(name -> candidates.add(Path.of(folder, name).toAbsolutePath()));
+        for (String folder : System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1)) {
+            names.forEach(name -> candidates.add(
+                    Path.of(folder, Platform.IS_WINDOWS ? name + ".exe" : name).toAbsolutePath()));
         }
         if (source.isTorch7()) {
             candidates.sort(Comparator.comparingInt(

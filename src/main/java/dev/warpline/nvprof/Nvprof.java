@@ -1,8 +1,8 @@
 package dev.warpline.nvprof;
 
-import dev.warpline.capture.RecorderFile;
 import dev.warpline.nvprof.Results.Profiled;
 import dev.warpline.store.Database;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
 import java.io.IOException;
@@ -42,7 +42,7 @@ public record Nvprof(PrintWriter out, PrintWriter err, Map<String, String> envir
             return 0;
         }
         Macros macros = new Macros(
-                environment, RecorderFile.hostName(), ProcessHandle.current().pid());
+                environment, Platform.hostName(), ProcessHandle.current().pid());
         checkNames(options, macros);
         try (Logs logs = new Logs(options, out, err)) {
             if (!options.has(Flag.IMPORT_PROFILE)) {

@@ -1,8 +1,10 @@
 package dev.warpline.record;
 
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.RankVariables;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.TraceSink;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,6 +36,8 @@ final class AgentEnvironment {
     static final String CAPTURE = "WARPLINE_AGENT_CAPTURE";
     static final String HOME = "WARPLINE_AGENT_HOME";
 
+    private static final String AGENT = "/" + System.mapLibraryName("warpline");
+
     private final Map<String, String> user;
     private final Map<String, String> changes = new LinkedHashMap<>();
     private final String libraries;
@@ -46,7 +50,7 @@ final class AgentEnvironment {
         user = new HashMap<>(own);
         user.putAll(changes);
         libraries = Launcher.asBytes(Installation.plainLibraryFolder());
-        agent = libraries + "/libwarpline.so";
+        agent = libraries + AGENT.replace('/', File.separatorChar);
         if (options.launchBlocking || options.staysInOpenCl || user.containsKey(BLOCKING)) {
             changes.put(BLOCKING, String.valueOf(bit(options.launchBlocking)));
         }
@@ -61,9 +65,14 @@ final class AgentEnvironment {
         changes.put(CAPTURE, Launcher.asBytes(capture));
         changes.put("WARPLINE_AGENT_OPTIONS", agentOptions(options, launcherPid));
         changes.put("WARPLINE_AGENT_VARIABLES", RECORDED_VARIABLES + " " + String.join(" ", RankVariables.ALL));
-        append("LD_PRELOAD", agent);
-        // A program built with AddressSanitizer refuses to run behind a preloaded library.
-        append("ASAN_OPTIONS", "verify_asan_link_order=0");
+        if (Platform.IS_WINDOWS) {
+            // Nothing is preloaded there, so the hooks for Python load it.
+            changes.put("WARPLINE_AGENT_DLL", agent);
+        } else {
+            append("LD_PRELOAD", agent);
+            // A program built with AddressSanitizer refuses to run behind a preloaded library.
+            append("ASAN_OPTIONS", "verify_asan_link_order=0");
+        }
         addCuda(options);
         addOpenCl();
         if (options.stacks || options.sampleRate > 0 || options.layers) {
@@ -118,19 +127,21 @@ final class AgentEnvironment {
 
     private void append(String name, String value) {
         String before = changes.getOrDefault(name, user.getOrDefault(name, ""));
-        if (!List.of(before.split("[: ]")).contains(value)) {
-            changes.put(name, before.isEmpty() ? value : before + ":" + value);
+        if (!List.of(before.split(Platform.IS_WINDOWS ? ";" : "[: ]")).contains(value)) {
+            changes.put(name, before.isEmpty() ? value : before + File.pathSeparator + value);
         }
     }
 
     private void addOpenCl() {
         append("OPENCL_LAYERS", agent);
-        append("OCL_ICD_FILENAMES", libraries + "/libwarpline-opencl.so");
+        if (!Platform.IS_WINDOWS) {
+            append("OCL_ICD_FILENAMES", libraries + "/libwarpline-opencl.so");
+        }
     }
 
     private void addCuda(RecordOptions options) {
         String taken = user.getOrDefault("CUDA_INJECTION64_PATH", "");
-        cudaIsTaken = !taken.isEmpty() && !taken.endsWith("/libwarpline.so");
+        cudaIsTaken = !taken.isEmpty() && !Platform.slashed(taken).endsWith(AGENT);
         if (cudaIsTaken) {
             return;
         }
@@ -142,12 +153,18 @@ final class AgentEnvironment {
         // Searched after the program's own copy, and before the system's library path.
         List<String> toolkits = new ArrayList<>();
         TOOLKIT_VARIABLES.stream().filter(user::containsKey).forEach(name -> toolkits.add(user.get(name)));
-        toolkits.add("/usr/local/cuda");
         changes.put(
-                "WARPLINE_AGENT_CUPTI_FOLDERS",
-                toolkits.stream()
-                        .flatMap(root -> Stream.of(root + "/lib64", root + "/lib", root + "/extras/CUPTI/lib64"))
-                        .collect(Collectors.joining(":")));
+                "WARPLINE_AGENT_CUPTI_FOLDERS", cuptiFolders(toolkits).collect(Collectors.joining(File.pathSeparator)));
+    }
+
+    private Stream<String> cuptiFolders(List<String> toolkits) {
+        if (Platform.IS_WINDOWS) {
+            return Stream.concat(
+                    toolkits.stream().flatMap(root -> Stream.of(root + "/extras/CUPTI/lib64", root + "/Library/bin")),
+                    Stream.of(user.getOrDefault("PATH", "")));
+        }
+        return Stream.concat(toolkits.stream(), Stream.of("/usr/local/cuda"))
+                .flatMap(root -> Stream.of(root + "/lib64", root + "/lib", root + "/extras/CUPTI/lib64"));
     }
 
     /** Both run whatever the user had there afterwards. */
@@ -155,7 +172,10 @@ final class AgentEnvironment {
         String pythonPath = user.getOrDefault("PYTHONPATH", "");
         String hooks = libraries + "/hooks/python";
         if (!pythonPath.startsWith(hooks)) {
-            changes.put("PYTHONPATH", pythonPath.isEmpty() ? hooks : hooks + ":" + pythonPath);
+            changes.put("PYTHONPATH", pythonPath.isEmpty() ? hooks : hooks + File.pathSeparator + pythonPath);
+        }
+        if (Platform.IS_WINDOWS) {
+            return;
         }
         String own = user.getOrDefault("LUA_INIT", "");
         changes.put(

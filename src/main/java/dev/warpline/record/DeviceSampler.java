@@ -2,6 +2,7 @@ package dev.warpline.record;
 
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.Device;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.TraceSink;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Reads the power, clocks and temperature of the NVIDIA devices that the program uses, from outside the program. */
 final class DeviceSampler implements AutoCloseable {
-    static final String NVML = "libnvidia-ml.so.1";
+    static final String NVML = Platform.IS_WINDOWS ? "nvml.dll" : "libnvidia-ml.so.1";
 
     private static final long PERIOD_NS = 100_000_000;
     private static final int SM_CLOCK = 1;

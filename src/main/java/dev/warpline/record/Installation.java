@@ -1,12 +1,12 @@
 package dev.warpline.record;
 
+import dev.warpline.trace.Platform;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.UUID;
 
 /** Where Warpline's own files are. */
@@ -23,15 +23,14 @@ public final class Installation {
      */
     static Path plainLibraryFolder() throws IOException {
         Path folder = library("");
-        if (!folder.toString().matches(".*[\\s:$].*")) {
+        if (Platform.IS_WINDOWS || !folder.toString().matches(".*[\\s:$].*")) {
             return folder;
         }
         Path links = Path.of("/tmp", "warpline-links-" + Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
         if (!Files.isDirectory(links, LinkOption.NOFOLLOW_LINKS)) {
-            Files.createDirectory(
-                    links, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Platform.createPrivateFolder(links);
         }
-        if (!Files.getOwner(links, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(Path.of("/proc/self")))) {
+        if (!Files.getOwner(links, LinkOption.NOFOLLOW_LINKS).equals(Platform.user())) {
             throw new IOException(links + " belongs to another user");
         }
         Path link = links.resolve(UUID.nameUUIDFromBytes(folder.toString().getBytes(StandardCharsets.UTF_8))

@@ -1,5 +1,6 @@
 package dev.warpline.record;
 
+import dev.warpline.trace.Platform;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -14,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -24,24 +26,29 @@ import java.util.Map;
  * then sent the pid (or minus errno) with the time, and later the exit status with the time.
  */
 public final class Launcher extends Starter {
+    private static final String PIPES = Platform.IS_WINDOWS ? "" : "/proc/self/fd/";
+
     private final InputStream in;
     private final OutputStream out;
     private final long pid;
     private final List<byte[]> rawArguments;
     private final Map<String, String> environment = new HashMap<>();
 
-    /** @param channel the descriptors to read and write, and the launcher's pid */
+    /** @param channel the descriptors (on Windows the named pipes) to read and write, and the launcher's pid */
     public Launcher(String channel) throws IOException {
         String[] parts = channel.split(",");
-        in = new BufferedInputStream(new FileInputStream("/proc/self/fd/" + parts[0]));
-        out = new BufferedOutputStream(new FileOutputStream("/proc/self/fd/" + parts[1]));
+        in = new BufferedInputStream(new FileInputStream(PIPES + parts[0]));
+        out = new BufferedOutputStream(new FileOutputStream(PIPES + parts[1]));
         pid = Long.parseLong(parts[2]);
         rawArguments = readList();
         for (byte[] entry : readList()) {
             String text = new String(entry, StandardCharsets.ISO_8859_1);
             int equals = text.indexOf('=');
             if (equals > 0) {
-                environment.putIfAbsent(text.substring(0, equals), text.substring(equals + 1));
+                // Windows ignores the case of a name.
+                String name = text.substring(0, equals);
+                environment.putIfAbsent(
+                        Platform.IS_WINDOWS ? name.toUpperCase(Locale.ROOT) : name, text.substring(equals + 1));
             }
         }
     }

@@ -1,10 +1,10 @@
 package dev.warpline.record;
 
-import dev.warpline.capture.RecorderFile;
 import dev.warpline.capture.Recovery;
 import dev.warpline.store.Clocks;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -28,7 +28,7 @@ final class OutputFolder {
         trace = TraceFolder.create(path);
         this.replaced = replaced;
         this.job = job;
-        Clocks.noteHost(trace, RecorderFile.hostName());
+        Clocks.noteHost(trace, Platform.hostName());
     }
 
     static OutputFolder create(RecordOptions options, List<String> command) {
@@ -57,7 +57,8 @@ final class OutputFolder {
                 .map(word -> word.substring(0, word.lastIndexOf('.')))
                 .findFirst()
                 .orElse(command.getFirst());
-        String name = program.substring(program.lastIndexOf('/') + 1)
+        String name = program.substring(Platform.slashed(program).lastIndexOf('/') + 1)
+                .replaceFirst("\\.exe$", "")
                 .replaceAll("[^\\p{L}\\p{N}._-]", "_")
                 .replaceFirst("^[-.]*(.{0,60}).*", "$1");
         for (int number = 1; ; number++) {

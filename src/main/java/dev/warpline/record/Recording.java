@@ -2,6 +2,7 @@ package dev.warpline.record;
 
 import dev.warpline.capture.Capture;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Progress;
@@ -136,9 +137,9 @@ public final class Recording {
                 return Path.of(chosen);
             }
         } catch (IOException | InvalidPathException e) {
-            return Path.of("/tmp");
+            return Platform.temporaryFolder();
         }
-        return Path.of("/tmp");
+        return Platform.temporaryFolder();
     }
 
     /** Stores the capture until the program ends, and returns its status. */
@@ -180,8 +181,10 @@ public final class Recording {
     /** An orphan can stay a zombie for good, where nothing reaps it. */
     private static boolean isRunning(long pid) {
         try {
-            return !Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1)
-                    .matches("(?s).*\\) Z [^)]*");
+            return Platform.IS_WINDOWS
+                    ? Platform.hasProcess(pid)
+                    : !Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1)
+                            .matches("(?s).*\\) Z [^)]*");
         } catch (IOException e) {
             return false;
         }

@@ -1,5 +1,6 @@
 package dev.warpline.symbols;
 
+import dev.warpline.trace.Platform;
 import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,6 +23,8 @@ public final class NativeSymbols implements AutoCloseable {
     /** Null for a file that could not be read. */
     private final Map<Path, @Nullable ModuleSymbols> modules = new HashMap<>();
 
+    private @Nullable DbgHelp windows;
+
     public NativeSymbols() {
         this(Path.of("/usr/lib/debug"));
     }
@@ -36,6 +39,10 @@ public final class NativeSymbols implements AutoCloseable {
      * @param address the ELF virtual address (the program counter less the load bias), inside the instruction meant
      */
     public List<Location> resolve(Path module, long address) {
+        if (Platform.IS_WINDOWS) {
+            windows = windows == null ? new DbgHelp() : windows;
+            return windows.resolve(module, address);
+        }
         try {
             if (!modules.containsKey(module)) {
                 ElfFile file = ElfFile.open(module, arena);
@@ -53,6 +60,10 @@ public final class NativeSymbols implements AutoCloseable {
     @Override
     public void close() {
         modules.clear();
+        if (windows != null) {
+            windows.close();
+            windows = null;
+        }
         if (arena.scope().isAlive()) {
             arena.close();
         }

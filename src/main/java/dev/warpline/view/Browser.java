@@ -1,5 +1,7 @@
 package dev.warpline.view;
 
+import dev.warpline.trace.Platform;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +13,20 @@ public final class Browser {
 
     public static void open(String url) {
         Map<String, String> environment = System.getenv();
-        String chosen =
-                environment.getOrDefault("BROWSER", "").split(":", -1)[0].strip();
-        if (chosen.isEmpty() && !environment.containsKey("DISPLAY") && !environment.containsKey("WAYLAND_DISPLAY")) {
+        String chosen = environment
+                .getOrDefault("BROWSER", "")
+                .split(File.pathSeparator, -1)[0]
+                .strip();
+        boolean hasScreen = Platform.IS_WINDOWS
+                || Platform.IS_MAC
+                || environment.containsKey("DISPLAY")
+                || environment.containsKey("WAYLAND_DISPLAY");
+        if (chosen.isEmpty() && !hasScreen) {
             return;
         }
-        List<String> command = new ArrayList<>(List.of((chosen.isEmpty() ? "xdg-open" : chosen).split(" +")));
+        String usual =
+                Platform.IS_WINDOWS ? "rundll32 url.dll,FileProtocolHandler" : Platform.IS_MAC ? "open" : "xdg-open";
+        List<String> command = new ArrayList<>(List.of((chosen.isEmpty() ? usual : chosen).split(" +")));
         command.remove("%s");
         command.add(url);
         try {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.view.answers.Question;
 import dev.warpline.view.answers.ReportRows;
@@ -43,7 +44,9 @@ public final class Server implements AutoCloseable {
         System.setProperty("sun.net.httpserver.nodelay", "true");
         try {
             InetAddress bound = InetAddress.getByName(address);
-            host = bound.isAnyLocalAddress() ? machineName() : address.contains(":") ? "[" + address + "]" : address;
+            host = bound.isAnyLocalAddress()
+                    ? Platform.hostName()
+                    : address.contains(":") ? "[" + address + "]" : address;
             http = HttpServer.create(new InetSocketAddress(bound, port), 0);
         } catch (BindException | UnknownHostException e) {
             throw new Problem(
@@ -56,15 +59,6 @@ public final class Server implements AutoCloseable {
         http.setExecutor(threads);
         http.createContext("/", this::handle);
         http.start();
-    }
-
-    /** Without asking a name server, which can take seconds. */
-    public static String machineName() {
-        try {
-            return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        } catch (IOException e) {
-            return System.getenv().getOrDefault("COMPUTERNAME", "localhost");
-        }
     }
 
     public int port() {

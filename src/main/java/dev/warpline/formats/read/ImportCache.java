@@ -1,6 +1,7 @@
 package dev.warpline.formats.read;
 
 import dev.warpline.store.Folders;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -94,11 +95,16 @@ public final class ImportCache {
     public Path publish(Path draft, String key) throws IOException {
         Path entry = root.resolve(key);
         try {
+            if (Platform.IS_WINDOWS) {
+                // A folder can't be renamed there while a file in it is open.
+                release(draft);
+            }
             Files.move(draft, entry, StandardCopyOption.ATOMIC_MOVE);
             FileChannel lock = HELD.remove(draft);
             if (lock != null) {
                 HELD.put(entry, lock);
             }
+            hold(entry);
         } catch (IOException e) {
             // Another command converted the same file first.
             if (find(key) == null) {
@@ -153,6 +159,10 @@ public final class ImportCache {
                 FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE, StandardOpenOption.CREATE)) {
             if (lock.tryLock() == null) {
                 return false;
+            }
+            if (Platform.IS_WINDOWS) {
+                // There the move itself fails if another command has opened the lock since.
+                lock.close();
             }
             Path doomed = root.resolve(DRAFT + ProcessHandle.current().pid() + "-" + System.nanoTime());
             deleteQuietly(Files.move(folder, doomed, StandardCopyOption.ATOMIC_MOVE));

@@ -3,6 +3,7 @@ package dev.warpline.formats.read;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
 import java.io.IOException;
@@ -209,7 +210,7 @@ public final class Imports {
 
     private Path spool(Path pipe, Path copy) throws IOException {
         byte[] block = new byte[1 << 16];
-        try (InputStream in = Files.newInputStream(pipe);
+        try (InputStream in = isWindowsInput(pipe) ? System.in : Files.newInputStream(pipe);
                 OutputStream out = Files.newOutputStream(copy)) {
             long total = 0;
             for (int count = in.readNBytes(block, 0, block.length);
@@ -232,6 +233,11 @@ public final class Imports {
         return copy;
     }
 
+    /** Windows has no such file, so there the name stands for the stream. */
+    private static boolean isWindowsInput(Path file) {
+        return Platform.IS_WINDOWS && file.equals(Path.of("/dev/stdin"));
+    }
+
     public static boolean isOwnFolder(Path path) {
         return Files.exists(path.resolve("manifest.json"));
     }
@@ -251,7 +257,8 @@ public final class Imports {
     private static String keyOf(List<Path> files) throws IOException {
         StringBuilder facts = new StringBuilder(buildStamp());
         for (Path file : files) {
-            if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+            if (isWindowsInput(file)
+                    || !Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
                 return UUID.randomUUID().toString();
             }
             Files.newInputStream(file).close();

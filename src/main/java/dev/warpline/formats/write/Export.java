@@ -2,6 +2,7 @@ package dev.warpline.formats.write;
 
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
@@ -111,7 +112,9 @@ public final class Export {
 
     /** A buffered stream, gzipped if the target's name asks for that. */
     OutputStream open(Path file) throws IOException {
-        OutputStream plain = Files.newOutputStream(file);
+        OutputStream plain = Platform.IS_WINDOWS && file.equals(STANDARD_OUTPUT)
+                ? new FileOutputStream(FileDescriptor.out)
+                : Files.newOutputStream(file);
         return new BufferedOutputStream(
                 targetEndsWith(".gz") ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain, BUFFER_BYTES);
     }

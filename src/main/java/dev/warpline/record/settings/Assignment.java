@@ -1,6 +1,7 @@
 package dev.warpline.record.settings;
 
 import dev.warpline.report.Spelling;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -96,7 +97,8 @@ public record Assignment(String name, Object value, Origin origin) {
 
     /** A path on a drive or a share, which a file shared with a Windows machine may hold. */
     boolean isForWindows() {
-        return value instanceof Path
+        return !Platform.IS_WINDOWS
+                && value instanceof Path
                 && origin.folder != null
                 && WINDOWS_ROOT.matcher(value.toString()).matches();
     }

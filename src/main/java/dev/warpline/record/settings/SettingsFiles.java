@@ -1,6 +1,7 @@
 package dev.warpline.record.settings;
 
 import dev.warpline.formats.read.SmallText;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ record SettingsFiles(Map<String, String> environment, Path workingFolder, List<S
 
     Path userPath() {
         String chosen = environment.getOrDefault("XDG_CONFIG_HOME", "");
-        Path folder = chosen.startsWith("/")
+        Path folder = Platform.isAbsolute(Platform.slashed(chosen))
                 ? Path.of(chosen)
                 : Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".config");
         return folder.resolve("warpline").resolve(NAME);
@@ -70,7 +71,7 @@ record SettingsFiles(Map<String, String> environment, Path workingFolder, List<S
     /** A file can set LD_PRELOAD, so whoever may plant one above the working folder could run code as this user. */
     private boolean isTrusted(Path file) {
         try {
-            UserPrincipal user = Files.getOwner(Path.of("/proc/self"));
+            UserPrincipal user = Platform.user();
             for (UserPrincipal owner : List.of(Files.getOwner(file, LinkOption.NOFOLLOW_LINKS), Files.getOwner(file))) {
                 if (!owner.equals(user)) {
                     notices.add(file + " is ignored: it belongs to another user (" + owner.getName()

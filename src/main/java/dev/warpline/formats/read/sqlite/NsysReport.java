@@ -3,6 +3,7 @@ package dev.warpline.formats.read.sqlite;
 import dev.warpline.formats.read.Format;
 import dev.warpline.formats.read.Source;
 import dev.warpline.formats.read.TraceBuilder;
+import dev.warpline.trace.Platform;
 import dev.warpline.trace.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,9 +36,13 @@ public final class NsysReport implements Format {
     public void read(Source source, TraceBuilder trace) throws IOException {
         Path folder = Files.createTempDirectory(source.scratch(), "nsys").toAbsolutePath();
         // nsys goes by the extension.
-        Path report = Files.createSymbolicLink(
-                folder.resolve(source.name().endsWith(".qdrep") ? "report.qdrep" : "report.nsys-rep"),
-                source.plainFile().toAbsolutePath());
+        Path report = folder.resolve(source.name().endsWith(".qdrep") ? "report.qdrep" : "report.nsys-rep");
+        if (Platform.IS_WINDOWS) {
+            // A link needs a privilege there.
+            Files.copy(source.plainFile(), report);
+        } else {
+            Files.createSymbolicLink(report, source.plainFile().toAbsolutePath());
+        }
         Path export = folder.resolve("export.sqlite");
         Path log = folder.resolve("log");
         Process nsys;

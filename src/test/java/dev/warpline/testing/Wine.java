@@ -1,0 +1,86 @@
+package dev.warpline.testing;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+
+/** Warpline for Windows, installed under Wine in a folder with a space and an accent. */
+public final class Wine {
+    private static final byte JAVA_24 = 68;
+    private static final int CLASS_VERSION_BYTE = 7;
+
+    public final Path home;
+    public final Path java = Tools.installed("windows/Library/lib/jvm");
+
+    public Wine(Path folder) throws IOException {
+        home = folder.resolve("Mes données");
+        Sandbox sandbox = new Sandbox(folder);
+        sandbox.run(Path.of("packaging/windows").toAbsolutePath(), "--unzipped").succeeded();
+        sandbox.run("cp", "-r", Path.of("target/windows/warpline").toAbsolutePath(), home)
+                .succeeded();
+        Files.createSymbolicLink(home.resolve("runtime"), java);
+        relabelForJava24(Path.of("target/windows/warpline/lib/warpline.jar"), home.resolve("lib/warpline.jar"));
+        // Else Wine would start and stop its own processes around every command. It fails if one is running.
+        sandboxIn(folder).run("wineserver", "-p20");
+    }
+
+    /** No Java 25 for Windows can be installed here. The code is the same, and fails if it needs anything newer. */
+    private static void relabelForJava24(Path jar, Path copy) throws IOException {
+        try (ZipInputStream in = new ZipInputStream(Files.newInputStream(jar));
+                ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(copy))) {
+            out.setLevel(0);
+            for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
+                byte[] bytes = in.readAllBytes();
+                if (entry.getName().endsWith(".class")) {
+                    bytes[CLASS_VERSION_BYTE] = JAVA_24;
+                }
+                out.putNextEntry(new ZipEntry(entry.getName()));
+                out.write(bytes);
+            }
+        }
+    }
+
+    public static Sandbox sandboxIn(Path folder) {
+        return new Sandbox(folder)
+                .with("WINEPREFIX", Tools.installed("wine"))
+                .with("WINEDEBUG", "-all")
+                .with("WINEDLLOVERRIDES", "winedbg.exe,winemenubuilder.exe=")
+                .with("DISPLAY", "")
+                .with("LC_ALL", "C.UTF-8")
+                .with("XDG_CACHE_HOME", path(folder.resolve("cache")))
+                .with("POCL_CACHE_DIR", folder.resolve("pocl"))
+                // Wine lacks a call by which Java counts processors, and Java would warn of that.
+                .with("WARPLINE_JAVA_OPTIONS", "-XX:-PrintWarnings -XX:TieredStopAtLevel=1");
+    }
+
+    /** The command that runs warpline.exe. */
+    public Object[] warpline(Object... arguments) {
+        List<Object> command = new ArrayList<>(List.of("wine", home.resolve("bin/warpline.exe")));
+        command.addAll(List.of(arguments));
+        return command.toArray();
+    }
+
+    public static String path(Path file) {
+        return "Z:" + file.toAbsolutePath().toString().replace('/', '\\');
+    }
+
+    /** Wine reads DWARF up to version 4 as Windows reads a .pdb. */
+    public static void compile(Sandbox sandbox, String source, Object... more) {
+        Path agent = Path.of("agent").toAbsolutePath();
+        List<Object> command = new ArrayList<>(List.of(
+                "x86_64-w64-mingw32-gcc",
+                "-O2",
+                "-gdwarf-4",
+                "-static",
+                "-I" + agent,
+                "-I" + Path.of("target/windows/include").toAbsolutePath(),
+                agent.resolve("test").resolve(source)));
+        command.addAll(List.of(more));
+        sandbox.run(command.toArray()).succeeded();
+    }
+}
