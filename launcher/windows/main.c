@@ -121,6 +121,11 @@ static void serve(void) {
         DWORD status = 0;
         WaitForSingleObject(program, INFINITE);
         GetExitCodeProcess(program, &status);
+        DWORD java_status = 0;
+        if (GetExitCodeProcess(java, &java_status) && java_status != STILL_ACTIVE && java_status != 0) {
+            tell(L"warpline: the recorder ended early. The program was not affected.\n"
+                 L"  The next command that opens the trace will finish it.\n");
+        }
         send_number(status);
         send_number(now());
     }

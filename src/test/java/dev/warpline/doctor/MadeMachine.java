@@ -158,6 +158,7 @@ final class MadeMachine {
 
     MadeMachine windows(String clVersion) throws IOException {
         isWindows = true;
+        cupti(TOOLKIT + "/extras/CUPTI/lib64/cupti64_2024.1.0.dll", 22, 0);
         String banner = "echo 'Microsoft (R) C/C++ Optimizing Compiler Version " + clVersion + ".33523 for x64'";
         return script("vs1/cl.exe", banner).script("vs2/cl.exe", banner).prepend("PATH", "vs1");
     }

@@ -12,7 +12,9 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,7 +40,7 @@ class WindowsTest {
         wine = new Wine(folder);
         toolkit = folder.resolve("CUDA Toolkit");
         Sandbox building = new Sandbox(Files.createDirectories(toolkit.resolve("extras/CUPTI/lib64")));
-        Wine.compile(building, "cupti_double.c", "-shared", "-lpthread", "-o", CUPTI);
+        Wine.compile(building, "cupti_double.c", "-shared", "-s", "-lpthread", "-o", CUPTI);
         Wine.compile(building, "windows/endings.c", "-Wl,-Bdynamic", "./" + CUPTI, "-o", "les fins é.exe");
         endings = building.folder.resolve("les fins é.exe");
     }
@@ -52,8 +54,7 @@ class WindowsTest {
 
     private Sandbox.Running start(Object... command) {
         Object[] options = {"-o", TRACE, "--capture-dir", "capturé 日本"};
-        return sandbox.start(wine.warpline(List.of(options, command).stream()
-                .flatMap(java.util.Arrays::stream)
+        return sandbox.start(wine.warpline(Stream.of(options, command).flatMap(Arrays::stream)
                 .toArray()));
     }
 
@@ -69,15 +70,17 @@ class WindowsTest {
                 + lines.stream().takeWhile(line -> !line.endsWith("the launch")).count();
     }
 
-    @ParameterizedTest
-    @CsvSource({"return, 300", "ExitProcess, 300", "other-thread, 300", "ExitThread, 300", "abort, 3"})
-    void anOrderlyEndLosesNothing(String how, int status) throws IOException {
-        // Linux sees only the low byte.
-        Outcome outcome = start(Wine.path(endings), how).finish().endedWith(status & 0xff);
-        assertThat(outcome.err()).contains("nothing lost");
-        assertThat(recorded.finishedKernels()).isEqualTo(KERNELS);
+    @Test
+    void everyOrderlyEndLosesNothing() throws IOException {
+        List<String> ways = List.of("return", "ExitProcess", "other-thread", "ExitThread", "abort");
+        sandbox.with("ENDINGS", Wine.path(endings))
+                .write("all.bat", "@for %%h in (" + String.join(" ", ways) + ") do @\"%ENDINGS%\" %%h\r\n@exit 5\r\n");
+        assertThat(start("all").finish().endedWith(5).err()).contains("nothing lost");
+        assertThat(recorded.texts("""
+                        SELECT exit_status || ': ' || count(gpu_ops.end_ns) FROM gpu_ops JOIN processes USING (process)
+                        GROUP BY exit_status, processes.start_ns ORDER BY processes.start_ns"""))
+                .containsExactly("300: 6000", "300: 6000", "300: 6000", "300: 6000", "3: 6000");
         assertThat(recorded.number("SELECT count(*) FROM losses")).isZero();
-        assertThat(recorded.number("SELECT exit_status FROM processes")).isEqualTo(status);
         assertThat(launchSites()).containsPattern("launch_all .*/endings.c:" + lineOfLaunch("endings.c"));
         assertThat(sandbox.folder.resolve("capturé 日本")).isEmptyDirectory();
     }

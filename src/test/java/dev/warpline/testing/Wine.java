@@ -46,7 +46,10 @@ public final class Wine {
     }
 
     public static Sandbox sandboxIn(Path folder) {
-        return new Sandbox(folder)
+        // Wine 8 lacks two calls of Java's: one to count processors, and one by which its usual random numbers start.
+        Sandbox sandbox = new Sandbox(folder);
+        sandbox.write("java.security", "security.provider.1=SunMSCAPI\nsecurity.provider.2=SUN\n");
+        return sandbox
                 .with("WINEPREFIX", Tools.installed("wine"))
                 .with("WINEDEBUG", "-all")
                 .with("WINEDLLOVERRIDES", "winedbg.exe,winemenubuilder.exe=")
@@ -54,8 +57,7 @@ public final class Wine {
                 .with("LC_ALL", "C.UTF-8")
                 .with("XDG_CACHE_HOME", path(folder.resolve("cache")))
                 .with("POCL_CACHE_DIR", folder.resolve("pocl"))
-                // Wine lacks a call by which Java counts processors, and Java would warn of that.
-                .with("WARPLINE_JAVA_OPTIONS", "-XX:-PrintWarnings -XX:TieredStopAtLevel=1");
+                .with("WARPLINE_JAVA_OPTIONS", "-XX:-PrintWarnings -Djava.security.properties=java.security -XX:TieredStopAtLevel=1");
     }
 
     /** The command that runs warpline.exe. */
