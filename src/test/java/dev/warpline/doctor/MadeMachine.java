@@ -163,6 +163,16 @@ final class MadeMachine {
         return script("vs1/cl.exe", banner).script("vs2/cl.exe", banner).prepend("PATH", "vs1");
     }
 
+    /** Three compilers, of which only vswhere knows the middle one. */
+    MadeMachine visualStudios() throws IOException {
+        String studios = "Program Files/Microsoft Visual Studio";
+        return set("PROGRAMFILES", path("Program Files"))
+                .write(studios + "/2022/Community/VC/Tools/MSVC/14.44.35207/bin/Hostx64/x64/cl.exe", "")
+                .write("elsewhere/VC/Tools/MSVC/14.39.33519/bin/Hostx64/x64/cl.exe", "")
+                .write(studios + " 12.0/VC/bin/amd64/cl.exe", "")
+                .script(studios + "/Installer/vswhere.exe", "echo " + path("elsewhere"));
+    }
+
     MadeMachine program(String name, String text) throws IOException {
         program = path(name);
         return write(name, text);

@@ -142,6 +142,18 @@ class WindowsTest {
     }
 
     @Test
+    void theDoctorFindsVisualStudioAndCuda() throws IOException {
+        Path old = sandbox.folder.resolve("programs/Microsoft Visual Studio 12.0/VC/bin/amd64");
+        Files.createFile(Files.createDirectories(old).resolve("cl.exe"));
+        sandbox.with("CUDA_PATH_V13_0", Wine.path(toolkit));
+        // Wine sets this variable itself, so cmd has to change it.
+        sandbox.with("WARPLINE", Wine.path(wine.home.resolve("bin/warpline.exe")))
+                .write("doctor.bat", "@set ProgramFiles=%CD%\\programs\r\n@\"%WARPLINE%\" doctor\r\n");
+        assertThat(sandbox.run("wine", "cmd", "/c", "doctor.bat").succeeded().out())
+                .contains("MSVC 18.0, Z:", "CUDA Toolkit\\extras\\CUPTI\\lib64\\" + CUPTI, "no layers");
+    }
+
+    @Test
     void importsAndServesAnotherProfilersTrace() throws IOException {
         Files.copy(Path.of("testdata/imports/kineto.json"), sandbox.folder.resolve("tracé 日本.json"));
         sandbox.run(wine.warpline("convert", "tracé 日本.json", "out é.nvvp", "--to", "nvprof"))
