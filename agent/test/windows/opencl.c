@@ -17,7 +17,7 @@ static const cl_icd_dispatch *load_through_layer(void) {
     BIND(clCreateKernel), BIND(clGetKernelInfo), BIND(clGetKernelWorkGroupInfo), BIND(clSetKernelArg);
     BIND(clEnqueueNDRangeKernel), BIND(clEnqueueReadBuffer), BIND(clFlush), BIND(clFinish), BIND(clWaitForEvents);
     BIND(clGetEventInfo), BIND(clGetEventProfilingInfo), BIND(clRetainEvent), BIND(clReleaseEvent);
-    BIND(clSetMemObjectDestructorCallback);
+    BIND(clSetMemObjectDestructorCallback), BIND(clGetContextInfo), BIND(clRetainMemObject), BIND(clReleaseMemObject);
     wchar_t path[4096] = L"";
     GetEnvironmentVariableW(L"OPENCL_LAYERS", path, ARRAYSIZE(path));
     pfn_clInitLayer start = (void *)GetProcAddress(LoadLibraryW(path), "clInitLayer");

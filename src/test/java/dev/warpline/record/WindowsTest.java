@@ -54,8 +54,8 @@ class WindowsTest {
 
     private Sandbox.Running start(Object... command) {
         Object[] options = {"-o", TRACE, "--capture-dir", "capturé 日本"};
-        return sandbox.start(wine.warpline(Stream.of(options, command).flatMap(Arrays::stream)
-                .toArray()));
+        Object[] arguments = Stream.of(options, command).flatMap(Arrays::stream).toArray();
+        return sandbox.start(Wine.throughPipes(wine.warpline(arguments)));
     }
 
     private String launchSites() {

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -27,6 +28,8 @@ public final class Wine {
         relabelForJava24(Path.of("target/windows/warpline/lib/warpline.jar"), home.resolve("lib/warpline.jar"));
         // Else Wine would start and stop its own processes around every command. It fails if one is running.
         sandboxIn(folder).run("wineserver", "-p20");
+        // They inherit the outputs of the first command, and would keep a pipe open.
+        sandboxIn(folder).run("wine", "cmd", "/c", "exit").succeeded();
     }
 
     /** No Java 25 for Windows can be installed here. The code is the same, and fails if it needs anything newer. */
@@ -65,6 +68,12 @@ public final class Wine {
         List<Object> command = new ArrayList<>(List.of("wine", home.resolve("bin/warpline.exe")));
         command.addAll(List.of(arguments));
         return command.toArray();
+    }
+
+    /** Under Wine 8, Python does not start with a Linux file for an output. */
+    public static Object[] throughPipes(Object... command) {
+        String script = "set -o pipefail; { \"$@\" 2>&1 >&3 3>&- | cat >&2; } 3>&1 | cat";
+        return Stream.concat(Stream.of("bash", "-c", script, "bash"), Stream.of(command)).toArray();
     }
 
     public static String path(Path file) {
