@@ -108,7 +108,11 @@ class FaultsTest {
                         "vs2/cl.exe"),
                 fault(m -> m.windows("19.39"), m -> m.remove("vs1/cl.exe"), "ERROR N2"),
                 fault(
-                        m -> m.windows("19.39").visualStudios().write(TOOLKIT + "/include/crt/host_config.h", "#if _MSC_VER < 1910 || _MSC_VER >= 1940"),
+                        m -> m.windows("19.39")
+                                .visualStudios()
+                                .write(
+                                        TOOLKIT + "/include/crt/host_config.h",
+                                        "#if _MSC_VER < 1910 || _MSC_VER >= 1940"),
                         m -> m.remove("vs1/cl.exe"),
                         "ERROR N2",
                         "MSVC 19.39 is installed",

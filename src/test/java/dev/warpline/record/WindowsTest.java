@@ -78,8 +78,7 @@ class WindowsTest {
         assertThat(start("all").finish().endedWith(5).err()).contains("nothing lost");
         assertThat(recorded.texts("""
                         SELECT exit_status || ': ' || count(gpu_ops.end_ns) FROM gpu_ops JOIN processes USING (process)
-                        GROUP BY exit_status, processes.start_ns ORDER BY processes.start_ns"""))
-                .containsExactly("300: 6000", "300: 6000", "300: 6000", "300: 6000", "3: 6000");
+                        GROUP BY exit_status, processes.start_ns ORDER BY processes.start_ns""")).containsExactly("300: 6000", "300: 6000", "300: 6000", "300: 6000", "3: 6000");
         assertThat(recorded.number("SELECT count(*) FROM losses")).isZero();
         assertThat(launchSites()).containsPattern("launch_all .*/endings.c:" + lineOfLaunch("endings.c"));
         assertThat(sandbox.folder.resolve("capturé 日本")).isEmptyDirectory();

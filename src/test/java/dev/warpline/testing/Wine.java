@@ -52,15 +52,16 @@ public final class Wine {
         // Wine 8 lacks two calls of Java's: one to count processors, and one by which its usual random numbers start.
         Sandbox sandbox = new Sandbox(folder);
         sandbox.write("java.security", "security.provider.1=SunMSCAPI\nsecurity.provider.2=SUN\n");
-        return sandbox
-                .with("WINEPREFIX", Tools.installed("wine"))
+        return sandbox.with("WINEPREFIX", Tools.installed("wine"))
                 .with("WINEDEBUG", "-all")
                 .with("WINEDLLOVERRIDES", "winedbg.exe,winemenubuilder.exe=")
                 .with("DISPLAY", "")
                 .with("LC_ALL", "C.UTF-8")
                 .with("XDG_CACHE_HOME", path(folder.resolve("cache")))
                 .with("POCL_CACHE_DIR", folder.resolve("pocl"))
-                .with("WARPLINE_JAVA_OPTIONS", "-XX:-PrintWarnings -Djava.security.properties=java.security -XX:TieredStopAtLevel=1");
+                .with(
+                        "WARPLINE_JAVA_OPTIONS",
+                        "-XX:-PrintWarnings -Djava.security.properties=java.security -XX:TieredStopAtLevel=1");
     }
 
     /** The command that runs warpline.exe. */
@@ -73,7 +74,8 @@ public final class Wine {
     /** Under Wine 8, Python does not start with a Linux file for an output. */
     public static Object[] throughPipes(Object... command) {
         String script = "set -o pipefail; { \"$@\" 2>&1 >&3 3>&- | cat >&2; } 3>&1 | cat";
-        return Stream.concat(Stream.of("bash", "-c", script, "bash"), Stream.of(command)).toArray();
+        return Stream.concat(Stream.of("bash", "-c", script, "bash"), Stream.of(command))
+                .toArray();
     }
 
     public static String path(Path file) {
