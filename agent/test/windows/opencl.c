@@ -1,6 +1,6 @@
 // Runs kernels on Linux's OpenCL through Wine's opencl.dll. That takes no layers, so this does a loader's part too.
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include "opencl/opencl.h"
+
 #include <CL/cl_layer.h>
 #include <stdio.h>
 #include <windows.h>

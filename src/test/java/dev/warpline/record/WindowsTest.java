@@ -125,7 +125,8 @@ class WindowsTest {
     @Test
     void recordsRealOpenClKernelsThroughTheLayer() {
         Wine.compile(sandbox, "windows/opencl.c", "-o", "opencl.exe");
-        Outcome outcome = start("opencl").finish().succeeded();
+        // PoCL's compiler takes over the signal by which Wine holds a thread still.
+        Outcome outcome = start("--sample-rate", 0, "opencl").finish().succeeded();
         assertThat(outcome.out()).isEqualTo("200");
         assertThat(outcome.err()).contains("nothing lost");
         assertThat(recorded.finishedKernels()).isEqualTo(200);
