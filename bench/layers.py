@@ -84,9 +84,8 @@ def agreement(folder: str, python: str, trace: str = "") -> None:
     for name in sorted(largest, key=lambda each: -own[each]):
         other = theirs.get(name, float("nan"))
         print(f"{name:32} {own[name] / 1e6:8.3f} ms {other / 1e6:8.3f} ms {own[name] / other - 1:+7.1%}")
-    print(
-        f"largest difference of any layer: {max((abs(own[n] / theirs[n] - 1) for n in own if n in theirs), default=0):.1%}"
-    )
+    worst = max((abs(own[name] / theirs[name] - 1) for name in own if name in theirs), default=0)
+    print(f"largest difference of any layer: {worst:.1%}")
 
 
 if __name__ == "__main__":

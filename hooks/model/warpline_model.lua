@@ -4,7 +4,8 @@ local runs = {(table.unpack or unpack)(arg, 7)}
 
 local WARM_UP, LONG_ENOUGH_NS, COPY_BYTES, TINY_OPERATORS = 3, 2e7, 2 ^ 28, 200
 local TENSOR_NAMES = {
-   float32 = 'Float', float64 = 'Double', float16 = 'Half', int64 = 'Long', int32 = 'Int', uint8 = 'Byte', bool = 'Byte',
+   float32 = 'Float', float64 = 'Double', float16 = 'Half',
+   int64 = 'Long', int32 = 'Int', uint8 = 'Byte', bool = 'Byte',
 }
 
 -- An empty table comes out as a list.

@@ -64,7 +64,7 @@ def load(source: str, torch: Any) -> Any:
         # Detection and segmentation models would otherwise download their backbone's weights.
         has_backbone = "weights_backbone" in need("inspect").signature(models.get_model_builder(name)).parameters
         return models.get_model(name, weights=None, **({"weights_backbone": None} if has_backbone else {}))
-    found = import_file(where) if where.endswith(".py") else importlib.import_module(where)
+    found: Any = import_file(where) if where.endswith(".py") else importlib.import_module(where)
     for part in name.split("."):
         if not hasattr(found, part):
             names = [key for key, value in vars(found).items() if callable(value) and not key.startswith("_")]

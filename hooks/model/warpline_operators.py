@@ -6,10 +6,10 @@ import warnings
 import weakref
 from typing import Any
 
-import torch
+import torch  # type: ignore[import-not-found]
 import warpline_layers as layers
 import warpline_torch
-from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._python_dispatch import TorchDispatchMode  # type: ignore[import-not-found]
 
 
 def describe(value: Any) -> Any:

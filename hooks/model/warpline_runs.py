@@ -7,7 +7,7 @@ import time
 import traceback
 from typing import Any, Callable
 
-import torch
+import torch  # type: ignore[import-not-found]
 import warpline_layers as layers
 import warpline_operators
 import warpline_torch

@@ -38,7 +38,7 @@ def _own_parameters(module: Any, seen: set[int]) -> tuple[int, int]:
 
 
 def _name_tree(top: Any, name: str, parent: str | None, root: str) -> None:
-    """A module keeps its first name, unless the whole model that it was named under turns out to be part of this one."""
+    """A module keeps its first name, unless the whole model that named it turns out to be part of this one."""
     seen: set[int] = set()
     waiting: list[tuple[Any, str, str | None, str | None]] = [(top, name, parent, None)]
     while waiting:

@@ -74,11 +74,14 @@ def by_pytorch_profiler(model: Any, step: Callable[[], object], steps: int) -> d
     """A forward kernel goes to the enclosing module; a backward one to the module that has its sequence number."""
     import torch
 
-    marks = []
+    marks: list[Any] = []
+
+    def enter(name: str, *_: object) -> None:
+        marks.append(torch.profiler.record_function(name))
+        marks[-1].__enter__()
+
     for name, module in model.named_modules(prefix="ResNet"):
-        module.register_forward_pre_hook(
-            lambda *_, name=name: marks.append(torch.profiler.record_function(name)) or marks[-1].__enter__() and None
-        )
+        module.register_forward_pre_hook(functools.partial(enter, name))
         module.register_forward_hook(lambda *_: marks.pop().__exit__(None, None, None))
     with torch.profiler.profile() as profiler:
         for _ in range(steps):
