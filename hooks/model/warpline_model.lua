@@ -65,7 +65,7 @@ end
 
 local function load_model()
    local model
-   if source:match('%.lua$') then
+   if source:lower():match('%.lua$') then
       local folder = source:match('^(.*/)') or './'
       package.path = folder .. '?.lua;' .. folder .. '../?.lua;' .. package.path
       model = dofile(source)
