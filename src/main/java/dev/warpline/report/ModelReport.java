@@ -62,7 +62,7 @@ public final class ModelReport {
 
     private ModelReport() {}
 
-    /** @param macs whether a multiply-add counts as one operation, and not as two */
+    /** Prints the layers and the totals. With {@code macs} a multiply-add counts as one operation, not two. */
     public static void print(Database database, boolean macs, Detail detail, Output.Format format, Terminal terminal) {
         if (format != Output.Format.TABLE) {
             Output output = format.open(columns(macs), terminal);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class ModelTotals {
     private ModelTotals() {}
 
-    /** @param models a query for the rows of the model itself */
+    /** {@code models} is a query for the rows of the model itself. */
     static void print(Database database, String models, boolean macs, Terminal terminal) {
         String unit = macs ? "MACs" : "operations";
         database.forEach(models + " LIMIT 1", row -> heading(row, terminal));
