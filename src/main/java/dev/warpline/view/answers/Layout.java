@@ -166,7 +166,8 @@ public record Layout(long length, List<Group> groups) {
             for (Map.Entry<Owner, List<Track>> thread : threads) {
                 List<Track> own = thread.getValue();
                 long id = thread.getKey().id;
-                String name = name("thread", process, id);
+                // The PyTorch profiler repeats the number in the name.
+String name = name("thread", process, id).replaceFirst("^thread \\d+ \\((.*)\\)$", "$1");
                 String number = id == Row.NULL ? "" : "thread " + id;
                 if (own.size() == 1 && own.getFirst().key().kind() == Kind.STATES && threads.size() > 1) {
                     others.add(line(own.getFirst(), (name + " " + number).strip()));

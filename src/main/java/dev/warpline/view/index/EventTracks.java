@@ -69,8 +69,8 @@ public final class EventTracks {
     private static final int MAX_LABEL = 160;
     /** A kernel is rare if it ran at most twice, or is at most one in this many. */
     private static final long RARE = 100_000;
-    /** A launch stands out if it took this many times its kernel's mean. */
-    private static final int SLOW = 10;
+    /** From here a launch stands out. The deviation spares a kernel that is often run on inputs of very different sizes. */
+    private static final String SLOW = "greatest(10 * time / n, time / n + 6 * deviation)";
 
     private static final int FEWEST_FOR_RARITY = 200;
 
@@ -129,7 +129,7 @@ public final class EventTracks {
     private void numberNames() {
         database.execute("CREATE OR REPLACE TABLE drawn_names AS SELECT *,"
                 + " (row_number() OVER (ORDER BY time DESC, name, style) - 1) AS number"
-                + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time FROM drawn GROUP BY ALL"
+                + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time, stddev_pop(end_ns - start_ns) AS deviation FROM drawn GROUP BY ALL"
                 + " ORDER BY time DESC, name, style LIMIT " + MAX_NAMES + ")");
         Map<String, String> kernels = DistinctNames.of(
                 source.kind != Kind.OPS
@@ -137,7 +137,7 @@ public final class EventTracks {
                         : database.list(
                                 "SELECT name FROM drawn_names WHERE style = 'kernel' AND name IS NOT NULL",
                                 row -> row.getString(1)));
-        database.forEach("SELECT name, style, n, time / n FROM drawn_names ORDER BY number", row -> {
+        database.forEach("SELECT name, style, n, " + SLOW + " FROM drawn_names ORDER BY number", row -> {
             String text = Objects.requireNonNullElse(row.getString(1), "[unnamed]");
             String style = Objects.requireNonNullElse(row.getString(2), "call");
             boolean isKernel = source.kind == Kind.OPS && style.equals("kernel");
@@ -148,7 +148,7 @@ public final class EventTracks {
                             text,
                             label(source.kind == Kind.OPS ? kernels.getOrDefault(text, operationLabel(text)) : text),
                             style),
-                    !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) (SLOW * row.getDouble(4))));
+                    !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) row.getDouble(4)));
         });
     }
 
