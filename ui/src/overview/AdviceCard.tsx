@@ -1,5 +1,5 @@
 import type { Advice } from "../answers";
-import { baseName, sentence } from "../format";
+import { baseName } from "../format";
 import { Card } from "../parts/Controls";
 import { Prose } from "../parts/States";
 import { link, toLine, toStretch } from "../route";
@@ -25,7 +25,7 @@ export function AdviceCard({ advice }: { advice: Advice[] }) {
                 <Prose text={fix} />
               </p>
               <p class="muted">
-                <Prose text={sentence(evidence)} /> <a href={toStretch(example)}>See it on the timeline</a>
+                <Prose text={evidence} /> <a href={toStretch(example)}>See it on the timeline</a>
               </p>
             </div>
             <span class="tag good">Saves {saving}</span>

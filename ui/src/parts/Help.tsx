@@ -16,7 +16,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["← → ↑ ↓", "Select a neighbour"],
     ["L", "Go to the launch, or back"],
     ["Enter", "Open its source line"],
-    ["N", "Next match; with Shift, the last"],
+    ["N", "Next match; with Shift, previous"],
     ["C", "Light the critical path"],
     ["Esc", "Select nothing"],
   ],

@@ -102,7 +102,7 @@ public record Layout(long length, List<Group> groups) {
             }
             byProcess.values().removeIf(List::isEmpty);
             Map<Boolean, List<Long>> working = byProcess.keySet().stream()
-                    .collect(Collectors.partitioningBy(process -> byProcess.get(process).stream()
+                    .collect(Collectors.partitioningBy(process -> byProcess.getOrDefault(process, List.of()).stream()
                             .anyMatch(track -> track.key().kind() == Kind.OPS)));
             for (boolean usesGpu : List.of(true, false)) {
                 for (long process : working.getOrDefault(usesGpu, List.of())) {
@@ -167,7 +167,7 @@ public record Layout(long length, List<Group> groups) {
                 List<Track> own = thread.getValue();
                 long id = thread.getKey().id;
                 // The PyTorch profiler repeats the number in the name.
-String name = name("thread", process, id).replaceFirst("^thread \\d+ \\((.*)\\)$", "$1");
+                String name = name("thread", process, id).replaceFirst("^thread \\d+ \\((.*)\\)$", "$1");
                 String number = id == Row.NULL ? "" : "thread " + id;
                 if (own.size() == 1 && own.getFirst().key().kind() == Kind.STATES && threads.size() > 1) {
                     others.add(line(own.getFirst(), (name + " " + number).strip()));

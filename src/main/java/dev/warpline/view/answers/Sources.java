@@ -161,7 +161,9 @@ public final class Sources {
         }
         // The trace keeps the start of a long line.
         boolean agrees = stored.lines.entrySet().stream()
-                .allMatch(line -> whole.getOrDefault(line.getKey(), "").strip().startsWith(line.getValue()));
+                .allMatch(line -> whole.getOrDefault(line.getKey(), "")
+                        .strip()
+                        .startsWith(line.getValue().strip()));
         return agrees
                 ? new Text(checkable ? Origin.DISK : Origin.UNCHECKED, whole)
                 : new Text(Origin.CHANGED, stored.lines);

@@ -6,11 +6,14 @@ import dev.warpline.store.TraceFolder;
 import dev.warpline.view.index.Index;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A trace and its index. Query engines start when they are first needed, which a first picture never waits for. */
 public final class ViewedTrace implements AutoCloseable {
+    private static final AtomicInteger ENGINES = new AtomicInteger();
+
     public final String name;
     public final TraceFolder folder;
     /** The index's folder, where answers that are costly to work out are kept too. */
@@ -57,6 +60,9 @@ public final class ViewedTrace implements AutoCloseable {
                 database = Database.open(folder);
                 database.execute("SET memory_limit = '" + memory + "'; SET enable_external_file_cache = false;"
                         + " SET parquet_metadata_cache = true");
+                // Engines that ran side by side would otherwise spill into one folder.
+                database.execute("SET temp_directory = current_setting('temp_directory') || '-"
+                        + ENGINES.incrementAndGet() + "'");
             }
             return work.apply(database);
         }

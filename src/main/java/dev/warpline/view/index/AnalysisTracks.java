@@ -14,7 +14,6 @@ import dev.warpline.analysis.graph.Operations;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
-import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -54,7 +53,7 @@ public final class AnalysisTracks {
 
     private static void addSteps(Graph graph, HostTime host, Steps steps, IndexWriter index) {
         Map<Integer, String> reasons = SlowSteps.explain(graph, host, steps);
-        TrackWriter track = index.track(new Key(Kind.STEPS, Row.NULL, Row.NULL, steps.origin));
+        TrackWriter track = index.track(new Track.Key(Kind.STEPS, Row.NULL, Row.NULL, steps.origin));
         for (int step = 0; step < steps.count; step++) {
             Steps.Kind kind = steps.kind(step);
             String label = step < MAX_NAMED_STEPS || kind != Steps.Kind.STEADY
@@ -78,7 +77,7 @@ public final class AnalysisTracks {
         database.scan("SELECT DISTINCT stack_id FROM stacks", row -> stacks[graph.sites.ofStack(row[0])] = row[0]);
         stacks[0] = Row.NULL;
         List<Chart> charts = graph.ops.gpus.stream()
-                .map(gpu -> new Chart(index.track(new Key(Kind.IDLE, gpu.process(), gpu.device(), ""))))
+                .map(gpu -> new Chart(index.track(new Track.Key(Kind.IDLE, gpu.process(), gpu.device(), ""))))
                 .toList();
         Map<Long, List<Chart.Level>> names = new HashMap<>();
         Idle.ofEachDevice(graph, host, (gpu, start, end, cause, site) -> {
@@ -101,14 +100,14 @@ public final class AnalysisTracks {
     }
 
     private static void addCriticalPath(Graph graph, IndexWriter index) {
-        Map<Object, Key> keys = new HashMap<>();
+        Map<Object, Track.Key> keys = new HashMap<>();
         // The path comes last first.
-        Map<Key, Deque<Span>> stretches = new LinkedHashMap<>();
+        Map<Track.Key, Deque<Span>> stretches = new LinkedHashMap<>();
         CriticalPath.walk(graph, (start, end, part, row) -> {
             if (row < 0 || end <= start) {
                 return;
             }
-            Key key = part.namesOperation()
+            Track.Key key = part.namesOperation()
                     ? keys.computeIfAbsent(graph.ops.stream(row), _ -> keyOf(graph.ops.stream(row)))
                     : keys.computeIfAbsent(graph.calls.caller(row), _ -> keyOf(graph.calls.caller(row)));
             Deque<Span> own = stretches.computeIfAbsent(key, _ -> new ArrayDeque<>());
@@ -123,12 +122,12 @@ public final class AnalysisTracks {
                 own.forEach(span -> index.track(key).addTo(0, span.start(), span.end(), name, 0, Row.NULL)));
     }
 
-    private static Key keyOf(Operations.Stream stream) {
+    private static Track.Key keyOf(Operations.Stream stream) {
         String part = stream.stream() == Row.NULL ? "" : String.valueOf(stream.stream());
-        return new Key(Kind.OPS, stream.process(), stream.device(), part).onCriticalPath();
+        return new Track.Key(Kind.OPS, stream.process(), stream.device(), part).onCriticalPath();
     }
 
-    private static Key keyOf(Calls.Caller caller) {
-        return new Key(Kind.CALLS, caller.process(), caller.thread(), "").onCriticalPath();
+    private static Track.Key keyOf(Calls.Caller caller) {
+        return new Track.Key(Kind.CALLS, caller.process(), caller.thread(), "").onCriticalPath();
     }
 }

@@ -2,7 +2,6 @@ package dev.warpline.view.index;
 
 import dev.warpline.report.Unit;
 import dev.warpline.store.Database;
-import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -48,9 +47,10 @@ public final class CounterTracks {
 
     public static void add(Database database, IndexWriter index) {
         Map<String, Integer> names = new HashMap<>();
-        Map<Key, Reading> last = new HashMap<>();
+        Map<Track.Key, Reading> last = new HashMap<>();
         database.forEach(READINGS, row -> {
-            Key key = new Key(Kind.COUNTER, Database.longOrNull(row, 1), Database.longOrNull(row, 2), row.getString(3));
+            Track.Key key = new Track.Key(
+                    Kind.COUNTER, Database.longOrNull(row, 1), Database.longOrNull(row, 2), row.getString(3));
             long time = row.getLong(4);
             long duration = row.getLong(6);
             // Page faults are events, not levels.
@@ -63,7 +63,8 @@ public final class CounterTracks {
         last.forEach((key, reading) -> write(index, names, key, reading, index.span.end()));
     }
 
-    private static void write(IndexWriter index, Map<String, Integer> names, Key key, Reading reading, long next) {
+    private static void write(
+            IndexWriter index, Map<String, Integer> names, Track.Key key, Reading reading, long next) {
         long end = reading.time + Math.min(reading.longest, next - reading.time);
         int name = names.computeIfAbsent(key.part(), part -> index.name(Kind.COUNTER, part, title(part), "counter"));
         index.track(key).addTo(0, reading.time, end, name, 0, Cell.idOfReading(reading.value));

@@ -6,7 +6,6 @@ import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Progress;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
-import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -40,8 +39,8 @@ public final class EventTracks {
                     Database.longOrNull(row, firstColumn + 4));
         }
 
-        private Key key(ResultSet row, int firstColumn) throws SQLException {
-            return new Key(
+        private Track.Key key(ResultSet row, int firstColumn) throws SQLException {
+            return new Track.Key(
                     kind,
                     Database.longOrNull(row, firstColumn),
                     Database.longOrNull(row, firstColumn + 1),
@@ -79,7 +78,7 @@ public final class EventTracks {
     private final Source source;
     private final List<Known> names = new ArrayList<>();
     private final List<Target> targets = new ArrayList<>();
-    private final Map<Key, Activity> activities = new HashMap<>();
+    private final Map<Track.Key, Activity> activities = new HashMap<>();
     private final int otherName;
     private long total;
     private long done;
@@ -167,10 +166,11 @@ public final class EventTracks {
                 + " (row_number() OVER (ORDER BY process, owner, part) - 1) AS number"
                 + " FROM (SELECT DISTINCT process, owner, part FROM drawn)");
         database.forEach("SELECT process, owner, part FROM drawn_tracks ORDER BY number", row -> {
-            Key key = source.key(row, 1);
+            Track.Key key = source.key(row, 1);
             targets.add(new Target(
                     index.track(key),
-                    activities.computeIfAbsent(new Key(Kind.ACTIVITY, key.process(), key.owner(), ""), Activity::new)));
+                    activities.computeIfAbsent(
+                            new Track.Key(Kind.ACTIVITY, key.process(), key.owner(), ""), Activity::new)));
         });
     }
 
@@ -194,7 +194,7 @@ public final class EventTracks {
         private long from = Row.NULL;
         private long until = Row.NULL;
 
-        Activity(Key key) {
+        Activity(Track.Key key) {
             track = index.track(key);
         }
 

@@ -81,8 +81,9 @@ public final class LaneReader {
             if (cell.start > to) {
                 return false;
             }
+            boolean isWhole = depth == 0 || cell.end - cell.start <= widest;
             boolean goOn = cell.end < from
-                    || (depth == 0 || cell.end - cell.start <= widest
+                    || (isWhole
                             ? visitor.test(cell)
                             : walk(depth - 1, cell.firstChild, cell.children, from, to, widest, visitor));
             if (!goOn) {

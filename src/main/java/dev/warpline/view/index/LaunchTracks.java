@@ -2,7 +2,6 @@ package dev.warpline.view.index;
 
 import dev.warpline.store.Database;
 import dev.warpline.view.index.Chart.Level;
-import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -113,16 +112,16 @@ public final class LaunchTracks {
                 + " sum(end_ns - start_ns) >= " + LEAST_SHARE
                 + " * sum(sum(end_ns - start_ns)) OVER (PARTITION BY process, device))");
         database.forEach("SELECT process, device, stream FROM launch_streams ORDER BY number", row -> {
-            Key key = new Key(Kind.LAUNCHERS, row.getLong(1), row.getLong(2), row.getString(3));
+            Track.Key key = new Track.Key(Kind.LAUNCHERS, row.getLong(1), row.getLong(2), row.getString(3));
             streams.add(new Stream(
                     chart(key, CODE),
                     MARKS.stream().map(source -> chart(key, source)).toList()));
         });
     }
 
-    private Chart chart(Key stream, String source) {
-        return new Chart(
-                index.track(new Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
+    private Chart chart(Track.Key stream, String source) {
+        return new Chart(index.track(
+                new Track.Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
     }
 
     /**

@@ -2,7 +2,6 @@ package dev.warpline.view.index;
 
 import dev.warpline.store.Database;
 import dev.warpline.view.index.Chart.Level;
-import dev.warpline.view.index.Track.Key;
 import dev.warpline.view.index.Track.Kind;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +41,7 @@ public final class SampleTracks {
                                         new Level(index.name(Kind.FRAMES, frame.title(), frame.title(), "frame"), 0))
                                 .toList()));
         Map<String, Integer> states = new HashMap<>();
-        Map<Key, Chart> charts = new HashMap<>();
+        Map<Track.Key, Chart> charts = new HashMap<>();
         database.forEach(
                 "SELECT process, thread, time_ns, coalesce(weight_ns, " + USUAL_WEIGHT_NS + "), stack_id, state"
                         + " FROM samples WHERE time_ns IS NOT NULL ORDER BY time_ns",
@@ -54,7 +53,8 @@ public final class SampleTracks {
                             Objects.requireNonNullElse(row.getString(6), "running"),
                             word -> index.name(Kind.STATES, describe(word), describe(word), "state:" + word));
                     for (Kind kind : List.of(Kind.STATES, Kind.FRAMES)) {
-                        Key key = new Key(kind, Database.longOrNull(row, 1), Database.longOrNull(row, 2), "");
+                        Track.Key key =
+                                new Track.Key(kind, Database.longOrNull(row, 1), Database.longOrNull(row, 2), "");
                         Chart chart = charts.computeIfAbsent(key, _ -> new Chart(index.track(key)));
                         boolean follows = end - weight - weight / 2 <= chart.until();
                         // A state is kept apart for each stack, so that selecting one shows what was sampled there.
