@@ -4,7 +4,7 @@
 need_test_tools() {
     need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck lua-check \
         pocl-opencl-icd ocl-icd-opencl-dev python3-pyopencl python3-ipython clpeak clblast-tests \
-        luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev openmpi-bin libopenmpi-dev
+        luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev openmpi-bin libopenmpi-dev python3-mpi4py
     need_packages groff-base zsh fish
     need_environment python-3.8 python=3.8
     need_environment python-3.15 python=3.15

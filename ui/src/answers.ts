@@ -6,6 +6,7 @@ export type Value = string | number | boolean | null;
 
 export interface Contents {
   traces: string[];
+  hasRanks: boolean;
   reports: { name: string; question: string }[];
 }
 

@@ -6,6 +6,7 @@ import { FlamePage } from "./flame/FlamePage";
 import { LayersPage } from "./layers/LayersPage";
 import { OverviewPage } from "./overview/OverviewPage";
 import type { IconName } from "./parts/Icon";
+import { RanksPage } from "./ranks/RanksPage";
 import { ReportsPage } from "./reports/ReportsPage";
 import type { Route } from "./route";
 import { SourcePage } from "./source/SourcePage";
@@ -39,4 +40,5 @@ export const PAGES: Page[] = [
   { name: "source", title: "Source", icon: "source", component: SourcePage },
   { name: "layers", title: "Layers", icon: "layers", component: LayersPage },
   { name: "reports", title: "Reports", icon: "reports", component: ReportsPage },
+  { name: "ranks", title: "Ranks", icon: "ranks", component: RanksPage, shown: ({ hasRanks }) => hasRanks },
 ];

@@ -4,6 +4,7 @@ import { testComparison } from "./comparison";
 import { testHostileNames } from "./hostile";
 import { testLayers } from "./layers";
 import { testPages } from "./pages";
+import { testRanks } from "./ranks";
 import { testTimeline } from "./timeline";
 import { bench } from "./traces";
 
@@ -11,5 +12,6 @@ testPages();
 testTimeline();
 testComparison();
 testLayers();
+testRanks();
 testHostileNames();
 after(() => bench.close());

@@ -25,10 +25,11 @@ int main(int count, char **arguments) {
         spin_launch(strcmp(fault, "kernel") == 0 ? 100 * KERNEL_STEPS : KERNEL_STEPS); // LAUNCH
         spin_wait();
         if (strcmp(fault, "late") == 0) {
-            spin_compute(0.3); // LATE
+            spin_compute(0.5); // LATE
         }
         if (step == FAULTY_STEP && strcmp(fault, "die") == 0) {
-            sleep(1);
+            // Long enough for the others to be waiting, even on a busy machine.
+            sleep(3);
             raise(SIGKILL);
         }
         if (step == FAULTY_STEP && strcmp(fault, "hang") == 0) {

@@ -1,5 +1,8 @@
 package dev.warpline.view;
 
+import dev.warpline.view.answers.RankSteps;
+import java.util.stream.IntStream;
+import java.util.Arrays;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Folders;
 import dev.warpline.trace.Problem;
@@ -37,6 +40,8 @@ public final class Api {
             Map.entry("overview", (trace, _) -> Overview.of(trace)),
             Map.entry("usage", (trace, _) -> Usage.of(trace.index)),
             Map.entry("steps", (trace, _) -> StepTimes.of(trace.index)),
+            Map.entry("job", (trace, _) -> RankSteps.isJob(trace)),
+            Map.entry("ranks", (trace, _) -> RankSteps.of(trace)),
             Map.entry("flame", Flame::of),
             Map.entry("lines", (trace, _) -> Sources.costs(trace)),
             Map.entry("report", ReportRows::of),
@@ -56,7 +61,7 @@ public final class Api {
     final List<ViewedTrace> traces;
 
     /** What there is to look at. */
-    public record Contents(List<String> traces, List<Listed> reports) {}
+    public record Contents(List<String> traces, List<Listed> reports, boolean hasRanks) {}
 
     /** A report. */
     public record Listed(String name, String question) {}
@@ -82,7 +87,7 @@ public final class Api {
 
     /** Works out what the first screen needs. */
     void prepare() {
-        for (String name : List.of("layout", "usage", "steps", "overview")) {
+        for (String name : List.of("job", "layout", "usage", "steps", "overview")) {
             answer(Question.of(name, "trace", 0));
         }
     }
@@ -94,7 +99,9 @@ public final class Api {
                     traces.stream().map(trace -> trace.name).toList(),
                     Reports.ALL.stream()
                             .map(report -> new Listed(report.name(), report.question()))
-                            .toList()));
+                            .toList(),
+                    IntStream.range(0, traces.size())
+                            .anyMatch(trace -> Arrays.equals(answer(Question.of("job", "trace", trace)), Json.of(true)))));
         }
         if (traces.size() == 2 && Set.of("changes", "flames").contains(question.name())) {
             return Json.of(question.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, question));

@@ -75,7 +75,7 @@ public final class SavedPage {
 
     private void keepPages(int number) {
         ViewedTrace trace = api.traces.get(number);
-        for (String name : List.of("layout", "usage", "steps", "overview", "lines")) {
+        for (String name : List.of("layout", "usage", "steps", "overview", "lines", "ranks")) {
             keep(Question.of(name, "trace", number));
         }
         for (Flame.Measure measure : Flame.Measure.values()) {

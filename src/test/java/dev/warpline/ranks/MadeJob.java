@@ -16,7 +16,7 @@ import java.util.Arrays;
 
 /**
  * Writes the trace of a data-parallel job whose faults are known. In each step every rank runs its kernels and then one
- * all-reduce. The tests, the Spark module's test and bench/ranks share it.
+ * all-reduce. The Spark module's test uses it too.
  */
 public final class MadeJob {
     public static final int NONE = -1;
@@ -43,17 +43,6 @@ public final class MadeJob {
     public double drift;
     /** The last host's trace lacks this many steps at the start. */
     public int unrecordedSteps;
-
-    /** RANKS STEPS KERNELS STRAGGLER TRACE */
-    public static void main(String[] arguments) throws IOException {
-        MadeJob job = new MadeJob();
-        job.ranks = Integer.parseInt(arguments[0]);
-        job.steps = Integer.parseInt(arguments[1]);
-        job.kernels = Integer.parseInt(arguments[2]);
-        job.straggler = Integer.parseInt(arguments[3]);
-        job.offsetNs = 50_000_000;
-        job.write(Path.of(arguments[4]));
-    }
 
     public Path write(Path path) throws IOException {
         TraceFolder trace = TraceFolder.create(path);

@@ -67,22 +67,34 @@ record ClockFit(long offsetNs, long atNs, double drift, long errorNs, int matche
             return fit(inOrder);
         }
         long tolerance = toleranceOf(shared);
-        long byOrder = median(inOrder.stream().limit(TRIED_OTHER).mapToLong(Pair::differenceNs));
-        long best = byOrder;
-        // A loop repeats itself, so a wrong turn of it fits nearly as well. Order is given up only for a clear gain.
-        double toBeat = 1.2 * score(shared, byOrder, tolerance) + 1;
+        long best = 0;
+        double bestScore = 0;
         for (long offset : candidates(shared)) {
             double score = score(shared, offset, tolerance);
-            if (score > toBeat) {
+            if (score > bestScore) {
                 best = offset;
-                toBeat = score;
+                bestScore = score;
             }
         }
+        ClockFit byOrder = fit(inOrder);
         ClockFit byTime = fit(inTime(shared, best, tolerance));
-        ClockFit ordered = best == byOrder ? fit(inOrder) : null;
-        return byTime == null || (ordered != null && ordered.errorNs <= 2 * byTime.errorNs + tolerance)
-                ? ordered
-                : byTime;
+        if (byOrder == null || byTime == null) {
+            return byOrder;
+        }
+        // A loop repeats itself, so a wrong turn of it may fit well by chance. Order is given up only for a clear gain.
+        boolean isClear = isPossible(shared, byOrder, tolerance)
+                ? byTime.matched >= LEAST_FOR_DRIFT && 4 * byTime.errorNs < byOrder.errorNs
+                : byTime.matched >= 3 && 2 * byTime.errorNs < byOrder.errorNs;
+        return isClear ? byTime : byOrder;
+    }
+
+    /** Whether both sides have as many collectives, and those of one number would all have run at one time. */
+    private static boolean isPossible(List<Shared> shared, ClockFit fit, long tolerance) {
+        return shared.stream()
+                .allMatch(one -> one.own.ends.length == one.other.ends.length
+                        && IntStream.range(0, one.common())
+                                .allMatch(i -> fit.apply(one.own.starts[i]) <= one.other.ends[i] + tolerance
+                                        && one.other.starts[i] <= fit.apply(one.own.ends[i]) + tolerance));
     }
 
     private static long toleranceOf(List<Shared> shared) {
@@ -109,14 +121,14 @@ record ClockFit(long offsetNs, long atNs, double drift, long errorNs, int matche
                 .flatMap(end -> Arrays.stream(one.other.ends).limit(other).map(theirs -> theirs - end));
     }
 
-    /** About how many ends meet under this offset. */
+    /** Grows with each pair of ends that meet under this offset, and more where they meet closely. */
     private static double score(List<Shared> shared, long offset, long tolerance) {
         double score = 0;
         for (Shared one : shared) {
             for (int i = 0; i < Math.min(one.own.ends.length, JUDGED); i++) {
                 long end = one.own.ends[i] + offset;
                 double distance = (double) (one.other.ends[one.other.nearest(end)] - end) / (double) tolerance;
-                score += 1 / (1 + distance * distance);
+                score += 1 / (1 + distance * distance) + 1 / (1 + 25 * distance * distance);
             }
         }
         return score;

@@ -63,6 +63,9 @@ public record Layout(long length, List<Group> groups) {
         /** By what it is, its process and its number. */
         private final Map<List<Object>, String> names = new HashMap<>();
 
+        /** In a large job, only the first ranks start out open. */
+        private static final int MOST_OPEN = 32;
+
         private final List<Long> processes = new ArrayList<>();
 
         Maker(Index index, Database database) {
@@ -127,7 +130,7 @@ public record Layout(long length, List<Group> groups) {
                         "process",
                         title.isEmpty() ? "Process" : title,
                         name("command", process, 0),
-                        isHelper,
+                        isHelper || (processes.size() > MOST_OPEN && groups.size() > MOST_OPEN),
                         null,
                         List.of()));
             }

@@ -1,0 +1,122 @@
+package dev.warpline.ranks;
+
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeAll;
+import java.util.List;
+import dev.warpline.testing.Outcome;
+import java.nio.file.Path;
+import dev.warpline.trace.Progress;
+import dev.warpline.testing.Recorded;
+import dev.warpline.capture.Recovery;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Spin;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.warpline.testing.Tools;
+import dev.warpline.store.TraceFolder;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Four real ranks of Open MPI, each with a kernel on PoCL. */
+class MpiTest {
+    private static final String SOURCE = Tools.workload("ranks/steps.c");
+    private static final List<Object> MPIRUN =
+            List.of("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "-n", 4);
+
+    @TempDir
+    static Path folder;
+
+    private static Sandbox sandbox;
+
+    @BeforeAll
+    static void build() {
+        sandbox = new Sandbox(folder).with("POCL_MAX_PTHREAD_COUNT", 1);
+        Spin.library(sandbox, false);
+        sandbox.run("mpicc", "-O2", "-g", SOURCE, "-L.", "-lspin", "-Wl,-rpath,$ORIGIN", "-o", "steps")
+                .succeeded();
+    }
+
+    @Test
+    void aRecorderOnEachRankGivesOneTraceThatNamesTheSlowLine() {
+        Outcome outcome =
+                sandbox.run(mpirun(Tools.WARPLINE, "-o", "late.warpline", "./steps", "late", 2)).succeeded();
+        Recorded job = Recorded.at(folder.resolve("late.warpline"));
+
+        assertThat(outcome.out()).isEqualTo("sum 6\n");
+        assertThat(job.texts("SELECT rank || ' ' || count(o.end_ns) FROM gpu_ops o JOIN processes USING (process)"
+                        + " WHERE kind = 'kernel' GROUP BY rank ORDER BY rank"))
+                .containsExactly("0 9", "1 9", "2 9", "3 9");
+        assertThat(job.report("ranks"))
+                .extracting(row -> row.text("verdict"))
+                .containsExactly("", "", "straggler", "");
+        assertThat(job.report("collectives").stream().skip(1))
+                .extracting(row -> row.text("operation") + " " + row.text("bytes") + " " + row.text("state"))
+                .hasSize(8)
+                .containsOnly("all_reduce 8192 matched");
+        assertThat(job.report("advice"))
+                .filteredOn(row -> row.text("kind").equals("straggler"))
+                .extracting(row -> row.text("finding"))
+                .containsExactly(
+                        "steps.c:" + Spin.markedLine(SOURCE, "LATE") + " makes rank 2 hold up the other ranks.");
+    }
+
+    @Test
+    void aKilledRankSpoilsNothing() {
+        assertThat(sandbox.run(mpirun(Tools.WARPLINE, "-o", "each.warpline", "./steps", "die", 1))
+                        .status())
+                .isNotZero();
+        // mpirun does not wait for the recorders.
+        TraceFolder trace = TraceFolder.open(folder.resolve("each.warpline"));
+        Sandbox.await(() -> Recovery.finish(trace, Progress.NONE).isEmpty(), "the recorders");
+        assertRankOneIsMissing(trace.path());
+    }
+
+    @Test
+    void oneRecorderAroundMpirunSeesTheSame() {
+        Object[] command = Stream.concat(
+                        Stream.of("-o", "around.warpline"), Arrays.stream(mpirun("./steps", "die", 1)))
+                .toArray();
+        Outcome outcome = sandbox.warpline(command).endedWith(137);
+        assertThat(outcome.err()).contains("Rank 1 never entered");
+        assertRankOneIsMissing(folder.resolve("around.warpline"));
+    }
+
+    /** Python loads MPI privately, and these calls leave some of their arguments unset. */
+    @Test
+    void callsOfAPrivateLibraryPassUnchanged() {
+        Path script = sandbox.write("split.py", """
+                from array import array
+                from mpi4py import MPI
+                world = MPI.COMM_WORLD
+                half = world.Split(world.rank % 2)
+                sums, every = array("i", [world.rank]), array("i", [world.rank] * 4)
+                half.Allreduce(MPI.IN_PLACE, sums)
+                world.Allgather(MPI.IN_PLACE, every)
+                world.Gather(MPI.IN_PLACE if world.rank == 0 else sums, every if world.rank == 0 else None)
+                if world.rank == 0:
+                    print(list(every))
+                """);
+        Recorded job = sandbox.record(mpirun(Tools.PYTHON, script));
+
+        assertThat(job.outcome().out()).isEqualTo("[2, 4, 2, 4]\n");
+        assertThat(job.report("collectives"))
+                .extracting(row -> row.text("operation") + " " + row.text("communicator") + " " + row.text("bytes"))
+                .containsExactlyInAnyOrder(
+                        "all_reduce 0,2 4", "all_reduce 1,3 4", "all_gather 0-3 16", "gather 0-3 16");
+    }
+
+    private static void assertRankOneIsMissing(Path trace) {
+        Recorded job = Recorded.at(trace);
+        assertThat(job.number("SELECT count(*) FROM gpu_ops JOIN processes USING (process) WHERE rank = 1"))
+                .isEqualTo(7);
+        assertThat(job.report("ranks"))
+                .extracting(row -> row.text("verdict").equals("missing"))
+                .containsExactly(false, true, false, false);
+        assertThat(Outcome.of("report", "collectives", trace).succeeded().err())
+                .contains("Rank 1 never entered all_reduce #7 of communicator 0-3 (steps.c:"
+                        + Spin.markedLine(SOURCE, "SUM") + "), where ranks 0, 2-3 waited. Rank 1 was last seen at");
+    }
+
+    private static Object[] mpirun(Object... command) {
+        return Stream.concat(MPIRUN.stream(), Arrays.stream(command)).toArray();
+    }
+}
