@@ -70,7 +70,9 @@ export function HeatMap({ steps, values, onOpen }: Props) {
   function cellAt(event: MouseEvent): Cell | undefined {
     const { x, y, width } = pointOf(event);
     const column = Math.floor(((x - LABELS) / (width - LABELS)) * columns);
-    return column >= 0 && column < columns && y >= 0 && y < bands * band ? cellOf(Math.floor(y / band), column) : undefined;
+    return column >= 0 && column < columns && y >= 0 && y < bands * band
+      ? cellOf(Math.floor(y / band), column)
+      : undefined;
   }
   function moved(event: MouseEvent): void {
     const cell = cellAt(event);

@@ -18,7 +18,9 @@ async function open(trace: number, steps: RankSteps, { row, column }: Cell): Pro
     if (inRank) pins.push(...group.tracks.map((track) => track.firstLane));
   }
   const stretch = { start: steps.starts[column] ?? 0, end: steps.starts[column + 1] ?? 0 };
-  location.assign(link("timeline", { view: stretchText(around(stretch, 0.1)), pin: pins.slice(0, MOST_PINNED).join() }));
+  location.assign(
+    link("timeline", { view: stretchText(around(stretch, 0.1)), pin: pins.slice(0, MOST_PINNED).join() }),
+  );
 }
 
 function Job({ route, steps }: { route: Route; steps: RankSteps }) {
@@ -48,7 +50,10 @@ function Job({ route, steps }: { route: Route; steps: RankSteps }) {
               <HeatMap steps={steps} values={measure.values} onOpen={(cell) => open(route.trace, steps, cell)} />
             </>
           ) : (
-            <Empty title="This trace has no steps and no collectives." hint="Put a range named `step` around each step." />
+            <Empty
+              title="This trace has no steps and no collectives."
+              hint="Put a range named `step` around each step."
+            />
           )}
         </Card>
       </div>

@@ -1,8 +1,5 @@
 package dev.warpline.view;
 
-import dev.warpline.view.answers.RankSteps;
-import java.util.stream.IntStream;
-import java.util.Arrays;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Folders;
 import dev.warpline.trace.Problem;
@@ -14,6 +11,7 @@ import dev.warpline.view.answers.Layout;
 import dev.warpline.view.answers.Overview;
 import dev.warpline.view.answers.Pictures;
 import dev.warpline.view.answers.Question;
+import dev.warpline.view.answers.RankSteps;
 import dev.warpline.view.answers.ReportRows;
 import dev.warpline.view.answers.Search;
 import dev.warpline.view.answers.Selection;
@@ -25,12 +23,14 @@ import dev.warpline.view.answers.ViewedTrace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** Answers the page's questions, for the server and for a saved file alike. A new question is one line here. */
 public final class Api {
@@ -101,7 +101,8 @@ public final class Api {
                             .map(report -> new Listed(report.name(), report.question()))
                             .toList(),
                     IntStream.range(0, traces.size())
-                            .anyMatch(trace -> Arrays.equals(answer(Question.of("job", "trace", trace)), Json.of(true)))));
+                            .anyMatch(trace ->
+                                    Arrays.equals(answer(Question.of("job", "trace", trace)), Json.of(true)))));
         }
         if (traces.size() == 2 && Set.of("changes", "flames").contains(question.name())) {
             return Json.of(question.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, question));

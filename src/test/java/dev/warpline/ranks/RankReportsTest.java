@@ -1,23 +1,23 @@
 package dev.warpline.ranks;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import dev.warpline.testing.Outcome;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.warpline.testing.Recorded;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpline.testing.Outcome;
+import dev.warpline.testing.Recorded;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The reports, on jobs whose answers are known. */
 class RankReportsTest {
@@ -71,8 +71,9 @@ class RankReportsTest {
         job.offsetNs = 50_000_000;
         Recorded trace = made();
 
-        List<String> states =
-                trace.report("collectives").stream().map(row -> row.text("state")).toList();
+        List<String> states = trace.report("collectives").stream()
+                .map(row -> row.text("state"))
+                .toList();
         assertThat(states.subList(0, 3)).containsOnly("unmatched");
         assertThat(states.subList(3, 30)).containsOnly("matched");
         assertThat(trace.number("SELECT min(offset_ns) FROM clocks")).isCloseTo(-50_000_000, within(20_000L));
@@ -93,7 +94,8 @@ class RankReportsTest {
         Path trace = made().trace();
         Path copy = folder.resolve("copy.warpline");
         Outcome.of("convert", trace, copy).succeeded();
-        assertThat(Recorded.at(copy).report("collectives")).isEqualTo(Recorded.at(trace).report("collectives"));
+        assertThat(Recorded.at(copy).report("collectives"))
+                .isEqualTo(Recorded.at(trace).report("collectives"));
     }
 
     @Test
@@ -113,7 +115,8 @@ class RankReportsTest {
             GLOO.resolve("rank-1.json.gz")
         };
         assertThat(Outcome.of(merge).succeeded().err()).contains("3 ranks");
-        assertThat(Recorded.at(merged).report("ranks")).isEqualTo(Recorded.at(GLOO).report("ranks"));
+        assertThat(Recorded.at(merged).report("ranks"))
+                .isEqualTo(Recorded.at(GLOO).report("ranks"));
         assertThat(Recorded.at(merged).number("SELECT count(*) - count(DISTINCT range_id) FROM ranges"))
                 .isZero();
         assertThat(Outcome.of(merge).endedWith(1).err()).contains("exists already");
@@ -130,7 +133,8 @@ class RankReportsTest {
                     {"traceEvents": [{"ph": "X", "cat": "kernel", "name": "ncclDevKernel_Generic", "pid": 0, "tid": 7,
                       "ts": %d, "dur": %d, "args": {"device": 0, "stream": 7, "correlation": 5, "dtype": "BFloat16",
                       "Collective name": "_allgather_base", "In msg nelems": 500, "Out msg nelems": 1000,
-                      "Group size": 2, "Process Group Name": "3"}}]}""".formatted(1000 + 600 * rank, 1000 - 600 * rank));
+                      "Group size": 2, "Process Group Name": "3"}}]}""".formatted(
+                            1000 + 600 * rank, 1000 - 600 * rank));
         }
         assertThat(Recorded.at(folder).report("collectives").getFirst().cells())
                 .containsAllEntriesOf(Map.of(
@@ -172,8 +176,9 @@ class RankReportsTest {
                             .replaceAll(time -> time.group(1) + (Long.parseLong(time.group(2)) + 50_000)));
         }
         String query = "SELECT offset_ns, error_ns FROM clocks JOIN processes USING (process) WHERE rank = 1";
-        Recorded.Row clock = Recorded.rows(
-                        Outcome.of("sql", folder, query, "--format=json").succeeded().out())
+        Recorded.Row clock = Recorded.rows(Outcome.of("sql", folder, query, "--format=json")
+                        .succeeded()
+                        .out())
                 .getFirst();
         assertThat(clock.number("offset_ns")).isCloseTo(-50e6, within(100e3));
         assertThat(clock.number("error_ns")).isLessThan(100e3);
@@ -181,11 +186,17 @@ class RankReportsTest {
 
     @Test
     void sparksOptionsAreChecked() {
-        assertThat(Outcome.of("report", "lines", GLOO, "--engine=spark").endedWith(2).err())
+        assertThat(Outcome.of("report", "lines", GLOO, "--engine=spark")
+                        .endedWith(2)
+                        .err())
                 .contains("kernels, ranks, collectives");
-        assertThat(Outcome.of("report", "ranks", GLOO, "--engine=spark", "--from=1s").endedWith(2).err())
+        assertThat(Outcome.of("report", "ranks", GLOO, "--engine=spark", "--from=1s")
+                        .endedWith(2)
+                        .err())
                 .contains("--from does not work on Spark");
-        assertThat(Outcome.of("sql", GLOO, "SELECT 1", "--master=local").endedWith(2).err())
+        assertThat(Outcome.of("sql", GLOO, "SELECT 1", "--master=local")
+                        .endedWith(2)
+                        .err())
                 .contains("Add --engine spark");
     }
 }

@@ -1,18 +1,19 @@
 package dev.warpline.record;
 
-import java.util.Arrays;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.warpline.testing.Tools;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** How ranks come to share a trace. The launchers are stood in for by their variables. */
 class JobTest {
@@ -57,7 +58,10 @@ class JobTest {
     private static List<Integer> both(Sandbox sandbox, String... words) {
         Object[] command = Stream.concat(Stream.of(Tools.WARPLINE, "-q", "-o", "run.warpline"), Arrays.stream(words))
                 .toArray();
-        return List.of(sandbox.with("RANK", 0).start(command), sandbox.with("RANK", 1).start(command)).stream()
+        return List.of(
+                        sandbox.with("RANK", 0).start(command),
+                        sandbox.with("RANK", 1).start(command))
+                .stream()
                 .map(rank -> rank.finish().status())
                 .toList();
     }

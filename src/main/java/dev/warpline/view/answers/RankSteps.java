@@ -1,16 +1,16 @@
 package dev.warpline.view.answers;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.warpline.store.Database;
-import java.util.List;
-import java.util.Objects;
+import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.ranks.Rank;
 import dev.warpline.analysis.ranks.Rounds;
-import dev.warpline.trace.Row;
-import dev.warpline.analysis.Scope;
-import java.util.stream.Stream;
 import dev.warpline.analysis.ranks.Verdicts;
+import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The ranks of a job by its steps. Each measure has a value for every rank and column, a rank's row after another's.
@@ -79,7 +79,8 @@ public record RankSteps(
                 .toList();
         String column = "step // " + perColumn;
         database.each(
-                "SELECT rank, " + column + ", sum(late), sum(waiting), sum(length) FROM rank_steps GROUP BY ALL", row -> {
+                "SELECT rank, " + column + ", sum(late), sum(waiting), sum(length) FROM rank_steps GROUP BY ALL",
+                row -> {
                     int cell = Collections.binarySearch(numbers, row.number(0)) * columns + (int) row.number(1);
                     for (int i = 0; i < measures.size(); i++) {
                         if (row.number(2 + i) != Row.NULL) {

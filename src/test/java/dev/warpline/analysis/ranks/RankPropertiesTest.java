@@ -1,27 +1,27 @@
 package dev.warpline.analysis.ranks;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.warpline.store.Database;
-import net.jqwik.api.ForAll;
-import dev.warpline.trace.GpuOp;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.warpline.store.TraceFolder;
-import dev.warpline.store.TraceWriter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.warpline.analysis.ranks.ClockFit.Series;
 import dev.warpline.analysis.ranks.ClockFit.Shared;
+import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
+import dev.warpline.store.TraceWriter;
+import dev.warpline.trace.GpuOp;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RankPropertiesTest {
     @Property(tries = 60, seed = "7")
@@ -72,7 +72,8 @@ class RankPropertiesTest {
                     writer.add(op);
                     IntStream.range((int) op.startNs, (int) op.endNs).forEach(time -> busy[time] |= 1 << kind);
                 }
-                int[] used = IntStream.range(0, 100).filter(time -> busy[time] != 0).toArray();
+                int[] used =
+                        IntStream.range(0, 100).filter(time -> busy[time] != 0).toArray();
                 long span = used[used.length - 1] + 1L - used[0];
                 expected.put(
                         rank,
