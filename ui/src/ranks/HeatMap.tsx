@@ -76,7 +76,10 @@ export function HeatMap({ steps, values, onOpen }: Props) {
   }
   function moved(event: MouseEvent): void {
     const cell = cellAt(event);
-    if (!cell) return hideTip();
+    if (!cell) {
+      hideTip();
+      return;
+    }
     const first = cell.column * perColumn + 1;
     const when = perColumn > 1 ? `${steps.unit}s ${first} to ${first + perColumn - 1}` : `${steps.unit} ${first}`;
     showTip(event, [

@@ -83,12 +83,15 @@ public final class Clocks {
         if (!names.contains("process") || names.stream().noneMatch(TIMES::contains)) {
             return rows;
         }
-        String shifted =
-                "r.%1$s + coalesce(k.offset_ns + CAST(floor((r.%1$s - k.at_ns) * k.drift) AS BIGINT), 0)" + " AS %1$s";
         return names.stream()
-                .map(name -> TIMES.contains(name) ? shifted.formatted(name) : "r." + name)
+                .map(name -> TIMES.contains(name) ? shifted(name) : "r." + name)
                 .collect(Collectors.joining(
                         ", ", "(SELECT ", " FROM " + rows + " r LEFT JOIN " + clocks + " k ON r.process = k.process)"));
+    }
+
+    private static String shifted(String time) {
+        return "r.%1$s + coalesce(k.offset_ns + CAST(floor((r.%1$s - k.at_ns) * k.drift) AS BIGINT), 0) AS %1$s"
+                .formatted(time);
     }
 
     /** Both kinds of file can be done without. */
