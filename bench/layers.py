@@ -1,6 +1,6 @@
 """Measures what timing layers costs, and compares ResNet-50's layers with PyTorch's profiler.
 
-  python3 bench/layers.py cost PYTHON KIND...    KIND is resnet50, mlp or theano
+  python3 bench/layers.py cost PYTHON KIND...    KIND is resnet50 or mlp
   python3 bench/layers.py agreement PYTHON [TRACE]
 
 `warpline` must be on the PATH. The processes that are compared take turns, so that all meet the same machine.
@@ -18,7 +18,7 @@ from typing import Any
 
 WORKLOAD = str(Path(__file__).resolve().parent.parent / "workloads/layers/steps.py")
 PROCESSES, ROUNDS = 3, 10
-STEPS = {"resnet50": 5, "mlp": 30, "theano": 30}
+STEPS = {"resnet50": 5, "mlp": 30}
 LARGEST = 10
 
 

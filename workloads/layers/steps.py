@@ -1,6 +1,6 @@
 """Trains on demand, for bench/layers.py. Each line of input names a job; the answer is one line of JSON.
 
-KIND STEPS   the median nanoseconds of that many steps of `resnet50`, `mlp` or `theano`
+KIND STEPS   the median nanoseconds of that many steps of `resnet50` or `mlp`
 profile N    N steps of ResNet-50 at a large batch; with `torch`, each layer's kernel time by PyTorch's profiler
 """
 
@@ -43,22 +43,9 @@ def torch_trainer(kind: str, batch: int) -> tuple[Any, Callable[[], object]]:
     return model, step
 
 
-def theano_trainer() -> Callable[[], object]:
-    import numpy
-    import theano
-
-    weights = [theano.shared(numpy.ones((8, 8), "float32")) for _ in range(DEPTH)]
-    values = theano.shared(numpy.ones((8, 8), "float32"))
-    for weight in weights:
-        values = theano.tensor.tanh(values * weight)
-    loss = values.sum()
-    updates = [(weight, weight - 0.01 * gradient) for weight, gradient in zip(weights, theano.grad(loss, weights))]
-    return theano.function([], loss, updates=updates)
-
-
 @functools.lru_cache(None)
 def trainer(kind: str) -> Callable[[], object]:
-    return theano_trainer() if kind == "theano" else torch_trainer(kind, 8)[1]
+    return torch_trainer(kind, 8)[1]
 
 
 def time_steps(kind: str, steps: int) -> float:
