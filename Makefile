@@ -66,8 +66,11 @@ target/ui/viewer.js: ui/node_modules/.package-lock.json ui/package.json $(UI_SOU
 	cd ui && npm run --silent build
 	@touch $@
 
-$(OUT)/lib/warpline.jar: $(JAVA_SOURCES) $(DATA) $(API_CLASS) target/ui/viewer.js packaging/lay-out
+target/warpline.jar: $(JAVA_SOURCES) $(API_CLASS) target/ui/viewer.js
 	mvn -q -B -Dmaven.test.skip package
+	@touch $@
+
+$(OUT)/lib/warpline.jar: target/warpline.jar $(DATA) packaging/lay-out
 	packaging/lay-out $(OUT)
 
 $(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline packaging/warm-up | native

@@ -50,7 +50,7 @@ int main(void) {
     EXPECT(frames_at_depth(2 * MAX_FRAMES) <= MAX_FRAMES && found.truncated);
     for (int round = 0; round < ROUNDS; round++) {
         on_threads(4, recurse);
-#ifndef __SANITIZE_THREAD__ // which can't follow threads that start after fork
+#if !defined(__SANITIZE_THREAD__) && !defined(EMULATED) // neither can follow threads that start after fork
         fork_once();
 #endif
     }

@@ -52,7 +52,7 @@ try_aarch64() {
     # The agent's own tests need its inner functions, and so a build of their own.
     read -ra flags < <(make -s flags)
     read -ra sources < <(make -s sources)
-    compile+=("${flags[@]}" -fvisibility=default -Iworkloads/lines)
+    compile+=("${flags[@]}" -fvisibility=default -DEMULATED -Iworkloads/lines)
     "${compile[@]}" -shared "${sources[@]}" -o "$out/libwarpline.so"
     "${compile[@]}" -shared agent/test/cupti_double.c -o "$out/libcupti.so"
     for test in writer stacks cuda; do
