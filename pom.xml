@@ -178,9 +178,13 @@
   </build>
 
   <profiles>
-    <!-- Error Prone on all code and NullAway on the source. Off in everyday builds, which it slows threefold. -->
+    <!-- Error Prone on all code and NullAway on the source. Off in everyday builds, which it slows threefold.
+         A comment may be a lone @param, and a long becomes a double only to be shown or compared. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <lint.strict>true</lint.strict>
+      </properties>
       <build>
         <directory>${project.basedir}/target/lint</directory>
         <plugins>
@@ -188,12 +192,14 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <fork>true</fork>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-classfile,-restricted,-serial</arg>
                 <arg>-XDcompilePolicy=simple</arg>
+                <arg>-Xmaxwarns</arg>
+                <arg>1000</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.warpline -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</arg>
+                <arg>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.warpline -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:LongDoubleConversion:OFF</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
