@@ -23,6 +23,7 @@ IMPORTS = {
     "launch_bound": "torch",
 }
 REPEATS = 3
+NSYS_FLAGS = ["-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node", "-f", "true", "--export=sqlite"]
 ON_A_LINE = """
     SELECT count(*), sum(end_ns - start_ns), coalesce(sum(end_ns - start_ns) FILTER (stack_id IN (
         SELECT stack_id FROM stacks WHERE line IS NOT NULL AND NOT library AND file NOT LIKE '%in_turn.py'
@@ -47,8 +48,7 @@ class Run:
         profiler = {
             "bare": [],
             "warpline": [warpline, "-f", "-o", f"{self.base}.warpline"],
-            "nsys": [nsys, "profile", "-t", traced, "-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node"]
-            + ["-f", "true", "--export=sqlite", "-o", str(self.base)],
+            "nsys": [nsys, "profile", "-t", traced, *NSYS_FLAGS, "-o", str(self.base)],
         }[contender]
         if workload in IMPORTS:
             script = WORKLOADS / "python" / f"{workload}.py"

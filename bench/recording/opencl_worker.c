@@ -1,4 +1,4 @@
-// Enqueues empty OpenCL kernels. With OWN_EVENTS set it times them itself, as users do by hand.
+// Enqueues empty OpenCL kernels, on a GPU if any. With OWN_EVENTS set it times them itself, as users do by hand.
 #include "worker.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { LAUNCHES = 5000 };
+enum { LAUNCHES = 5000, MAX_PLATFORMS = 16 };
 
 static cl_command_queue queue;
 static cl_kernel kernel;
@@ -29,12 +29,23 @@ static void enqueue(const char *name) {
     }
 }
 
+static cl_device_id first_device(cl_device_type type) {
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count = 0;
+    cl_device_id device = NULL;
+    clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    for (cl_uint i = 0; i < count && i < MAX_PLATFORMS && !device; i++) {
+        clGetDeviceIDs(platforms[i], type, 1, &device, NULL);
+    }
+    return device;
+}
+
 int main(void) {
     const char *source = "kernel void nothing() {}";
-    cl_platform_id platform = NULL;
-    cl_device_id device = NULL;
+    cl_device_id device = first_device(CL_DEVICE_TYPE_GPU);
+    device = device ? device : first_device(CL_DEVICE_TYPE_ALL);
     own_events = getenv("OWN_EVENTS") != NULL;
-    if (clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) {
+    if (!device) {
         fputs("No OpenCL device.\n", stderr);
         return 1;
     }

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""bench/recording/run.py GROUP: what recording costs, beside the peers that are installed. Warpline must be on the PATH.
+"""bench/recording/run.py GROUP: what recording costs, beside the peers that are installed.
 
+Warpline must be on the PATH.
 Groups that need an NVIDIA GPU: torch, launches, replay, summary. On any OpenCL device: opencl, soak (20 minutes).
 Anywhere: python, start.
 """

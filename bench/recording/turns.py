@@ -82,13 +82,11 @@ class Worker:
 
 
 def print_times(work: str, seconds: "Mapping[str, list[float]]") -> None:
-    bare = statistics.median(seconds["bare"])
+    bare = 1000 * statistics.median(seconds["bare"])
     print(f"\n{work}: median (quartiles) in ms, times bare, added ms")
     for name, times in seconds.items():
         low, middle, high = (1000 * each for each in statistics.quantiles(times))
-        print(
-            f"  {name:34} {middle:8.2f} ({low:.2f}, {high:.2f})  {middle / 1000 / bare:.3f}x  {middle - 1000 * bare:+.2f}"
-        )
+        print(f"  {name:28} {middle:8.2f} ({low:.2f}, {high:.2f})  {middle / bare:.3f}x  {middle - bare:+.2f}")
 
 
 def compare(

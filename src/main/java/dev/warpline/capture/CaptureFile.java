@@ -161,6 +161,7 @@ final class CaptureFile implements AutoCloseable {
         return state;
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // by close(), or when the next one replaces it
     private int mapNewChunks() throws IOException {
         long count = get(Header.CHUNK_COUNT);
         if (count > chunks) {

@@ -68,7 +68,7 @@ final class OutputFolder {
                     return new OutputFolder(job == null ? Files.createDirectory(path) : path, null, job);
                 }
             } catch (FileAlreadyExistsException e) {
-                continue;
+                // Taken: try the next number.
             }
         }
     }

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -98,7 +99,10 @@ public final class Recording {
                 capture.finish(progress, environment::addNotices);
                 return new Result(output.trace, start.value(), status, null);
             } catch (IOException | UncheckedIOException e) {
-                String reason = Problem.reason(e instanceof IOException plain ? plain : (IOException) e.getCause());
+                String reason = Problem.reason(
+                        e instanceof UncheckedIOException wrapped
+                                ? Objects.requireNonNull(wrapped.getCause())
+                                : (IOException) e);
                 return new Result(
                         output.trace,
                         start.value(),

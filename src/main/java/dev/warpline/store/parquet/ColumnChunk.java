@@ -1,6 +1,5 @@
 package dev.warpline.store.parquet;
 
-import dev.warpline.store.parquet.ColumnValues.Type;
 import dev.warpline.trace.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -126,14 +125,14 @@ final class ColumnChunk {
             }
         }
         for (int i = 0; i < present; i++) {
-            values[i] = slots[slotOf(values[i], slots, distinct)] - 1;
+            values[i] = slots[slotOf(values[i], slots, distinct)] - 1L;
         }
         dictionary.bitPacked(distinct, 0, size, Long.SIZE);
         return true;
     }
 
     private static int slotOf(long value, int[] slots, long[] distinct) {
-        int slot = (int) (value * 0x9E3779B97F4A7C15L >>> 40) & (slots.length - 1);
+        int slot = (int) ((value * 0x9E3779B97F4A7C15L) >>> 40) & (slots.length - 1);
         while (slots[slot] != 0 && distinct[slots[slot] - 1] != value) {
             slot = (slot + 1) & (slots.length - 1);
         }
@@ -179,7 +178,7 @@ final class ColumnChunk {
             footer.i64(11, start);
         }
         footer.begin(12).i64(3, rows - present);
-        if (column.type == Type.INT64 && present > 0) {
+        if (column.type == ColumnValues.Type.INT64 && present > 0) {
             footer.plainLong(5, greatest).plainLong(6, least);
         }
         footer.end().end().end();

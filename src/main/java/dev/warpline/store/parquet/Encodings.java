@@ -33,7 +33,7 @@ final class Encodings {
                 while (end < count && runLength(values, end, Math.min(count, end + 4 * GROUP)) < 4 * GROUP) {
                     end += GROUP;
                 }
-                out.varint((long) (end - at) / GROUP << 1 | 1);
+                out.varint(((long) ((end - at) / GROUP) << 1) | 1);
                 out.bitPacked(values, at, end - at, width);
                 at = end;
             }
