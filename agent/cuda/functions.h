@@ -20,8 +20,8 @@ enum { NO_ARGUMENT = -1, IN_CONFIGURATION = -2 };
 struct function {
     const char *name; // without cu or cuda and version; a last * stands for any ending
     uint32_t role;
-    int8_t stream; // the word at which each argument lies
-    int8_t event;
+    int16_t stream; // the word at which each argument lies
+    int16_t event;
     enum action action;
     uint8_t memory;
 };

@@ -88,7 +88,8 @@ static void add_frames(struct stack_walker *walker, bool after_call) {
 
 static uintptr_t running_state(bool own) {
     uintptr_t chain[MAX_COROUTINES];
-    return chain[find_chain(own, chain) - 1];
+    int length = find_chain(own, chain);
+    return length ? chain[length - 1] : 0;
 }
 
 static bool at_rest(bool own) { return in_c_function(own, running_state(own)); }
