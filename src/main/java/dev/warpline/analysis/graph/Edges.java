@@ -42,6 +42,7 @@ final class Edges {
     private final List<Queue> queues = new ArrayList<>();
     private final Map<Long, List<Queue>> queuesByProcess = new HashMap<>();
     private final Map<Integer, Integer> recorded = new HashMap<>();
+    private final int[] engineOfType;
     private final int[] lastOnEngine;
     private final int[] lastStreamOfCaller;
 
@@ -74,6 +75,8 @@ final class Edges {
         this.ops = ops;
         this.links = links;
         this.launchesBlock = launchesBlock;
+        engineOfType =
+                ops.types.stream().mapToInt(type -> type.engine().ordinal()).toArray();
         inStream = new int[ops.count];
         across = new Lists(ops.count);
         awaited = new Lists(calls.count);
@@ -105,7 +108,7 @@ final class Edges {
     }
 
     int engineOf(int op) {
-        return firstEngine[ops.stream[op]] + ops.type(op).engine().ordinal();
+        return firstEngine[ops.stream[op]] + engineOfType[ops.type[op]];
     }
 
     private void addCall(int call, int firstLink, int lastLink) {

@@ -23,7 +23,7 @@ final class Loader {
 
     private final Database database;
     private final Sites sites;
-    private final Numbering callIds;
+    private final IdIndex callIds;
     private final Numbering streamKeys = new Numbering();
     private final Map<List<Long>, Gpu> described = new HashMap<>();
     private final Map<List<Long>, String> uuids = new HashMap<>();
@@ -34,8 +34,9 @@ final class Loader {
     private Loader(Database database, int callCount, int opCount) {
         this.database = database;
         sites = Sites.of(database);
-        callIds = new Numbering(callCount);
+
         calls = new Calls(callCount);
+        callIds = readCalls(callCount);
         ops = new Operations(opCount);
     }
 
@@ -54,13 +55,14 @@ final class Loader {
                     "Choose a part of it with --from and --to, or --process.");
         }
         Loader loader = new Loader(database, (int) callCount, (int) opCount);
-        loader.readCalls();
+
         loader.readDevices();
         loader.readOperations();
         return new Graph.Parts(scope.span(), loader.calls, loader.ops, loader.readLinks(), loader.sites);
     }
 
-    private void readCalls() {
+    private IdIndex readCalls(int capacity) {
+        long[] ids = new long[capacity];
         Numbering functions = new Numbering();
         database.forEach("SELECT " + FUNCTION + ", name, waits FROM (SELECT DISTINCT name, waits FROM calls)", row -> {
             if (functions.number(row.getLong(1)) == calls.functions.size()) {
@@ -76,10 +78,10 @@ final class Loader {
                     if (caller == calls.callers.size()) {
                         calls.callers.add(new Calls.Caller(row[4], row[5]));
                     }
-                    if (callIds.number(row[0]) == calls.count) {
-                        calls.add(row[1], row[2], functions.find(row[3]), caller, sites.ofStack(row[6]));
-                    }
+                    ids[calls.count] = row[0];
+                    calls.add(row[1], row[2], functions.find(row[3]), caller, sites.ofStack(row[6]));
                 });
+        return new IdIndex(ids, calls.count);
     }
 
     private void readDevices() {
@@ -116,7 +118,7 @@ final class Loader {
     }
 
     private int call(long id) {
-        return id == Row.NULL ? -1 : callIds.find(id);
+        return id == Row.NULL ? -1 : callIds.rowOf(id);
     }
 
     private int stream(long process, long device, long id) {

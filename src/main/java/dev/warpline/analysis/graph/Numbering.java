@@ -4,20 +4,11 @@ import java.util.Arrays;
 
 /** Numbers keys from 0 in the order in which they first come, with no object per key. */
 public final class Numbering {
-    private long[] keys;
+    private long[] keys = new long[8];
     /** A key's number plus one, by open addressing. */
-    private int[] slots;
+    private int[] slots = new int[32];
 
     private int size;
-
-    public Numbering() {
-        this(8);
-    }
-
-    public Numbering(int expected) {
-        keys = new long[Math.max(expected, 8)];
-        slots = new int[Integer.highestOneBit(keys.length + keys.length / 2) * 2];
-    }
 
     /** One key for two. */
     public static long pair(long first, long second) {
@@ -48,10 +39,9 @@ public final class Numbering {
     }
 
     private int slotOf(long key) {
-        // Ids come in runs, and keeping each eight side by side saves most misses of the cache.
-        int slot = (int) (((key >>> 3) * 0x9e3779b97f4a7c15L) >>> 33) * 8 + (int) (key & 7);
-        for (slot &= slots.length - 1; slots[slot] != 0 && keys[slots[slot] - 1] != key; ) {
-            slot = (slot + 9) & (slots.length - 1);
+        int slot = (int) (key * 0x9e3779b97f4a7c15L >>> Long.numberOfLeadingZeros(slots.length - 1));
+        while (slots[slot] != 0 && keys[slots[slot] - 1] != key) {
+            slot = (slot + 1) & (slots.length - 1);
         }
         return slot;
     }
