@@ -18,7 +18,7 @@ public record Occupancy(long blocks, double fraction, String limiter) {
             long major, long minor, long threads, long blocks, long registers, long shared, long reserved) {
         /** Where a source leaves a property out (anything below 1), the compute capability tells it. */
         public Optional<Limits> completed() {
-            long[] known = switch ((int) Math.clamp(major, 0, 99) * 10 + (int) Math.clamp(minor, 0, 9)) {
+            long[] known = switch (Math.clamp(major, 0, 99) * 10 + Math.clamp(minor, 0, 9)) {
                 case 30, 32, 35 -> new long[] {2048, 16, 48};
                 case 37 -> new long[] {2048, 16, 112};
                 case 50, 53, 60, 62 -> new long[] {2048, 32, 64};
