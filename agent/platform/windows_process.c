@@ -136,7 +136,8 @@ os_thread os_start_thread(const char *name, void (*run)(void)) {
 
 bool os_join_thread(os_thread thread, uint64_t deadline) {
     KEEP_LAST_ERROR;
-    bool ended = WaitForSingleObject((HANDLE)thread, milliseconds_until(deadline)) == WAIT_OBJECT_0;
+    bool is_own = GetThreadId((HANDLE)thread) == GetCurrentThreadId();
+    bool ended = !is_own && WaitForSingleObject((HANDLE)thread, milliseconds_until(deadline)) == WAIT_OBJECT_0;
     CloseHandle((HANDLE)thread);
     return ended;
 }

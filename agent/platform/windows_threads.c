@@ -120,7 +120,7 @@ uint64_t os_thread_cpu_time(uint32_t thread) {
 
 static bool with_thread_held(uint32_t thread, os_interrupt_handler *handler, void *argument) {
     CLOSED_ON_RETURN HANDLE handle = open_thread(thread);
-    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
+    CONTEXT context = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER}; // NOLINT(misc-redundant-expression)
     if (!handle || SuspendThread(handle) == (DWORD)-1) {
         return false;
     }

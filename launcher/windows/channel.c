@@ -1,7 +1,5 @@
 #include "launcher.h"
 
-#include <stdlib.h>
-
 static HANDLE to_java;
 static HANDLE from_java;
 
@@ -50,7 +48,6 @@ void send_texts(wchar_t *const *texts) {
         int length = WideCharToMultiByte(CP_UTF8, 0, *texts, -1, bytes, room, NULL, NULL) - 1;
         send_number(length);
         send_bytes(bytes, (size_t)length);
-        free(bytes);
     }
 }
 
@@ -69,7 +66,6 @@ static wchar_t *receive_text(void) {
     }
     wchar_t *text = allocate(length, sizeof *text);
     MultiByteToWideChar(CP_UTF8, 0, bytes, (int)length, text, (int)length);
-    free(bytes);
     return text;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count + 1, size);
+    void *memory = HeapAlloc(GetProcessHeap(), HEAP_ZERO_MEMORY, (count + 1) * size);
     if (!memory) {
         ExitProcess(ERROR_NOT_ENOUGH_MEMORY);
     }
@@ -92,9 +92,9 @@ wchar_t *command_line_of(wchar_t *const *words) {
     if (are_equal(split(typed), words)) {
         return JOIN(typed);
     }
-    wchar_t *line = quoted(*words);
-    while (*++words) {
-        line = JOIN(line, L" ", quoted(*words));
+    wchar_t *line = L"";
+    for (; *words; words++) {
+        line = JOIN(line, *line ? L" " : L"", quoted(*words));
     }
     return line;
 }

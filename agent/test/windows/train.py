@@ -1,10 +1,8 @@
-"""Launches kernels on the stand-in for CUPTI, works, sleeps, and ends without flushing."""
+"""Launches kernels on the stand-in for CUPTI, works, waits for input, and ends without flushing."""
 
 import ctypes
-import json
 import os
 import sys
-import time
 
 import warpline
 
@@ -13,19 +11,18 @@ ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]).InitializeInjection()
 
 
 def compute():
-    end = time.process_time() + 0.6
-    while time.process_time() < end:
+    while not os.path.exists("go"):
         sum(range(20000))
 
 
 def rest():
-    time.sleep(1)
+    return sys.stdin.readline().strip()
 
 
 compute()
-rest()
+typed = rest()
 with warpline.range("étape 𝛁"):
     for _ in range(50):
         cupti.double_launch(b"step", False)  # the launch
-print(json.dumps([*sys.argv[1:], sys.stdin.readline().strip(), os.environ["JAVA_TOOL_OPTIONS"]]), flush=True)
+print(ascii([*sys.argv[1:], typed, os.environ["JAVA_TOOL_OPTIONS"]]), flush=True)
 os._exit(7)

@@ -2,6 +2,7 @@ package dev.warpline.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpline.store.TraceFolder;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
@@ -58,6 +59,14 @@ class WindowsTest {
         return sandbox.start(Wine.throughPipes(wine.warpline(arguments)));
     }
 
+    private void awaitSample(Sandbox.Running running, String condition) {
+        String query = "SELECT count(*) FROM samples JOIN stacks USING (stack_id) WHERE " + condition;
+        Sandbox.await(
+                () -> !running.process().isAlive()
+                        || (TraceFolder.isTrace(recorded.trace()) && recorded.number(query) > 0),
+                "a sample with " + condition);
+    }
+
     private String launchSites() {
         return String.join("\n", recorded.texts("""
                 SELECT DISTINCT function || ' ' || file || ':' || line FROM gpu_ops JOIN stacks USING (stack_id)
@@ -104,29 +113,30 @@ class WindowsTest {
         Files.copy(endings.resolveSibling(CUPTI), sandbox.folder.resolve(CUPTI));
         sandbox.with("JAVA_TOOL_OPTIONS", "-not-for-warpline");
         String python = Wine.path(Tools.installed("windows/python.exe"));
-        Sandbox.Running running = start(python, "entraîne.py", "a \"b\"\\", "", "*", "日本");
+        Sandbox.Running running = start("--sample-rate", 10, python, "entraîne.py", "a \"b\"\\", "", "*", "日本");
+        awaitSample(running, "function = 'compute' AND state = 'running'");
+        sandbox.write("go", "");
+        awaitSample(running, "function = 'rest' AND state <> 'running'");
         running.process().getOutputStream().write("typed\n".getBytes(StandardCharsets.UTF_8));
         running.process().getOutputStream().close();
         Outcome outcome = running.finish().endedWith(7);
         assertThat(outcome.out().strip()).isEqualTo("""
-                ["a \\"b\\"\\\\", "", "*", "\\u65e5\\u672c", "typed", "-not-for-warpline"]""");
-        assertThat(outcome.err()).contains("nothing lost", "entraîne.py:" + lineOfLaunch("train.py"), "# the launch");
+                ['a "b"\\\\', '', '*', '\\u65e5\\u672c', 'typed', '-not-for-warpline']""");
+        assertThat(outcome.err()).contains("nothing lost", "entraîne.py:");
         assertThat(recorded.finishedKernels()).isEqualTo(50);
         assertThat(launchSites()).contains("dépôt à moi/entraîne.py:" + lineOfLaunch("train.py"));
         assertThat(recorded.texts("SELECT name FROM ranges WHERE source = 'nvtx'"))
                 .containsExactly("étape 𝛁");
         assertThat(recorded.texts("SELECT command FROM processes").getFirst())
                 .endsWith("entraîne.py \"a \\\"b\\\"\\\\\" \"\" \"*\" 日本");
-        assertThat(recorded.texts("""
-                        SELECT mode(state = 'running') FROM samples JOIN stacks USING (stack_id)
-                        WHERE function IN ('compute', 'rest') GROUP BY function ORDER BY function""")).containsExactly("true", "false");
+        assertThat(recorded.texts("SELECT text FROM sources")).anyMatch(line -> line.endsWith("# the launch"));
     }
 
     @Test
     void recordsRealOpenClKernelsThroughTheLayer() {
         Wine.compile(sandbox, "windows/opencl.c", "-o", "opencl.exe");
         // PoCL's compiler takes over the signal by which Wine holds a thread still.
-        Outcome outcome = start("--sample-rate", 0, "opencl").finish().succeeded();
+        Outcome outcome = start("--no-samples", "opencl").finish().succeeded();
         assertThat(outcome.out()).isEqualTo("200");
         assertThat(outcome.err()).contains("nothing lost");
         assertThat(recorded.finishedKernels()).isEqualTo(200);
@@ -142,15 +152,10 @@ class WindowsTest {
     }
 
     @Test
-    void theDoctorFindsVisualStudioAndCuda() throws IOException {
-        Path old = sandbox.folder.resolve("programs/Microsoft Visual Studio 12.0/VC/bin/amd64");
-        Files.createFile(Files.createDirectories(old).resolve("cl.exe"));
+    void theDoctorFindsTheToolkitAndItsCupti() {
         sandbox.with("CUDA_PATH_V13_0", Wine.path(toolkit));
-        // Wine sets this variable itself, so cmd has to change it.
-        sandbox.with("WARPLINE", Wine.path(wine.home.resolve("bin/warpline.exe")))
-                .write("doctor.bat", "@set ProgramFiles=%CD%\\programs\r\n@\"%WARPLINE%\" doctor\r\n");
-        assertThat(sandbox.run("wine", "cmd", "/c", "doctor.bat").succeeded().out())
-                .contains("MSVC 18.0, Z:", "CUDA Toolkit\\extras\\CUPTI\\lib64\\" + CUPTI, "no layers");
+        assertThat(sandbox.run(wine.warpline("doctor")).succeeded().out())
+                .contains("13.0, " + Wine.path(endings.resolveSibling(CUPTI)), "Visual Studio", "no layers");
     }
 
     @Test

@@ -49,7 +49,7 @@ public final class Wine {
     }
 
     public static Sandbox sandboxIn(Path folder) {
-        // Wine 8 lacks two calls of Java's: one to count processors, and one by which its usual random numbers start.
+        // Wine 8 lacks the calls by which Java counts processors and lists network interfaces.
         Sandbox sandbox = new Sandbox(folder);
         sandbox.write("java.security", "security.provider.1=SunMSCAPI\nsecurity.provider.2=SUN\n");
         return sandbox.with("WINEPREFIX", Tools.installed("wine"))
@@ -61,7 +61,7 @@ public final class Wine {
                 .with("POCL_CACHE_DIR", folder.resolve("pocl"))
                 .with(
                         "WARPLINE_JAVA_OPTIONS",
-                        "-XX:-PrintWarnings -Djava.security.properties=java.security -XX:TieredStopAtLevel=1");
+                        "-XX:-PrintWarnings -Djava.security.properties=java.security -Djava.net.preferIPv4Stack=true -XX:TieredStopAtLevel=1");
     }
 
     /** The command that runs warpline.exe. */
