@@ -175,7 +175,7 @@ class WindowsTest {
         Sandbox.Running viewer = sandbox.start(wine.warpline("view", "--no-browser", "tracé 日本.json"));
         try (var page =
                 URI.create(viewer.awaitOutput("\n").out().strip()).toURL().openStream()) {
-            assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8)).contains("viewer.js");
+            assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8)).contains("<title>Warpline</title>");
         } finally {
             viewer.process().destroy();
         }

@@ -151,6 +151,7 @@ public final class ImportCache {
         }
     }
 
+    @SuppressWarnings("try")
     private boolean evict(Path folder) {
         if (HELD.containsKey(folder)) {
             return false;

@@ -103,7 +103,9 @@ public final class Imports {
             if (Files.isDirectory(file)) {
                 readFolder(file.toString(), files, scratch, target);
             } else {
-                Path content = Files.isRegularFile(file) ? file : spool(file, scratch.resolve("piped"));
+                Path content = !isWindowsInput(file) && Files.isRegularFile(file)
+                        ? file
+                        : spool(file, scratch.resolve("piped"));
                 readFile(new Source(file.toString(), content, scratch, progress), target);
             }
             Folders.delete(scratch);
