@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 
 /** Names addresses in Windows programs through the system's dbghelp.dll, which reads their .pdb files. */
-@SuppressWarnings("restricted")
 final class DbgHelp implements AutoCloseable {
     /** Undecorated names and lines; no dialogs, and no symbol servers from the environment. */
     private static final int OPTIONS = 0x2 | 0x10 | 0x200 | 0x1000 | 0x80000;
