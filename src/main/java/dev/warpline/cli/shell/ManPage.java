@@ -2,7 +2,9 @@ package dev.warpline.cli.shell;
 
 import dev.warpline.report.Reports;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -36,10 +38,10 @@ public final class ManPage {
                         page.append(entry(italic(parameter.paramLabel()), Specs.line(parameter.description()))));
         // Several commands take all of record's options.
         boolean isLikeRecord = !command.name().equals("record") && command.findOption("--preset") != null;
-        CommandSpec record = command.root().subcommands().get("record").getCommandSpec();
+        CommandLine record = Objects.requireNonNull(command.root().subcommands().get("record"));
         Specs.options(command).stream()
                 .filter(option -> !option.usageHelp())
-                .filter(option -> !isLikeRecord || record.findOption(option.longestName()) == null)
+                .filter(option -> !isLikeRecord || record.getCommandSpec().findOption(option.longestName()) == null)
                 .forEach(option -> page.append(entry(label(option), Specs.line(option.description()))));
         boolean saysSo = Specs.line(command.usageMessage().description()).contains("`record`");
         return page + (isLikeRecord && !saysSo ? ".PP\n" + prose("It takes the options of `record`.") : "");
