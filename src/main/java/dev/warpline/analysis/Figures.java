@@ -10,8 +10,16 @@ public final class Figures {
 
     private Figures() {}
 
+    public static String time(long nanoseconds) {
+        return time((double) nanoseconds);
+    }
+
     public static String time(double nanoseconds) {
         return (long) nanoseconds == 0 ? "0" : scaled(nanoseconds, TIME_UNITS);
+    }
+
+    public static String bytes(long bytes) {
+        return bytes((double) bytes);
     }
 
     public static String bytes(double bytes) {
@@ -24,6 +32,10 @@ public final class Figures {
 
     public static String percent(double percent) {
         return String.format(Locale.ROOT, "%.1f%%", percent);
+    }
+
+    public static String share(long part, long whole) {
+        return share((double) part, (double) whole);
     }
 
     public static String share(double part, double whole) {

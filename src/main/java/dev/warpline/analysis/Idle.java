@@ -35,6 +35,8 @@ public final class Idle {
     @FunctionalInterface
     public interface Visitor {
         /**
+         * Takes one piece.
+         *
          * @param gpu an index into {@link Operations#gpus}
          * @param site an index into {@link Graph#sites}
          */

@@ -18,6 +18,8 @@ public final class Overlaps {
     private static final double LITTLE = 0.05;
 
     /**
+     * Two kinds of work.
+     *
      * @param totalNs the time during which the first of the pair ran
      * @param sharedNs the part of that during which the second ran too
      * @param doubtfulNs time that the events show as shared, but that is not counted

@@ -71,7 +71,11 @@ public final class Profile {
     private final Map<Long, List<Place>> stacks = new HashMap<>();
     private final boolean allFrames;
 
-    /** @param allFrames whether library frames stand by themselves, and are not folded into the user's nearest */
+    /**
+     * Reads the costs and the stacks.
+     *
+     * @param allFrames whether library frames stand by themselves, and are not folded into the user's nearest
+     */
     public Profile(Database database, boolean allFrames) {
         this.allFrames = allFrames;
         costs = costsByStack(database);

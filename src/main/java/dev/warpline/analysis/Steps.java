@@ -33,7 +33,7 @@ public final class Steps {
             SELECT family, source, thread, source = 'step' FROM (
               SELECT regexp_replace(name, '\\d+', 'N', 'g') AS family, source, thread, sum(n) AS n, sum(total) AS total
               FROM (SELECT name, source, thread, count(*) AS n, sum(end_ns - start_ns) AS total FROM ranges
-                    WHERE source IN ('step', 'nvtx') AND end_ns > start_ns AND name IS NOT NULL AND %s GROUP BY ALL)
+                    WHERE source IN ('step', 'nvtx') AND end_ns > start_ns AND name IS NOT NULL AND $owner GROUP BY ALL)
               GROUP BY ALL)
             WHERE n >= 3 OR source = 'step'
             ORDER BY source = 'step' DESC, regexp_matches(family, '(?i)step|iter|batch') DESC, total DESC, family
@@ -98,7 +98,7 @@ public final class Steps {
         String owner = perProcess.size() > 1 ? "process = (" + process + ")" : "true";
         record Family(String name, String condition, boolean isFrameworks) {}
         for (Family family : database.list(
-                MARKS.formatted(owner),
+                MARKS.replace("$owner", owner),
                 row -> new Family(
                         row.getString(1),
                         owner + " AND source = " + Sql.text(row.getString(2)) + " AND thread IS NOT DISTINCT FROM "

@@ -29,6 +29,8 @@ public final class Recording {
     private static final Pattern REMOTE_DISK = Pattern.compile("nfs.*|cifs|smb.*|lustre|gpfs|beegfs|ceph|fuse\\..*");
 
     /**
+     * How a run ended.
+     *
      * @param status the program's, or 128 + N after signal N
      * @param warning set where the trace could not be finished
      */

@@ -32,7 +32,7 @@ final class AdviceScreen {
 
     static void print(List<Finding> findings, Span run, Terminal terminal) {
         if (findings.isEmpty()) {
-            terminal.out().println("No fix that Warpline knows would save 2% of this run.");
+            terminal.out().println("No fix that Warpline knows would save 2 percent of this run.");
         }
         for (int i = 0; i < findings.size(); i++) {
             Finding finding = findings.get(i);

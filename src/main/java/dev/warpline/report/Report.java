@@ -28,6 +28,8 @@ public record Report(String name, String question, List<Column> columns, Rows ro
     }
 
     /**
+     * What the user asked of a report.
+     *
      * @param brief whether people will read it, so that entries of no weight may be left out
      * @param speedups for {@code what-if}: patterns of kernels' names, and how many times faster those become
      * @param notes takes what the rows can't say, such as what the trace lacks

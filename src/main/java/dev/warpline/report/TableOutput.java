@@ -100,7 +100,7 @@ final class TableOutput implements Output {
     private void squeeze(int[] sizes) {
         for (int place = shown.size() - 1; place >= 0 && total(sizes, COMFORTABLE_TEXT) > room; place--) {
             if (columns.get(shown.get(place)).optional()) {
-                shown.remove(place);
+                shown.remove(/* index */ place);
             }
         }
         int limit = Math.min(room, Arrays.stream(sizes).max().orElse(0));

@@ -1,6 +1,6 @@
 package dev.warpline.analysis.diff;
 
-import dev.warpline.analysis.diff.Measures.Key;
+import dev.warpline.analysis.diff.Measures.Figure;
 import dev.warpline.analysis.diff.Measures.Section;
 import dev.warpline.trace.Setting;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public record Comparison(boolean perStep, List<Item> items, List<Difference> set
     /** Each side is one run, or repeated runs of the same thing. */
     public static Comparison of(List<Measures> a, List<Measures> b) {
         boolean perStep = Stream.concat(a.stream(), b.stream()).allMatch(run -> haveAlikeSteps(run, a.getFirst()));
-        Map<Key, Key> shared = Matching.of(keys(a), keys(b));
+        Map<Figure, Figure> shared = Matching.of(keys(a), keys(b));
         List<Item> items = new ArrayList<>();
         for (Item item : compare(
                 renamed(a, shared, run -> List.of(run.whole())),
@@ -108,17 +108,17 @@ public record Comparison(boolean perStep, List<Item> items, List<Difference> set
                                 <= ALIKE * other.launchesPerStep());
     }
 
-    private static Set<Key> keys(List<Measures> side) {
+    private static Set<Figure> keys(List<Measures> side) {
         return side.stream().flatMap(run -> run.whole().keySet().stream()).collect(Collectors.toSet());
     }
 
     /** For each run, its readings under the names that both sides share. */
-    private static List<List<Map<Key, Double>>> renamed(
-            List<Measures> side, Map<Key, Key> shared, Function<Measures, List<Map<Key, Double>>> readings) {
+    private static List<List<Map<Figure, Double>>> renamed(
+            List<Measures> side, Map<Figure, Figure> shared, Function<Measures, List<Map<Figure, Double>>> readings) {
         return side.stream()
                 .map(run -> readings.apply(run).stream()
                         .map(times -> {
-                            Map<Key, Double> named = new HashMap<>();
+                            Map<Figure, Double> named = new HashMap<>();
                             times.forEach((key, time) -> named.merge(shared.getOrDefault(key, key), time, Double::sum));
                             return named;
                         })
@@ -126,14 +126,15 @@ public record Comparison(boolean perStep, List<Item> items, List<Difference> set
                 .toList();
     }
 
-    private static List<Item> compare(List<List<Map<Key, Double>>> a, List<List<Map<Key, Double>>> b, boolean perStep) {
+    private static List<Item> compare(
+            List<List<Map<Figure, Double>>> a, List<List<Map<Figure, Double>>> b, boolean perStep) {
         Readings before = Readings.ofRuns(a);
         Readings after = Readings.ofRuns(b);
         return Stream.concat(before.keys(), after.keys())
                 .distinct()
                 .map(key -> new Item(
                         key.section(),
-                        key.equals(Key.TOTAL) ? (perStep ? "step" : "run") : key.name(),
+                        key.equals(Figure.TOTAL) ? (perStep ? "step" : "run") : key.name(),
                         key.source(),
                         perStep,
                         before.mean(key),

@@ -1,6 +1,6 @@
 package dev.warpline.analysis.diff;
 
-import dev.warpline.analysis.diff.Measures.Key;
+import dev.warpline.analysis.diff.Measures.Figure;
 import dev.warpline.symbols.ShortNames;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 /** Finds the kernels and lines of one side among the other's, though profilers spell names apart and edits move lines. */
 final class Matching {
     /** From the strictest likeness to the loosest. An empty one matches nothing. */
-    private static final List<Function<Key, String>> LIKENESSES = List.of(
+    private static final List<Function<Figure, String>> LIKENESSES = List.of(
             key -> key.name() + "\n" + key.source(),
             key -> switch (key.section()) {
                 case KERNEL -> plainSpelling(key.name());
@@ -40,17 +40,17 @@ final class Matching {
     }
 
     /** For each key that has a match, the key of the second side under which both are counted. */
-    static Map<Key, Key> of(Set<Key> first, Set<Key> second) {
-        Map<Key, Key> shared = new HashMap<>();
-        Set<Key> left = new HashSet<>(first);
-        Set<Key> right = new HashSet<>(second);
-        for (Function<Key, String> likeness : LIKENESSES) {
-            Map<Key, List<Key>> theirs = groups(right, likeness);
+    static Map<Figure, Figure> of(Set<Figure> first, Set<Figure> second) {
+        Map<Figure, Figure> shared = new HashMap<>();
+        Set<Figure> left = new HashSet<>(first);
+        Set<Figure> right = new HashSet<>(second);
+        for (Function<Figure, String> likeness : LIKENESSES) {
+            Map<Figure, List<Figure>> theirs = groups(right, likeness);
             groups(left, likeness).forEach((like, mine) -> {
-                List<Key> matches = theirs.getOrDefault(like, List.of());
+                List<Figure> matches = theirs.getOrDefault(like, List.of());
                 if (!like.name().isEmpty() && !matches.isEmpty()) {
-                    Key name = matches.stream()
-                            .min(Comparator.comparing(Key::name))
+                    Figure name = matches.stream()
+                            .min(Comparator.comparing(Figure::name))
                             .orElseThrow();
                     mine.forEach(key -> shared.put(key, name));
                     matches.forEach(key -> shared.put(key, name));
@@ -62,7 +62,7 @@ final class Matching {
         return shared;
     }
 
-    private static Map<Key, List<Key>> groups(Set<Key> keys, Function<Key, String> likeness) {
-        return keys.stream().collect(Collectors.groupingBy(key -> Key.of(key.section(), likeness.apply(key))));
+    private static Map<Figure, List<Figure>> groups(Set<Figure> keys, Function<Figure, String> likeness) {
+        return keys.stream().collect(Collectors.groupingBy(key -> Figure.of(key.section(), likeness.apply(key))));
     }
 }

@@ -24,8 +24,8 @@ import java.util.TreeMap;
  * @param blocks the mean times of a step, in each of a few stretches of the steady steps; empty if there are too few
  */
 public record Measures(
-        Map<Key, Double> whole,
-        List<Map<Key, Double>> blocks,
+        Map<Figure, Double> whole,
+        List<Map<Figure, Double>> blocks,
         int steps,
         int launchesPerStep,
         Map<String, String> setUp) {
@@ -56,12 +56,16 @@ public record Measures(
         COMPILE
     }
 
-    /** @param source the text of a line, or empty */
-    public record Key(Section section, String name, String source) {
-        static final Key TOTAL = of(Section.TOTAL, "");
+    /**
+     * What a figure is of.
+     *
+     * @param source the text of a line, or empty
+     */
+    public record Figure(Section section, String name, String source) {
+        static final Figure TOTAL = of(Section.TOTAL, "");
 
-        static Key of(Section section, String name) {
-            return new Key(section, name, "");
+        static Figure of(Section section, String name) {
+            return new Figure(section, name, "");
         }
     }
 
@@ -69,12 +73,12 @@ public record Measures(
         Database database = scope.database();
         Graph graph = Graph.of(scope);
         HostTime host = HostTime.of(graph, database);
-        Map<Key, Double> whole =
+        Map<Figure, Double> whole =
                 times(graph, Breakdown.of(graph, host, List.of(scope.span())).getFirst(), 1);
         database.forEach(
                 "SELECT concat_ws(' ', domain, name), sum(end_ns - start_ns) FROM ranges WHERE source = 'compile'"
                         + " AND end_ns > start_ns GROUP BY 1",
-                row -> whole.put(Key.of(Section.COMPILE, row.getString(1)), row.getDouble(2)));
+                row -> whole.put(Figure.of(Section.COMPILE, row.getString(1)), row.getDouble(2)));
         Map<String, String> setUp = new TreeMap<>();
         database.forEach(SET_UP, row -> setUp.put(row.getString(1), row.getString(2)));
         Steps steps = Steps.of(graph, database);
@@ -87,7 +91,7 @@ public record Measures(
                 setUp);
     }
 
-    private static List<Map<Key, Double>> blocks(Graph graph, HostTime host, Steps steps) {
+    private static List<Map<Figure, Double>> blocks(Graph graph, HostTime host, Steps steps) {
         // The first step has no step before it, so it lacks the pause between two.
         int first = Math.max(1, steps.warmUp);
         int steady = steps.count - first;
@@ -98,7 +102,7 @@ public record Measures(
         for (int block = 0; block < count; block++) {
             spans.add(new Span(steps.end[edges[block] - 1], steps.end[edges[block + 1] - 1]));
         }
-        List<Map<Key, Double>> blocks = new ArrayList<>();
+        List<Map<Figure, Double>> blocks = new ArrayList<>();
         for (Breakdown part : Breakdown.of(graph, host, spans)) {
             blocks.add(times(graph, part, edges[blocks.size() + 1] - edges[blocks.size()]));
         }
@@ -106,21 +110,21 @@ public record Measures(
     }
 
     /** A line answers for the GPU work that it launches and for the idle time that it causes. */
-    private static Map<Key, Double> times(Graph graph, Breakdown part, int steps) {
-        Map<Key, Double> times = new HashMap<>();
-        add(times, Key.TOTAL, part.span.length());
-        add(times, Key.of(Section.CAUSE, "GPU computing"), part.computingNs());
-        add(times, Key.of(Section.CAUSE, "GPU copying"), part.copyingNs());
+    private static Map<Figure, Double> times(Graph graph, Breakdown part, int steps) {
+        Map<Figure, Double> times = new HashMap<>();
+        add(times, Figure.TOTAL, part.span.length());
+        add(times, Figure.of(Section.CAUSE, "GPU computing"), part.computingNs());
+        add(times, Figure.of(Section.CAUSE, "GPU copying"), part.copyingNs());
         part.stalls().forEach((stall, time) -> {
-            add(times, Key.of(Section.CAUSE, stall.cause().label), time);
+            add(times, Figure.of(Section.CAUSE, stall.cause().label), time);
             addLine(times, graph.sites.get(stall.site()), time);
         });
         if (graph.ops.count == 0) {
-            add(times, Key.of(Section.CAUSE, Idle.Cause.UNKNOWN.label), part.span.length());
+            add(times, Figure.of(Section.CAUSE, Idle.Cause.UNKNOWN.label), part.span.length());
         }
         for (int type = 0; type < part.timeByType.length; type++) {
             Operations.Type work = graph.ops.types.get(type);
-            add(times, Key.of(work.isKernel() ? Section.KERNEL : Section.COPY, work.name()), part.timeByType[type]);
+            add(times, Figure.of(work.isKernel() ? Section.KERNEL : Section.COPY, work.name()), part.timeByType[type]);
         }
         for (int site = 0; site < part.timeBySite.length; site++) {
             addLine(times, graph.sites.get(site), part.timeBySite[site]);
@@ -129,12 +133,12 @@ public record Measures(
         return times;
     }
 
-    private static void addLine(Map<Key, Double> times, Site site, long time) {
+    private static void addLine(Map<Figure, Double> times, Site site, long time) {
         String label = site.label();
         if (label != null) {
             add(
                     times,
-                    new Key(
+                    new Figure(
                             Section.LINE,
                             label,
                             site.source() == null ? "" : site.source().strip()),
@@ -142,7 +146,7 @@ public record Measures(
         }
     }
 
-    private static void add(Map<Key, Double> times, Key key, long time) {
+    private static void add(Map<Figure, Double> times, Figure key, long time) {
         if (time > 0) {
             times.merge(key, (double) time, Double::sum);
         }

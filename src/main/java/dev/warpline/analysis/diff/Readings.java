@@ -1,6 +1,6 @@
 package dev.warpline.analysis.diff;
 
-import dev.warpline.analysis.diff.Measures.Key;
+import dev.warpline.analysis.diff.Measures.Figure;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -19,29 +19,29 @@ final class Readings {
         12.7, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16, 2.14
     };
 
-    private final List<Map<Key, Double>> fastestFirst;
+    private final List<Map<Figure, Double>> fastestFirst;
     private final int kept;
 
-    private Readings(List<Map<Key, Double>> readings) {
+    private Readings(List<Map<Figure, Double>> readings) {
         fastestFirst = readings.stream()
-                .sorted(Comparator.comparingDouble(times -> times.getOrDefault(Key.TOTAL, 0.0)))
+                .sorted(Comparator.comparingDouble(times -> times.getOrDefault(Figure.TOTAL, 0.0)))
                 .toList();
         kept = readings.size() < 4 ? readings.size() : readings.size() - 3 * readings.size() / 8;
     }
 
     /** Repeated runs give a reading each. A single run gives all of its own. */
-    static Readings ofRuns(List<List<Map<Key, Double>>> runs) {
+    static Readings ofRuns(List<List<Map<Figure, Double>>> runs) {
         return new Readings(
                 runs.size() == 1
                         ? runs.getFirst()
                         : runs.stream().map(run -> new Readings(run).means()).toList());
     }
 
-    Stream<Key> keys() {
+    Stream<Figure> keys() {
         return fastestFirst.stream().flatMap(times -> times.keySet().stream()).distinct();
     }
 
-    double mean(Key key) {
+    double mean(Figure key) {
         return IntStream.range(0, kept)
                 .mapToDouble(i -> value(i, key))
                 .average()
@@ -49,7 +49,7 @@ final class Readings {
     }
 
     /** By Yuen's test for trimmed means, with the variances pooled so that a side may have a single reading. */
-    double noise(Readings other, Key key) {
+    double noise(Readings other, Figure key) {
         int freedom = kept + other.kept - 2;
         if (freedom < 1) {
             return Double.NaN;
@@ -58,16 +58,16 @@ final class Readings {
         return T[Math.min(freedom, T.length) - 1] * Math.sqrt(variance * (1.0 / kept + 1.0 / other.kept));
     }
 
-    private Map<Key, Double> means() {
+    private Map<Figure, Double> means() {
         return keys().collect(Collectors.toMap(key -> key, this::mean));
     }
 
-    private double value(int reading, Key key) {
+    private double value(int reading, Figure key) {
         return fastestFirst.get(reading).getOrDefault(key, 0.0);
     }
 
     /** A reading that is set aside counts as the slowest that is kept. */
-    private double squares(Key key) {
+    private double squares(Figure key) {
         double[] values = IntStream.range(0, fastestFirst.size())
                 .mapToDouble(i -> value(Math.min(i, kept - 1), key))
                 .toArray();

@@ -31,7 +31,11 @@ public final class Calls {
         }
     }
 
-    /** @param waits whether it holds its thread until the device has done something */
+    /**
+     * A function of an API.
+     *
+     * @param waits whether it holds its thread until the device has done something
+     */
     public record Function(String name, Role role, boolean waits) {
         public static Function of(String name, boolean waits) {
             Role role = Role.of(name);

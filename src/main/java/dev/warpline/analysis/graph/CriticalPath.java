@@ -23,7 +23,11 @@ public final class CriticalPath {
     /** Takes the segments, last first. They tile the graph's span. */
     @FunctionalInterface
     public interface Visitor {
-        /** @param row the number of a call or of an operation, as the part says */
+        /**
+         * Takes one segment.
+         *
+         * @param row the number of a call or of an operation, as the part says
+         */
         void accept(long start, long end, Part part, int row);
     }
 

@@ -45,7 +45,11 @@ public final class Graph {
         return Math.min(MOST_EVENTS, Runtime.getRuntime().maxMemory() / PEAK_BYTES_PER_EVENT);
     }
 
-    /** @throws dev.warpline.trace.Problem if the trace is too large to hold */
+    /**
+     * Loads the part of a trace that is in scope.
+     *
+     * @throws dev.warpline.trace.Problem if the trace is too large to hold
+     */
     public static Graph of(Scope scope) {
         Graph graph = new Graph(Loader.load(scope), null);
         if (graph.ops.count > LARGE) {
@@ -55,7 +59,11 @@ public final class Graph {
         return graph;
     }
 
-    /** @param known the usual delays, or null to measure them */
+    /**
+     * Orders the tables in place, and works out the edges.
+     *
+     * @param known the usual delays, or null to measure them
+     */
     public Graph(Parts parts, @Nullable Latencies known) {
         span = parts.span;
         calls = parts.calls;

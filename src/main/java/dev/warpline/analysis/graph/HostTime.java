@@ -191,7 +191,7 @@ public final class HostTime {
             } else {
                 // Each stands for an equal share of the gaps that no sample met.
                 IntList alike = witnesses.get(known);
-                int pick = (int) ((call * 0x9e3779b97f4a7c15L >>> 33) % alike.size());
+                int pick = (int) (((call * 0x9e3779b97f4a7c15L) >>> 33) % alike.size());
                 visit(alike.get(pick), from, to, site, visitor);
             }
         }

@@ -62,7 +62,7 @@ public record Latencies(long call, long launch, long between, long wake) {
         int count = 0;
         for (int i = 0; i < readings.length; i++) {
             // An even stride could fall in step with the program's loop.
-            int row = rows == readings.length ? i : (int) ((i * 0x9e3779b97f4a7c15L >>> 33) % rows);
+            int row = rows == readings.length ? i : (int) (((i * 0x9e3779b97f4a7c15L) >>> 33) % rows);
             long value = reading.applyAsLong(row);
             if (value > -LONGEST_NS && value < LONGEST_NS) {
                 readings[count++] = value;

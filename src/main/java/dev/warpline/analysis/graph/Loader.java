@@ -3,7 +3,6 @@ package dev.warpline.analysis.graph;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.graph.Operations.Gpu;
 import dev.warpline.analysis.graph.Operations.Stream;
-import dev.warpline.analysis.graph.Operations.Type;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Row;
@@ -101,7 +100,8 @@ final class Loader {
                         + " FROM (SELECT DISTINCT kind, name, direction, src_memory, dst_memory FROM gpu_ops) ORDER BY 1",
                 row -> {
                     if (types.number(row.getLong(1)) == ops.types.size()) {
-                        ops.types.add(Type.of(row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)));
+                        ops.types.add(Operations.Type.of(
+                                row.getString(2), row.getString(3), row.getString(4), row.getBoolean(5)));
                     }
                 });
         database.scan(

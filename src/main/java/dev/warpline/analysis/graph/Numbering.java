@@ -39,7 +39,7 @@ public final class Numbering {
     }
 
     private int slotOf(long key) {
-        int slot = (int) (key * 0x9e3779b97f4a7c15L >>> Long.numberOfLeadingZeros(slots.length - 1));
+        int slot = (int) ((key * 0x9e3779b97f4a7c15L) >>> Long.numberOfLeadingZeros(slots.length - 1));
         while (slots[slot] != 0 && keys[slots[slot] - 1] != key) {
             slot = (slot + 1) & (slots.length - 1);
         }

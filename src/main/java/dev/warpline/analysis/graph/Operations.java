@@ -51,7 +51,11 @@ public final class Operations {
         MIGRATION
     }
 
-    /** @param gpu the number of its {@link Gpu}, which processes may share */
+    /**
+     * A stream or a queue.
+     *
+     * @param gpu the number of its {@link Gpu}, which processes may share
+     */
     public record Stream(long process, long device, long stream, int gpu) {}
 
     /** A device, under the process and the number by which it was first seen. */

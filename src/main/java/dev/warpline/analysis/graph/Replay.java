@@ -19,7 +19,11 @@ public final class Replay {
     private final long[] engineFree;
     private Change change = new Change();
 
-    /** @param overheadNs what the profiler added to each call, which is taken out */
+    /**
+     * Prepares for any number of replays.
+     *
+     * @param overheadNs what the profiler added to each call, which is taken out
+     */
     public Replay(Graph graph, long overheadNs) {
         this.graph = graph;
         this.overheadNs = overheadNs;
