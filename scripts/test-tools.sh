@@ -1,11 +1,7 @@
 # shellcheck shell=bash
 # Installs the real programs that the tests profile and compare with, and the linters. Sourced after tools.sh.
 
-need_test_tools() {
-    need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck lua-check \
-        pocl-opencl-icd ocl-icd-opencl-dev python3-pyopencl python3-ipython clpeak clblast-tests \
-        luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev openmpi-bin libopenmpi-dev python3-mpi4py
-    need_packages groff-base zsh fish
+need_test_environments() {
     need_environment python-3.8 python=3.8
     need_environment python-3.15 python=3.15
     need_environment theano python=3.8 theano=1.0.5 pygpu 'numpy<1.20' 'libblas=*=*openblas' 'setuptools<60'
@@ -15,12 +11,22 @@ need_test_tools() {
     need_environment nvprof cuda-nvprof=12.9
     need_environment nvcc-12.0 cuda-nvcc-impl=12.0
     need_environment gcc-14 gxx_impl_linux-64=14
-    need_wine
     need_environment linters python=3.12 ruff=0.16.9 mypy=1.20.0
+}
+
+need_test_tools() {
+    need_test_environments &
+    local environments=$!
+    need_packages g++ binutils clang-15 clang-format-15 clang-tidy-15 shellcheck lua-check \
+        pocl-opencl-icd ocl-icd-opencl-dev python3-pyopencl python3-ipython clpeak clblast-tests \
+        luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev openmpi-bin libopenmpi-dev python3-mpi4py
+    need_packages groff-base zsh fish
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
+    wait "$environments" || exit
     need_node 20
     [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||
         (cd ui && npm ci --silent)
+    need_wine
     export WARPLINE_TOOLS=$TOOLS
 }
 
