@@ -36,7 +36,8 @@ class ContractTest {
                 line("report " + report.name(), report.columns().stream().map(Column::name))));
         offered.add(line("report diff", DiffReport.COLUMNS.stream().map(Column::name)));
         for (Table table : Table.values()) {
-            offered.add(line("table " + table.sqlName(), table.columns().stream().map(Table.Column::name)));
+            offered.add(
+                    line("table " + table.sqlName(), table.columns().stream().map(Table.Column::name)));
         }
         Files.write(Path.of("target/contract.txt"), offered);
         assertThat(offered)
@@ -45,6 +46,8 @@ class ContractTest {
     }
 
     private static String line(String subject, Stream<String> words) {
-        return words.collect(Collectors.joining(" ", subject + ": ", "")).strip();
+        return words.filter(word -> !word.isEmpty())
+                .collect(Collectors.joining(" ", subject + ": ", ""))
+                .strip();
     }
 }

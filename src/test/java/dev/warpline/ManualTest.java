@@ -28,7 +28,8 @@ class ManualTest {
 
     @Test
     void commandsSucceed(@TempDir Path folder) throws IOException {
-        Files.createSymbolicLink(folder.resolve("workloads"), Path.of("workloads").toAbsolutePath());
+        Files.createSymbolicLink(
+                folder.resolve("workloads"), Path.of("workloads").toAbsolutePath());
         Sandbox sandbox = new Sandbox(folder).with("PATH", Tools.WARPLINE.getParent() + ":/usr/bin:/bin");
         List<String> commands = new ArrayList<>();
         for (Path page : pages()) {
@@ -45,8 +46,11 @@ class ManualTest {
     @Test
     void linksLeadToFiles() throws IOException {
         for (Path page : pages()) {
-            for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
-                assertThat(page.resolveSibling(link.group(1))).as("a link in %s", page).exists();
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                assertThat(page.resolveSibling(link.group(1)))
+                        .as("a link in %s", page)
+                        .exists();
             }
         }
     }

@@ -78,19 +78,29 @@ class OpenClTest {
         assertThat(run.report("compile")).anyMatch(row -> row.text("name").equals("clBuildProgram"));
     }
 
-    @Test
-    void worksUnderTheCudaToolkitsLoader() {
-        Path loader = Tools.installed("cuda-opencl/targets/x86_64-linux/lib");
+    private Recorded underTheToolkitsLoader() {
         Spin.library(sandbox, false);
-        Recorded run = sandbox.with("LD_LIBRARY_PATH", loader)
-                .with("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/")
+        return sandbox.with("LD_LIBRARY_PATH", Tools.installed("cuda-opencl/targets/x86_64-linux/lib"))
                 .record(Tools.PYTHON, "-c", """
                     import ctypes
                     spin = ctypes.CDLL("./libspin.so")
                     spin.spin_open(), spin.spin_launch(1), spin.spin_launch(1), spin.spin_wait()
                     print([line for line in open("/proc/self/maps") if "libOpenCL" in line])
                     """);
-        assertThat(run.outcome().out()).contains(loader.toString()).doesNotContain("/usr/lib");
+    }
+
+    @Test
+    void theSystemsLoaderStandsInForTheCudaToolkits() {
+        Recorded run = underTheToolkitsLoader();
+        assertThat(run.outcome().out()).contains("/usr/lib").doesNotContain("cuda-opencl");
+        assertThat(run.finishedKernels()).isEqualTo(2);
+    }
+
+    @Test
+    void theToolkitsLoaderStaysWhereItAloneCanFindTheDrivers() {
+        sandbox.with("OCL_ICD_FILENAMES", "libpocl.so.2");
+        Recorded run = underTheToolkitsLoader();
+        assertThat(run.outcome().out()).contains("cuda-opencl").doesNotContain("/usr/lib");
         assertThat(run.finishedKernels()).isEqualTo(2);
     }
 
