@@ -23,9 +23,7 @@ public final class Nesting<T> {
 
     /** The innermost span that holds all of the given one. A span with no end holds all that follows. */
     public @Nullable T around(long start, long end) {
-        while (!open.isEmpty() && isOver(open.getLast(), start, end)) {
-            open.removeLast();
-        }
+        closeBefore(start, end);
         for (int i = open.size() - 1; i >= 0; i--) {
             if (open.get(i).end >= Math.max(start, end)) {
                 return open.get(i).value;
@@ -34,8 +32,8 @@ public final class Nesting<T> {
         return null;
     }
 
-    /** Follows {@link #around} for the same span. */
     public void enter(long start, long end, T value) {
+        closeBefore(start, end);
         if (open.size() >= Limits.OPEN_SPANS) {
             throw new Problem(
                     "More than " + Limits.OPEN_SPANS + " spans are open at once on one thread, which is the limit.",
@@ -43,6 +41,12 @@ public final class Nesting<T> {
         }
         if (end == Row.NULL || end > start) {
             open.add(new Open<>(start, end == Row.NULL ? Long.MAX_VALUE : end, value));
+        }
+    }
+
+    private void closeBefore(long start, long end) {
+        while (!open.isEmpty() && isOver(open.getLast(), start, end)) {
+            open.removeLast();
         }
     }
 
