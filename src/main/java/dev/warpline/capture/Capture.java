@@ -26,6 +26,7 @@ public final class Capture implements AutoCloseable {
     private static final long COMMIT_BYTES = 48 << 20;
     private static final long FIRST_COMMIT_NS = 2_000_000_000L;
     private static final long LONGEST_COMMIT_NS = 300_000_000_000L;
+    private static final long SHORTEST_COMMIT_NS = 100_000_000L;
     private static final int COMMITS_KEPT = 8;
     private static final long RETRY_NS = 5_000_000_000L;
 
@@ -137,7 +138,7 @@ public final class Capture implements AutoCloseable {
                     open.commit();
                 } else {
                     open.commitAndTrim(now, keepNs);
-                    pause = Math.min(pause, keepNs / COMMITS_KEPT);
+                    pause = Math.clamp(keepNs / COMMITS_KEPT, SHORTEST_COMMIT_NS, pause);
                 }
                 nextCommit = now + pause;
             }

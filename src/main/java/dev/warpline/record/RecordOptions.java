@@ -42,11 +42,7 @@ public final class RecordOptions {
     public long durationNs;
 
     /** 0 keeps all. */
-    @Flag(
-            name = "keep-last",
-            kind = TIME,
-            min = "1s",
-            help = "Keep only the end of the run, such as 60s, to bound the disk.")
+    @Flag(name = "keep-last", kind = TIME, help = "Keep only the end of the run, such as 60s, to bound the disk.")
     public long keepLastNs;
 
     /** 0 for none. */

@@ -77,7 +77,7 @@ public final class MadeJob {
 
     private static long noise(int rank, int step, int kernel, long bound) {
         long hash = (((long) rank << 42) + ((long) step << 21) + kernel) * 0x9E3779B97F4A7C15L;
-        return Math.floorMod((hash ^ (hash >>> 29)) * 0xBF58476D1CE4E5B9L >>> 20, bound);
+        return Math.floorMod(((hash ^ (hash >>> 29)) * 0xBF58476D1CE4E5B9L) >>> 20, bound);
     }
 
     private final class RankWriter {

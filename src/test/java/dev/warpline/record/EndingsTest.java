@@ -1,6 +1,7 @@
 package dev.warpline.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
@@ -49,6 +50,10 @@ class EndingsTest {
                 .filter(process -> process.info().command().orElse("").endsWith(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    private void assumeSmallDisksCanBeMounted() {
+        assumeTrue(sandbox.run("unshare", "-rm", "true").status() == 0, "no user namespaces here, as in a chroot");
     }
 
     private void assertWhole(long kernels) {
@@ -153,6 +158,7 @@ class EndingsTest {
 
     @Test
     void aFullDiskIsCountedAndTheProgramRunsOn() {
+        assumeSmallDisksCanBeMounted();
         String mount = "mkdir small && mount -t tmpfs -o size=1400k none small && exec \"$@\" </dev/null";
         Outcome outcome = sandbox.run(
                 "unshare",
@@ -177,6 +183,7 @@ class EndingsTest {
 
     @Test
     void aTraceThatFoundNoRoomIsFinishedOnceThereIs() {
+        assumeSmallDisksCanBeMounted();
         String script = """
             mkdir small && mount -t tmpfs -o size=1m none small
             "$0" -o small/run.warpline sh -c 'cat /dev/zero >small/filler; exec "$0"' "$1"

@@ -1,7 +1,6 @@
 package dev.warpline.analysis.graph;
 
 import dev.warpline.analysis.Span;
-import dev.warpline.analysis.graph.Operations.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,10 +14,10 @@ public final class Machine {
     public static final Latencies DELAYS = new Latencies(4, 3, 2, 5);
 
     private static final int STREAMS = 3;
-    private static final List<Type> TYPES = List.of(
-            Type.of("kernel", "k", null, false),
-            Type.of("memcpy", "up", "HtoD", false),
-            Type.of("memcpy", "down", "DtoH", false));
+    private static final List<Operations.Type> TYPES = List.of(
+            Operations.Type.of("kernel", "k", null, false),
+            Operations.Type.of("memcpy", "up", "HtoD", false),
+            Operations.Type.of("memcpy", "down", "DtoH", false));
 
     /** The first three launch the type of their own number. */
     public enum Action {
