@@ -61,7 +61,7 @@ def opencl(folder: Path) -> None:
 def python(folder: Path) -> None:
     py_spy = ["py-spy", "record", "-r", "100", "-o", "profile.svg"]
     contenders = [BARE, warpline(), Contender("py-spy", [*py_spy, "--"])]
-    compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 30}, folder, copies=3)
+    compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 100}, folder, copies=3)
 
 
 def resident_megabytes(pid: int) -> int:
