@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 /** What a release has offered stays. Add to testdata/contract.txt, and never take a word out of it. */
 class ContractTest {
     private static final Pattern COMMAND = Pattern.compile("(?m)^  ([a-z]+)  ");
-    private static final Pattern FLAG = Pattern.compile("(?m)^ {2,6}(?:(-\\w),? )?\\s*(--[\\w-]+)");
+    private static final Pattern FLAG = Pattern.compile("(?m)^ {2,6}(?:(-[\\w-]+), )?\\s*(--[\\w-]+)");
 
     @Test
     void commandsFlagsFieldsAndTablesAreThoseListed() throws IOException {

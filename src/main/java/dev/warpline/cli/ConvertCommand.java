@@ -56,31 +56,11 @@ final class ConvertCommand implements Callable<Integer> {
     @Option(names = "--stacks", paramLabel = "gpu|cpu", description = "Whose time folded and speedscope count.")
     private Export.Stacks stacks = Export.Stacks.AUTO;
 
-    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
-    private @Nullable String range;
+    @Mixin
+    private final FilterOptions filters = new FilterOptions();
 
-    @Option(
-            names = "--from",
-            paramLabel = "TIME",
-            converter = Amounts.Time.class,
-            description = "Only from this time on, counted from the start of the trace, such as 2.5s.")
-    private @Nullable Long fromNs;
-
-    @Option(
-            names = "--until",
-            paramLabel = "TIME",
-            converter = Amounts.Time.class,
-            description = "Only up to this time.")
+    @Option(names = "--until", paramLabel = "TIME", converter = Amounts.Time.class, description = FilterOptions.UNTIL)
     private @Nullable Long untilNs;
-
-    @Option(
-            names = "--process",
-            paramLabel = "ID",
-            description = "Only this process, by its pid or its id in the trace.")
-    private @Nullable Long process;
-
-    @Option(names = "--device", paramLabel = "N", description = "Only this device.")
-    private @Nullable Long device;
 
     @Mixin
     private final EngineOption engine = new EngineOption();
@@ -96,13 +76,13 @@ final class ConvertCommand implements Callable<Integer> {
         }
         ExportFormat format = format();
         checkOptions(format);
+        Scope.Filter filter = filters.until(untilNs, "--until");
         Path target = out.toString().equals("-") ? Export.STANDARD_OUTPUT : out;
         if (!target.equals(Export.STANDARD_OUTPUT)) {
             checkTarget(format);
         }
         try (Database database = Traces.query(in, session)) {
             Traces.warn(in, database, session);
-            Scope.Filter filter = new Scope.Filter(range, fromNs, untilNs, process, device);
             if (!filter.equals(Scope.Filter.NONE)) {
                 Scope.of(database, filter);
             }
@@ -137,9 +117,6 @@ final class ConvertCommand implements Callable<Integer> {
     }
 
     private void checkOptions(ExportFormat format) {
-        if (fromNs != null && untilNs != null && fromNs >= untilNs) {
-            throw new Problem.Usage("--from is not before --until.", "Both count from the start of the trace.");
-        }
         if (stacks != Export.Stacks.AUTO && format != ExportFormat.FOLDED && format != ExportFormat.SPEEDSCOPE) {
             throw new Problem.Usage("--stacks does not apply to " + format + ".", "It is for folded and speedscope.");
         }

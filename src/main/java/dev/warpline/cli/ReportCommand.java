@@ -37,27 +37,15 @@ final class ReportCommand implements Callable<Integer> {
     @Mixin
     private final FormatOption output = new FormatOption();
 
-    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
-    private @Nullable String range;
+    @Mixin
+    private final FilterOptions filters = new FilterOptions();
 
     @Option(
-            names = "--from",
+            names = {"--to", "--until"},
             paramLabel = "TIME",
             converter = Amounts.Time.class,
-            description = "Only from this time on, counted from the start of the trace, such as 2.5s.")
-    private @Nullable Long fromNs;
-
-    @Option(names = "--to", paramLabel = "TIME", converter = Amounts.Time.class, description = "Only up to this time.")
+            description = FilterOptions.UNTIL)
     private @Nullable Long toNs;
-
-    @Option(
-            names = "--process",
-            paramLabel = "ID",
-            description = "Only this process, by its pid or its id in the trace.")
-    private @Nullable Long process;
-
-    @Option(names = "--device", paramLabel = "N", description = "Only this device.")
-    private @Nullable Long device;
 
     @Option(names = "--all-frames", description = "Show library frames, and do not fold them into your lines.")
     private boolean allFrames;
@@ -93,9 +81,7 @@ final class ReportCommand implements Callable<Integer> {
                         && !Files.exists(Path.of(words.getFirst())))) {
             throw new Problem.Usage("No trace was named.", "Write `warpline report [NAME] TRACE`.");
         }
-        if (fromNs != null && toNs != null && fromNs >= toNs) {
-            throw new Problem.Usage("--from is not before --to.", "Both count from the start of the trace.");
-        }
+        Scope.Filter filter = filters.until(toNs, "--to");
         String name = words.size() == 2 ? words.getFirst() : "summary";
         Report report = Reports.named(name)
                 .orElseThrow(() -> new Problem.Usage(
@@ -120,7 +106,7 @@ final class ReportCommand implements Callable<Integer> {
                 Traces.warn(Path.of(words.getLast()), database, session);
             }
             session.progress.countSeconds("Working out the report");
-            Scope scope = Scope.of(database, new Scope.Filter(range, fromNs, toNs, process, device));
+            Scope scope = Scope.of(database, filter);
             List<String> notes = new ArrayList<>();
             Report.Options options = new Report.Options(allFrames, bottomUp, isTable, factors, notes::add);
             Reports.print(report, scope, options, output.format, session.out);
