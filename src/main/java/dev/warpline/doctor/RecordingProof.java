@@ -28,7 +28,12 @@ final class RecordingProof {
         if (recording.succeeded()) {
             try (Database database = Database.open(TraceFolder.open(trace))) {
                 long kernels = database.number("SELECT count(end_ns) FROM gpu_ops WHERE name = 'answer'");
-                recording = kernels > 0 ? recording : recording.failing("the kernel ran, but is not in the trace");
+                // OpenCL's runs on each platform.
+                long ran =
+                        recording.output().lines().filter("result=42"::equals).count();
+                recording = kernels >= Math.max(ran, 1)
+                        ? recording
+                        : recording.failing("the kernel ran, but is not in the trace");
             }
         }
         String title = "Record " + (api.equals("CUDA") ? "a " : "an ") + api + " kernel";
