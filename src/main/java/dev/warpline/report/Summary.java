@@ -94,14 +94,14 @@ public record Summary(
         return total(GpuReports.KERNELS, kernels, "count");
     }
 
-    /** The user's own lines. Failing those, any that are known, as when a library is run as the program. */
+    /** The user's own lines. Failing those, any whose text is known, as when a library is run as the program. */
     public List<List<? extends @Nullable Object>> ownLines() {
         List<List<? extends @Nullable Object>> own = lines.stream()
                 .filter(row -> Objects.equals(value(CodeReports.LINES, row, "library"), false))
                 .toList();
         return own.isEmpty()
                 ? lines.stream()
-                        .filter(row -> value(CodeReports.LINES, row, "line") != null)
+                        .filter(row -> value(CodeReports.LINES, row, "source") != null)
                         .toList()
                 : own;
     }

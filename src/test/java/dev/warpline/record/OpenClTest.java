@@ -26,7 +26,7 @@ class OpenClTest {
         assertThat(run.finishedKernels()).isEqualTo(20_002);
         assertThat(run.outcome().err())
                 .contains("20,002 kernels", "nothing lost")
-                .doesNotContain("\033");
+                .doesNotContain("\033", "Your lines");
     }
 
     @Test
