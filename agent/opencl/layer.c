@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static const char STUB[] = "libwarpline-opencl";
+
 enum { MAX_DRIVERS = 16 };
 enum { ENTRIES = sizeof(cl_icd_dispatch) / sizeof(void *) };
 
@@ -119,7 +121,7 @@ static void patch_platform(cl_platform_id platform) {
 static void patch_driver(const char *name, size_t length) {
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "%.*s", (int)length, name);
-    void *library = length && !strstr(path, "libwarpline") ? os_open_library(path) : NULL;
+    void *library = length ? os_open_library(path) : NULL;
     void *(*find)(const char *) = os_symbol(library, "clGetExtensionFunctionAddress");
     cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *) = find ? find("clIcdGetPlatformIDsKHR") : NULL;
     cl_platform_id platforms[MAX_DRIVERS];
@@ -141,15 +143,36 @@ static void patch_registered_driver(const char *file, void *folder) {
     }
 }
 
+// The toolkit's loader splits the variable in place. By the time that it reaches the stub, which comes last, the
+// colons before it have become zeros, and the variable seems to end with its first driver.
+static void patch_named_drivers(char *names) {
+    char copy[4 * PATH_BYTES] = "";
+    size_t bytes = os_read_memory(copy, (uintptr_t)names, sizeof copy - 1);
+    size_t first_end = strlen(names);
+    for (size_t at = 0, length = 0; at < bytes; at += length + 1) {
+        length = strcspn(copy + at, ":");
+        const char *stub = strstr(copy + at, STUB);
+        if (!stub || stub >= copy + at + length) {
+            patch_driver(copy + at, length);
+        } else if (copy[at + length] != ':') {
+            // Children inherit only the first driver, as they would without Warpline. They need the stub as well.
+            if (at > first_end) {
+                names[first_end] = ':';
+                memcpy(names + first_end + 1, copy + at, length + 1);
+            }
+            return;
+        }
+    }
+}
+
 // Called by the stub. It finds the drivers as the loader does.
 OS_EXPORT void warpline_patch_opencl_drivers(void) {
     if ((!agent_start() && !opencl_wanted_unrecorded()) || layer.clFinish) {
         return;
     }
-    for (const char *names = getenv("OCL_ICD_FILENAMES"); names && *names;) {
-        size_t length = strcspn(names, ":");
-        patch_driver(names, length);
-        names += length + (names[length] == ':');
+    char *names = getenv("OCL_ICD_FILENAMES");
+    if (names) { // It names the stub, or that would not have been loaded.
+        patch_named_drivers(names);
     }
     const char *folder = getenv("OCL_ICD_VENDORS");
     folder = folder ? folder : "/etc/OpenCL/vendors";

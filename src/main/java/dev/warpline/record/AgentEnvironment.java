@@ -72,7 +72,6 @@ final class AgentEnvironment {
             append("LD_PRELOAD", agent);
             // A program built with AddressSanitizer refuses to run behind a preloaded library.
             append("ASAN_OPTIONS", "verify_asan_link_order=0");
-            changes.putAll(OpenClLoaders.preferOneWithLayers(user, capture));
         }
         addCuda(options);
         addOpenCl();

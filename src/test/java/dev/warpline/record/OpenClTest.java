@@ -78,30 +78,36 @@ class OpenClTest {
         assertThat(run.report("compile")).anyMatch(row -> row.text("name").equals("clBuildProgram"));
     }
 
-    private Recorded underTheToolkitsLoader() {
+    private Recorded underTheToolkitsLoader(String then) {
         Spin.library(sandbox, false);
+        sandbox.write("twice.py", """
+            import ctypes, subprocess, sys
+            spin = ctypes.CDLL("./libspin.so")
+            spin.spin_open(), spin.spin_launch(1), spin.spin_launch(1), spin.spin_wait()
+            print([line for line in open("/proc/self/maps") if "libOpenCL" in line])
+            """ + then);
         return sandbox.with("LD_LIBRARY_PATH", Tools.installed("cuda-opencl/targets/x86_64-linux/lib"))
-                .record(Tools.PYTHON, "-c", """
-                    import ctypes
-                    spin = ctypes.CDLL("./libspin.so")
-                    spin.spin_open(), spin.spin_launch(1), spin.spin_launch(1), spin.spin_wait()
-                    print([line for line in open("/proc/self/maps") if "libOpenCL" in line])
-                    """);
+                .record(Tools.PYTHON, "twice.py");
     }
 
     @Test
-    void theSystemsLoaderStandsInForTheCudaToolkits() {
-        Recorded run = underTheToolkitsLoader();
-        assertThat(run.outcome().out()).contains("/usr/lib").doesNotContain("cuda-opencl");
-        assertThat(run.finishedKernels()).isEqualTo(2);
-    }
-
-    @Test
-    void theToolkitsLoaderStaysWhereItAloneCanFindTheDrivers() {
-        sandbox.with("OCL_ICD_FILENAMES", "libpocl.so.2");
-        Recorded run = underTheToolkitsLoader();
+    void recordsUnderTheCudaToolkitsLoaderWhichTakesNoLayers() {
+        Recorded run = underTheToolkitsLoader("");
         assertThat(run.outcome().out()).contains("cuda-opencl").doesNotContain("/usr/lib");
         assertThat(run.finishedKernels()).isEqualTo(2);
+    }
+
+    @Test
+    void findsEveryDriverInTheVariableThatTheToolkitsLoaderSplits() {
+        sandbox.with("OCL_ICD_VENDORS", "/none").with("OCL_ICD_FILENAMES", "libnone.so::libpocl.so.2:libother.so");
+        assertThat(underTheToolkitsLoader("").finishedKernels()).isEqualTo(2);
+    }
+
+    @Test
+    void recordsAChildThatInheritsTheSplitVariable() {
+        sandbox.with("OCL_ICD_VENDORS", "/none").with("OCL_ICD_FILENAMES", "libpocl.so.2:libother.so");
+        Recorded run = underTheToolkitsLoader("sys.argv[1:] or subprocess.run([sys.executable, __file__, 'child'])");
+        assertThat(run.finishedKernels()).isEqualTo(4);
     }
 
     @Test
