@@ -53,9 +53,10 @@ def launches(folder: Path) -> None:
 
 
 def opencl(folder: Path) -> None:
-    contenders = [BARE, Contender("its own events", (), {"OWN_EVENTS": "1"}), warpline()]
+    intercept = Contender("Intercept Layer", "cliloader -q -d -cdt -ccl --dump-dir .".split())  # noqa: SIM905
+    contenders = [BARE, Contender("its own events", (), {"OWN_EVENTS": "1"}), intercept, warpline()]
     program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
-    compare(contenders, [program], {"5,000 enqueues": 15}, folder, copies=2)
+    compare(contenders, [program], {"5,000 enqueues": 40}, folder, copies=3)
 
 
 def python(folder: Path) -> None:

@@ -77,6 +77,8 @@ class Worker:
         if (self.folder / "trace.sqlite").exists():
             with sqlite3.connect(self.folder / "trace.sqlite") as database:
                 return int(database.execute("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_KERNEL").fetchone()[0])
+        if (self.folder / "clintercept_report.txt").exists():
+            return int(re.findall(r"nothing, +(\d+)", (self.folder / "clintercept_report.txt").read_text())[0])
         told = re.search(r"^kernels (\d+)", (self.folder / "log").read_text(errors="replace"), re.MULTILINE)
         return int(told[1]) if told else None
 
