@@ -70,7 +70,7 @@ target/warpline.jar: $(JAVA_SOURCES) $(API_CLASS) target/ui/viewer.js
 	mvn -q -B -Dmaven.test.skip package
 	@touch $@
 
-$(OUT)/lib/warpline.jar: target/warpline.jar $(DATA) packaging/lay-out
+$(OUT)/lib/warpline.jar: target/warpline.jar $(DATA) packaging/lay-out packaging/Reversion.java
 	packaging/lay-out $(OUT)
 
 $(OUT)/lib/warpline.aot: $(OUT)/lib/warpline.jar $(OUT)/bin/warpline packaging/warm-up | native

@@ -13,7 +13,14 @@
 // These are meant for the user's program.
 static const char *const NOT_FOR_JAVA[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "LD_PRELOAD"};
 
+// Most commands are over in a second, so methods must be hotter than usual before they are compiled.
 static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC",
+                                          "-XX:Tier3InvocationThreshold=1000",
+                                          "-XX:Tier3MinInvocationThreshold=500",
+                                          "-XX:Tier3CompileThreshold=6000",
+                                          "-XX:Tier4InvocationThreshold=30000",
+                                          "-XX:Tier4MinInvocationThreshold=5000",
+                                          "-XX:Tier4CompileThreshold=60000",
                                           "-Xms64m",
                                           "-Xmn48m",
                                           "-XX:-UsePerfData",

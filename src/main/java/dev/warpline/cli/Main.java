@@ -79,6 +79,9 @@ public final class Main {
     }
 
     public static void main(String[] arguments) throws IOException {
+        if (arguments.length > 1 && List.of("report", "sql").contains(arguments[0])) {
+            Traces.startEngineEarly();
+        }
         String channel = System.getProperty("warpline.channel");
         Launcher launcher = channel == null ? null : new Launcher(channel);
         Session session = new Session(

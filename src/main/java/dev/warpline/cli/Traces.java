@@ -11,12 +11,17 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The one place where commands open a TRACE. */
 public final class Traces {
+    private static final AtomicReference<@Nullable CompletableFuture<Database>> EARLY = new AtomicReference<>();
+
     private Traces() {}
 
     /** Opens a trace, finishing it if its recorder died, or imports another profiler's file. */
@@ -66,7 +71,16 @@ public final class Traces {
         }
     }
 
+    /** For the first command of a process, so that the engine starts while its command line is being read. */
+    static void startEngineEarly() {
+        EARLY.set(newEngine());
+    }
+
     static CompletableFuture<Database> startEngine() {
+        return Objects.requireNonNullElseGet(EARLY.getAndSet(null), Traces::newEngine);
+    }
+
+    private static CompletableFuture<Database> newEngine() {
         return CompletableFuture.supplyAsync(
                 Database::new, task -> Thread.ofPlatform().daemon().start(task));
     }
