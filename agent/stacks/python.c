@@ -29,7 +29,7 @@ static const struct layout {
 
 enum { THREAD_NEXT = 8, OBJECT_TYPE = 8, OBJECT_LENGTH = 16, TYPE_SIZE = 32, BYTES_DATA = 32, TEXT_FLAGS = 32 };
 enum { TEXT_IS_ASCII = 0x40, OWNED_BY_INTERPRETER = 3, POINTER_TAG = 3 };
-enum { CODE_BYTES = 144, MAX_FRAME_BYTES = 108, MAX_TEXT = 4096, MAX_THREADS = 1024 };
+enum { CODE_BYTES = 144, MAX_FRAME_BYTES = 108, SMALLEST_PAGE = 4096, MAX_TEXT = 4096, MAX_THREADS = 1024 };
 
 static const struct layout *_Atomic layout;
 static struct {
@@ -144,6 +144,24 @@ static uint64_t code_id(const struct layout *at, bool own, uintptr_t address) {
     return id;
 }
 
+// A copy of another thread's memory. Since 3.11 callers' frames lie just below, so one read serves many.
+struct nearby {
+    uintptr_t start;
+    size_t bytes;
+    uint8_t copy[SMALLEST_PAGE + MAX_FRAME_BYTES];
+};
+
+static const uint8_t *peek_frame(struct nearby *nearby, uintptr_t address, size_t bytes) {
+    if (!nearby->bytes || address < nearby->start || address + bytes > nearby->start + nearby->bytes) {
+        nearby->start = address - address % SMALLEST_PAGE;
+        nearby->bytes = address + bytes - nearby->start;
+        if (!peek(false, nearby->copy, nearby->start, nearby->bytes)) {
+            return NULL;
+        }
+    }
+    return nearby->copy + (address - nearby->start);
+}
+
 static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) {
     const struct layout *at = layout;
     uintptr_t address = peek_number(own, thread + at->thread_frame, 8);
@@ -152,10 +170,13 @@ static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) 
     }
     size_t frame_bytes =
         at->frame_owner ? at->frame_owner + 1U : at->frame_position + (at->code_instructions ? 8U : 4U);
-    uint8_t copy[MAX_FRAME_BYTES];
+    struct nearby nearby;
+    nearby.bytes = 0;
+    uintptr_t last_code = 0;
+    uint64_t id = 0;
     for (int steps = 0; address && steps < 2 * MAX_FRAMES; steps++) {
-        const uint8_t *frame = own ? (const uint8_t *)address : copy;
-        if (!own && !peek(false, copy, address, frame_bytes)) {
+        const uint8_t *frame = own ? (const uint8_t *)address : peek_frame(&nearby, address, frame_bytes);
+        if (!frame) {
             return;
         }
         address = number_at(frame, at->frame_previous, 8);
@@ -163,7 +184,8 @@ static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) 
             continue;
         }
         uintptr_t code = number_at(frame, at->frame_code, 8) & ~(uintptr_t)POINTER_TAG;
-        uint64_t id = code_id(at, own, code);
+        id = code == last_code ? id : code_id(at, own, code);
+        last_code = code;
         uint64_t position = at->code_instructions
                                 ? number_at(frame, at->frame_position, 8) - code - at->code_instructions
                                 : (uint64_t)(int32_t)number_at(frame, at->frame_position, 4);
