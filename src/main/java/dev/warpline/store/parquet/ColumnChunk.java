@@ -10,10 +10,13 @@ import java.util.zip.GZIPOutputStream;
 
 /** One column of a file: writes its pages, then describes them in the footer. */
 final class ColumnChunk {
+    private static final int UNCOMPRESSED = 0;
     private static final int GZIP = 2;
     private static final int DATA_PAGE = 0;
     private static final int DICTIONARY_PAGE = 2;
     private static final int MAX_DICTIONARY = 2048;
+    private static final int TRIAL_BYTES = 4096;
+    private static final double WORTHWHILE_SIZE = 0.85;
 
     private final ColumnValues column;
     private final int rows;
@@ -23,6 +26,7 @@ final class ColumnChunk {
     private int end;
     private long rawSize;
     private int encoding = Encodings.PLAIN;
+    private int codec = GZIP;
     private int present;
     private long least = Long.MAX_VALUE;
     private long greatest = Long.MIN_VALUE;
@@ -57,6 +61,12 @@ final class ColumnChunk {
             writeValues(page, scratch);
         }
         dataStart = file.length;
+        // Differences of times are mostly noise, which takes long to pack and to unpack, and hardly shrinks.
+        if (encoding == Encodings.DELTA_BINARY_PACKED
+                && page.length > 2 * TRIAL_BYTES
+                && gzip(page.array, page.length / 2, TRIAL_BYTES).length > WORTHWHILE_SIZE * TRIAL_BYTES) {
+            codec = UNCOMPRESSED;
+        }
         writePage(DATA_PAGE, page, rows);
         end = file.length;
     }
@@ -147,14 +157,19 @@ final class ColumnChunk {
         Encodings.hybrid(page, indexes, present, width);
     }
 
-    private void writePage(int pageType, Bytes body, int values) throws IOException {
+    private static byte[] gzip(byte[] bytes, int from, int length) throws IOException {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (FastGzip gzip = new FastGzip(packed)) {
-            gzip.write(body.array, 0, body.length);
+            gzip.write(bytes, from, length);
         }
+        return packed.toByteArray();
+    }
+
+    private void writePage(int pageType, Bytes body, int values) throws IOException {
+        byte[] packed = codec == GZIP ? gzip(body.array, 0, body.length) : Arrays.copyOf(body.array, body.length);
         int headerStart = file.length;
         Thrift header =
-                new Thrift(file).begin().i32(1, pageType).i32(2, body.length).i32(3, packed.size());
+                new Thrift(file).begin().i32(1, pageType).i32(2, body.length).i32(3, packed.length);
         if (pageType == DATA_PAGE) {
             header.begin(5)
                     .i32(1, values)
@@ -166,14 +181,14 @@ final class ColumnChunk {
         }
         header.end().end();
         rawSize += file.length - headerStart + body.length;
-        file.put(packed.toByteArray(), packed.size());
+        file.put(packed, packed.length);
     }
 
     void describe(Thrift footer) {
         footer.begin().i64(2, start).begin(3).i32(1, column.type.code);
         footer.list(2, Thrift.I32, 2).item(Encodings.RLE).item(encoding);
         footer.list(3, Thrift.BINARY, 1).item(column.name);
-        footer.i32(4, GZIP).i64(5, rows).i64(6, rawSize).i64(7, end - start).i64(9, dataStart);
+        footer.i32(4, codec).i64(5, rows).i64(6, rawSize).i64(7, end - start).i64(9, dataStart);
         if (dataStart != start) {
             footer.i64(11, start);
         }
