@@ -5,6 +5,7 @@ import dev.warpline.trace.Dependency;
 import dev.warpline.trace.Frame;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Sample;
 import dev.warpline.trace.Setting;
@@ -12,9 +13,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 
-/** Writes the trace of a training loop for bench/reports: a pageable copy, 800 launches and a wait in every step. */
+/** Writes the trace of a training loop for bench/reports: a pageable copy, 800 launches in 100 layers and a wait in every step. */
 public final class ReportsBench {
     private static final int LAUNCHES = 800;
+    private static final int LAYERS = 100;
     private static final int KERNELS = 80;
     private static final int STACKS = 200;
     private static final int DEPTH = 12;
@@ -40,7 +42,7 @@ public final class ReportsBench {
     public static void main(String[] arguments) throws IOException {
         try (TraceWriter writer = new TraceWriter(TraceFolder.create(Path.of(arguments[0])), "bench")) {
             ReportsBench bench = new ReportsBench(writer);
-            while (bench.events + 2 * LAUNCHES + 3 <= Long.parseLong(arguments[1])) {
+            while (bench.events + 2 * LAUNCHES + LAYERS + 3 <= Long.parseLong(arguments[1])) {
                 bench.step();
             }
             bench.describe();
@@ -55,6 +57,7 @@ public final class ReportsBench {
         copy.dstMemory = "device";
         copy.bytes = 16 << 20;
         writer.add(copy);
+        long entered = now;
         for (int i = 0; i < LAUNCHES; i++) {
             call("cudaLaunchKernel", 1 + i % (STACKS - 2), 6000 + random.nextInt(2000), false);
             long length = (i < LAUNCHES / 2 ? 3000 : 30_000) + random.nextInt(1000);
@@ -64,6 +67,10 @@ public final class ReportsBench {
             kernel.gridY = kernel.gridZ = kernel.blockY = kernel.blockZ = 1;
             kernel.registers = 32;
             writer.add(kernel);
+            if ((i + 1) % (LAUNCHES / LAYERS) == 0) {
+                layer("blocks." + i / (LAUNCHES / LAYERS), entered);
+                entered = now;
+            }
         }
         call("cudaStreamSynchronize", STACKS - 1, busyUntil - now + 20_000, true);
         Dependency wait = new Dependency();
@@ -73,6 +80,18 @@ public final class ReportsBench {
         wait.stream = 7;
         writer.add(wait);
         now += 1_500_000;
+    }
+
+    private void layer(String name, long start) {
+        Range range = new Range();
+        range.rangeId = ++events;
+        range.process = 1;
+        range.thread = 1;
+        range.source = "layer";
+        range.name = name;
+        range.startNs = start;
+        range.endNs = now;
+        writer.add(range);
     }
 
     private void call(String name, long stack, long length, boolean waits) {

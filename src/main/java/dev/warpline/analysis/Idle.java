@@ -79,23 +79,26 @@ public final class Idle {
         Arrays.fill(last, -1);
         for (int op : ops.byStart) {
             gpu = asOne ? 0 : ops.stream(op).gpu();
-            if (open(last[gpu], ops.start[op], op)) {
+            if (open(last[gpu], ops.start[op], ops.stream(op).process())) {
                 explainWaitFor(op);
             }
             last[gpu] = last[gpu] < 0 || ops.end[op] > ops.end[last[gpu]] ? op : last[gpu];
         }
         for (gpu = 0; gpu < last.length; gpu++) {
-            if (open(last[gpu], graph.span.end(), last[gpu])) {
-                explainEnding(ops.stream(last[gpu]).process());
+            long process = last[gpu] < 0
+                    ? ops.gpus.get(gpu).process()
+                    : ops.stream(last[gpu]).process();
+            if (open(last[gpu], graph.span.end(), process)) {
+                explainEnding(process);
             }
         }
     }
 
-    private boolean open(int lastToEnd, long until, int op) {
+    private boolean open(int lastToEnd, long until, long process) {
         reached = lastToEnd < 0 ? graph.span.start() : Math.max(graph.span.start(), ops.end[lastToEnd]);
         gapEnd = Math.min(until, graph.span.end());
         if (reached < gapEnd) {
-            startingUp = host.startingUp(ops.stream(op).process());
+            startingUp = host.startingUp(process);
         }
         return reached < gapEnd;
     }

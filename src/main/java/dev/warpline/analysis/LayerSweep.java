@@ -1,8 +1,13 @@
 package dev.warpline.analysis;
 
+import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,64 +32,112 @@ public final class LayerSweep {
             long stackId,
             LayerCosts costs) {}
 
-    /**
-     * An allocation names no thread, so it goes to the one that last entered a layer. Those from before the recording
-     * or the filter began are in the table because they were still alive.
-     */
-    private static final String EVENTS = """
-            WITH runs AS (SELECT * FROM ranges WHERE source = 'layer' AND end_ns IS NOT NULL AND name IS NOT NULL)
-            SELECT process, thread, time_ns, what, amount, name, backward, stack_id FROM (
-              SELECT process, thread, start_ns AS time_ns, 'run' AS what, end_ns - start_ns AS amount, name,
-                     domain = 'backward' AS backward, range_id FROM runs
-              UNION ALL BY NAME
-              SELECT c.process, c.thread, coalesce(c.start_ns, o.start_ns) AS time_ns, kind AS what,
-                     o.end_ns - o.start_ns AS amount, backward, o.stack_id
-              FROM gpu_ops o LEFT JOIN calls c USING (call_id) WHERE o.end_ns IS NOT NULL
-              UNION ALL BY NAME
-              SELECT a.process, r.thread, a.start_ns AS time_ns, 'allocation' AS what, bytes AS amount, stack_id
-              FROM allocations a ASOF LEFT JOIN runs r ON a.process = r.process AND a.start_ns >= r.start_ns
-              WHERE memory_kind IS DISTINCT FROM 'pinned' AND a.start_ns >= (
-                SELECT min(start_ns) FROM (SELECT start_ns FROM ranges UNION ALL SELECT start_ns FROM calls)))
-            ORDER BY process, thread, time_ns, what <> 'run', amount DESC, range_id""";
+    // What a row is. All rows have a time, a process, a thread, this, an amount, whether backward, and a stack or name.
+    private static final int RUN = 0;
+    private static final int KERNEL = 1;
+    private static final int OTHER_WORK = 2;
+    private static final int ALLOCATION = 3;
+
+    private static final String RUNS = "ranges WHERE source = 'layer' AND end_ns IS NOT NULL AND name IS NOT NULL";
+    private static final String NAME = "(hash(name) >> 1)::BIGINT";
+    private static final String WORK =
+            "CASE kind WHEN 'kernel' THEN " + KERNEL + " ELSE " + OTHER_WORK + " END::BIGINT";
+
+    /** Allocations from before the recording or the filter began are in the table because they were still alive. */
+    private static final String FIRST_EVENT =
+            "SELECT least((SELECT min(start_ns) FROM ranges), (SELECT min(start_ns) FROM calls))";
 
     private record Run(String layer, boolean backward, long endNs) {}
 
+    private record Origin(long stackId, boolean backward) {}
+
     private final Consumer<Charge> charges;
-    private final ArrayDeque<Run> open = new ArrayDeque<>();
-    private long process = Row.NULL;
-    private long thread = Row.NULL;
+    private final Map<Long, String> names = new HashMap<>();
+    private final Numbering threads = new Numbering();
+    private final List<ArrayDeque<Run>> openByThread = new ArrayList<>();
+    /** An allocation names no thread, so it goes to the one of its process that last entered a layer. */
+    private final Map<Long, Long> lastToEnter = new HashMap<>();
+    /** All GPU work, less what has been charged to a layer. Work whose launch is not known stays here. */
+    private final Map<Origin, LayerCosts> outside = new HashMap<>();
 
     private LayerSweep(Consumer<Charge> charges) {
         this.charges = charges;
     }
 
-    /** The consumer may run no query. */
-    public static void run(Database database, Consumer<Charge> charges) {
+    /** The consumer may run no query. GPU work outside all layers comes last, summed by stack, and with no time. */
+    public static void run(Scope scope, Consumer<Charge> charges) {
+        Database database = scope.database();
         LayerSweep sweep = new LayerSweep(charges);
-        database.forEach(EVENTS, row -> {
-            long time = row.getLong(3);
-            sweep.moveTo(Database.longOrNull(row, 1), Database.longOrNull(row, 2), time);
-            String what = String.valueOf(row.getString(4));
-            if (what.equals("run")) {
-                sweep.enter(row.getString(6), row.getBoolean(7), time, row.getLong(5));
-            } else {
-                sweep.charge(what, row.getLong(5), row.getBoolean(7), time, Database.longOrNull(row, 8));
+        database.forEach(
+                "SELECT " + NAME + ", name FROM (SELECT DISTINCT name FROM " + RUNS + ")",
+                row -> sweep.names.put(row.getLong(1), row.getString(2)));
+        database.forEach(
+                "SELECT stack_id, backward, " + WORK + ", sum(end_ns - start_ns), count(*) FROM gpu_ops"
+                        + " WHERE end_ns IS NOT NULL GROUP BY ALL",
+                row -> sweep.outside
+                        .computeIfAbsent(
+                                new Origin(Database.longOrNull(row, 1), row.getBoolean(2)), _ -> new LayerCosts())
+                        .add(work(row.getLong(3), row.getLong(4), row.getLong(5))));
+        long firstEvent = database.number(FIRST_EVENT);
+        boolean hasLayers = !sweep.names.isEmpty();
+        Stretches.of(scope)
+                .forEachPart(
+                        (own, within) -> SortedScan.read(
+                                own,
+                                "SELECT start_ns, process, thread, " + RUN + "::BIGINT, end_ns - start_ns AS length,"
+                                        + " (domain = 'backward')::BIGINT, " + NAME + " FROM " + RUNS + " AND "
+                                        + within.apply("start_ns") + " ORDER BY start_ns, length DESC, range_id",
+                                "SELECT c.start_ns, c.process, c.thread, " + WORK + ", o.end_ns - o.start_ns,"
+                                        + " backward::BIGINT, o.stack_id FROM gpu_ops o JOIN calls c USING (call_id)"
+                                        + " WHERE " + hasLayers + " AND o.end_ns IS NOT NULL AND "
+                                        + within.apply("c.start_ns"),
+                                "SELECT start_ns, process, NULL::BIGINT, " + ALLOCATION + "::BIGINT, bytes, 0::BIGINT,"
+                                        + " stack_id FROM allocations WHERE memory_kind IS DISTINCT FROM 'pinned'"
+                                        + " AND start_ns >= " + (firstEvent == Row.NULL ? "NULL" : firstEvent) + " AND "
+                                        + within.apply("start_ns")),
+                        rows -> rows.handOver(sweep::take));
+        sweep.outside.forEach((origin, costs) -> {
+            if (!costs.isZero()) {
+                charges.accept(new Charge(null, null, false, origin.backward, Row.NULL, origin.stackId, costs));
             }
         });
     }
 
-    private void moveTo(long nextProcess, long nextThread, long time) {
-        if (nextProcess != process || nextThread != thread) {
-            open.clear();
-            process = nextProcess;
-            thread = nextThread;
-        }
-        while (!open.isEmpty() && open.getFirst().endNs <= time) {
-            open.pop();
+    private void take(long[] row) {
+        long time = row[0];
+        long amount = row[4] == Row.NULL ? 0 : row[4];
+        boolean isBackward = row[5] == 1;
+        long thread = row[3] == ALLOCATION ? lastToEnter.getOrDefault(row[1], Row.NULL) : row[2];
+        ArrayDeque<Run> open = openAt(time, threads.number(Numbering.pair(row[1], thread)));
+        Run run = open.peek();
+        if (row[3] == RUN) {
+            lastToEnter.put(row[1], thread);
+            enter(open, names.getOrDefault(row[6], "?"), isBackward, time, amount);
+        } else if (row[3] == ALLOCATION) {
+            LayerCosts costs = new LayerCosts();
+            costs.allocatedBytes = amount;
+            charges.accept(new Charge(
+                    run == null ? null : run.layer, null, false, run != null && run.backward, time, row[6], costs));
+        } else if (run != null) {
+            charges.accept(new Charge(
+                    run.layer, null, false, isBackward || run.backward, time, row[6], work(row[3], amount, 1)));
+            outside.computeIfAbsent(new Origin(row[6], isBackward), _ -> new LayerCosts())
+                    .add(work(row[3], -amount, -1));
         }
     }
 
-    private void enter(String layer, boolean isBackward, long start, long length) {
+    private ArrayDeque<Run> openAt(long time, int thread) {
+        if (thread == openByThread.size()) {
+            openByThread.add(new ArrayDeque<>());
+        }
+        ArrayDeque<Run> open = openByThread.get(thread);
+        while (!open.isEmpty() && open.getFirst().endNs <= time) {
+            open.pop();
+        }
+        return open;
+    }
+
+    private void enter(ArrayDeque<Run> open, String layer, boolean isBackward, long start, long length) {
         Run outer = open.peek();
         // In whole microseconds a run may seem to outlast its caller.
         long end = outer == null ? start + length : Math.min(start + length, outer.endNs);
@@ -98,18 +151,12 @@ public final class LayerSweep {
         open.push(new Run(layer, backward, end));
     }
 
-    private void charge(String what, long amount, boolean isBackward, long time, long stackId) {
+    private static LayerCosts work(long what, long nanoseconds, long count) {
         LayerCosts costs = new LayerCosts();
-        if (what.equals("allocation")) {
-            costs.allocatedBytes = amount;
-        } else {
-            costs.gpuNs = amount;
-            costs.launches = what.equals("kernel") ? 1 : 0;
-            costs.kernelNs = costs.launches * amount;
-        }
-        Run run = open.peek();
-        boolean backward = isBackward || (run != null && run.backward);
-        charges.accept(new Charge(run == null ? null : run.layer, null, false, backward, time, stackId, costs));
+        costs.gpuNs = nanoseconds;
+        costs.kernelNs = what == KERNEL ? nanoseconds : 0;
+        costs.launches = what == KERNEL ? count : 0;
+        return costs;
     }
 
     private static LayerCosts cpu(long nanoseconds) {

@@ -71,10 +71,11 @@ public final class LayerTree {
     private LayerTree() {}
 
     /** Every layer, each followed by its children, and last what lies outside them. */
-    public static List<Node> of(Database database) {
+    public static List<Node> of(Scope scope) {
+        Database database = scope.database();
         LayerTree tree = new LayerTree();
         tree.readDefinitions(database);
-        LayerSweep.run(database, tree::charge);
+        LayerSweep.run(scope, tree::charge);
         List<Node> all = new ArrayList<>(tree.nodes.values());
         all.addAll(tree.outside(database));
         all.reversed().forEach(LayerTree::addToParent);

@@ -6,9 +6,14 @@ import dev.warpline.analysis.graph.Operations;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How much of one device's work ran beside other work, and why no more did. */
@@ -51,9 +56,34 @@ public final class Overlaps {
         return new Overlaps(graph, gpu).pairs();
     }
 
+    /** Joins the pairs of a device's stretches. The remark is the one that holds for the most time. */
+    public static List<Pair> sum(List<Pair> parts) {
+        return parts.stream()
+                .collect(Collectors.groupingBy(Pair::name, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(alike -> new Pair(
+                        alike.getFirst().name,
+                        alike.stream().mapToLong(Pair::totalNs).sum(),
+                        alike.stream().mapToLong(Pair::sharedNs).sum(),
+                        alike.stream().mapToLong(Pair::doubtfulNs).sum(),
+                        Collections.max(
+                                        alike,
+                                        Comparator.comparingLong(one -> alike.stream()
+                                                .filter(other -> Objects.equals(one.remark, other.remark))
+                                                .mapToLong(Pair::totalNs)
+                                                .sum()))
+                                .remark))
+                .toList();
+    }
+
     private Intervals union(IntPredicate wanted) {
         Intervals union = new Intervals();
-        Arrays.stream(work).filter(wanted).forEach(op -> union.add(ops.start[op], ops.end[op]));
+        for (int op : work) {
+            if (wanted.test(op)) {
+                union.add(ops.start[op], ops.end[op]);
+            }
+        }
         return union;
     }
 

@@ -109,7 +109,7 @@ public record Scope(Database database, long origin, Span span) {
                 + database.current(Table.GPU_OPS) + " WHERE backward))";
         database.narrow(
                 Table.CALLS, inside(calls, "start_ns", "thread") + " UNION " + inside(backward, "start_ns", "process"));
-        keep(database, Table.GPU_OPS, "call_id IN (SELECT call_id FROM calls)");
+        keep(database, Table.GPU_OPS, "call_id IN (SELECT call_id FROM " + database.current(Table.CALLS) + ")");
         database.narrow(Table.SAMPLES, inside(database.current(Table.SAMPLES), "time_ns", "thread"));
         database.narrow(Table.RANGES, inside(database.current(Table.RANGES), "start_ns", "thread"));
         database.narrow(Table.ALLOCATIONS, inside(database.current(Table.ALLOCATIONS), "start_ns", "process"));

@@ -36,7 +36,7 @@ public record Span(long start, long end) {
 
     static @Nullable Span extent(Engine database, String rows) {
         List<Long> ends = database.rows(
-                        "SELECT min(start_ns), max(coalesce(end_ns, start_ns)) FROM " + rows,
+                        "SELECT min(start_ns), greatest(max(start_ns), max(end_ns)) FROM " + rows,
                         row -> List.of(row.number(0), row.number(1)))
                 .getFirst();
         return ends.getFirst() == Row.NULL ? null : new Span(ends.getFirst(), ends.getLast());

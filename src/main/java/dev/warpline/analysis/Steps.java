@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The turns of a program's main loop, in the process that launches most. A step lasts until the work that it launched
@@ -51,13 +53,18 @@ public final class Steps {
     public final int warmUp;
 
     private final long slowNs;
+    private final long process;
+    /** When the host began each, which may be long before the device did. */
+    private final long[] began;
 
-    private Steps(String origin, long[] start, long[] end, int[] launches) {
+    private Steps(String origin, long process, long[] began, long[] start, long[] end, int[] launches, int count) {
         this.origin = origin;
-        this.start = start;
-        this.end = end;
-        this.launches = launches;
-        count = start.length;
+        this.process = process;
+        this.count = count;
+        this.began = Arrays.copyOf(began, count);
+        this.start = Arrays.copyOf(start, count);
+        this.end = Arrays.copyOf(end, count);
+        this.launches = Arrays.copyOf(launches, count);
         long[] lengths = new long[count];
         Arrays.setAll(lengths, this::duration);
         long median = median(lengths);
@@ -78,6 +85,11 @@ public final class Steps {
     }
 
     public static Steps of(Graph graph, Database database) {
+        return of(graph, database, null);
+    }
+
+    /** @param earlier the steps that these go on from, in the part of the trace before */
+    static Steps of(Graph graph, Database database, @Nullable Steps earlier) {
         Operations ops = graph.ops;
         long[] perStream = new long[ops.streams.size()];
         Arrays.stream(ops.stream).forEach(stream -> perStream[stream]++);
@@ -85,13 +97,17 @@ public final class Steps {
         for (int stream = 0; stream < perStream.length; stream++) {
             perProcess.merge(ops.streams.get(stream).process(), perStream[stream], Long::sum);
         }
-        long process = perProcess.entrySet().stream()
-                .max(Map.Entry.<Long, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-                .map(Map.Entry::getKey)
-                .orElse(0L);
+        long process = earlier != null
+                ? earlier.process
+                : perProcess.entrySet().stream()
+                        .max(Map.Entry.<Long, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+                        .map(Map.Entry::getKey)
+                        .orElse(0L);
+        long doneBy = earlier == null ? Long.MIN_VALUE : earlier.end[earlier.count - 1];
         IntList launched = new IntList(ops.count);
         for (int op = 0; op < ops.count; op++) {
-            if (ops.stream(op).process() == process && !ops.isPaging(op)) {
+            boolean isEarlier = ops.call[op] < 0 && ops.end[op] <= doneBy;
+            if (ops.stream(op).process() == process && !ops.isPaging(op) && !isEarlier) {
                 launched.add(op);
             }
         }
@@ -107,14 +123,14 @@ public final class Steps {
                         row.getBoolean(4)))) {
             List<Span> marks = database.list(
                     "SELECT start_ns, end_ns FROM ranges WHERE end_ns > start_ns AND " + family.condition
-                            + " ORDER BY start_ns",
+                            + (earlier == null ? "" : " AND start_ns >= " + graph.span.start()) + " ORDER BY start_ns",
                     row -> new Span(row.getLong(1), row.getLong(2)));
-            Steps steps = fromMarks(graph, launched, marks, family.name);
-            if (family.isFrameworks || steps.holdMostOf(graph, launched, marks)) {
+            Steps steps = fromMarks(graph, launched, marks, family.name, process, doneBy);
+            if (family.isFrameworks || (steps.count > 1 && steps.holdMostOf(graph, launched, marks))) {
                 return steps;
             }
         }
-        return fromPattern(graph, launched);
+        return fromPattern(graph, launched, process, doneBy);
     }
 
     private static long launchTime(Graph graph, int op) {
@@ -134,7 +150,9 @@ public final class Steps {
         return last;
     }
 
-    private static Steps fromMarks(Graph graph, IntList launched, List<Span> marks, String name) {
+    private static Steps fromMarks(
+            Graph graph, IntList launched, List<Span> marks, String name, long process, long doneBy) {
+        long[] began = new long[marks.size()];
         long[] start = new long[marks.size()];
         long[] end = new long[marks.size()];
         int[] launches = new int[marks.size()];
@@ -144,17 +162,14 @@ public final class Steps {
             if (mark.end() > markedUntil) {
                 int from = launchedBefore(graph, launched, Math.max(markedUntil, mark.start()));
                 int to = Math.max(from, launchedBefore(graph, launched, mark.end()));
-                start[count] = count == 0 ? mark.start() : Math.max(mark.start(), end[count - 1]);
+                began[count] = mark.start();
+                start[count] = Math.max(mark.start(), count == 0 ? doneBy : end[count - 1]);
                 end[count] = lastEnd(graph, launched, from, to, Math.max(mark.end(), start[count]));
                 launches[count++] = to - from;
                 markedUntil = mark.end();
             }
         }
-        return new Steps(
-                "the ranges named " + name,
-                Arrays.copyOf(start, count),
-                Arrays.copyOf(end, count),
-                Arrays.copyOf(launches, count));
+        return new Steps("the ranges named " + name, process, began, start, end, launches, count);
     }
 
     /** A range around only a part of each step, such as the forward pass, is not the step. */
@@ -162,22 +177,58 @@ public final class Steps {
         long inside = Arrays.stream(launches).asLongStream().sum();
         int between = launchedBefore(graph, launched, marks.getLast().end())
                 - launchedBefore(graph, launched, marks.getFirst().start());
-        return count > 1 && inside >= LEAST_COVER * launched.size() && inside >= LEAST_FILL * between;
+        return inside >= LEAST_COVER * launched.size() && inside >= LEAST_FILL * between;
     }
 
-    static Steps fromPattern(Graph graph, IntList launched) {
+    private static Steps fromPattern(Graph graph, IntList launched, long process, long doneBy) {
         IntList boundaries = LaunchPattern.boundaries(LaunchPattern.symbolsOf(graph, launched));
         int count = Math.max(0, boundaries.size() - 1);
+        long[] began = new long[count];
         long[] start = new long[count];
         long[] end = new long[count];
         int[] launches = new int[count];
         for (int step = 0; step < count; step++) {
             int from = boundaries.get(step);
-            start[step] = step == 0 ? launchTime(graph, launched.get(from)) : end[step - 1];
+            began[step] = launchTime(graph, launched.get(from));
+            start[step] = step > 0 ? end[step - 1] : doneBy == Long.MIN_VALUE ? began[step] : doneBy;
             end[step] = lastEnd(graph, launched, from, boundaries.get(step + 1), start[step]);
             launches[step] = boundaries.get(step + 1) - from;
         }
-        return new Steps("the pattern of launches", start, end, launches);
+        return new Steps("the pattern of launches", process, began, start, end, launches, count);
+    }
+
+    /** How many are surely whole, where the trace goes on: the last to have launched anything may not be. */
+    int wholeOnes() {
+        int last = count - 1;
+        while (last > 0 && launches[last] == 0) {
+            last--;
+        }
+        return Math.max(0, last);
+    }
+
+    long began(int step) {
+        return began[step];
+    }
+
+    Steps first(int kept) {
+        return new Steps(origin, process, began, start, end, launches, kept);
+    }
+
+    static Steps joined(List<Steps> parts) {
+        Function<Function<Steps, long[]>, long[]> all = column -> parts.stream()
+                .flatMapToLong(part -> Arrays.stream(column.apply(part)))
+                .toArray();
+        int[] launches = parts.stream()
+                .flatMapToInt(part -> Arrays.stream(part.launches))
+                .toArray();
+        return new Steps(
+                parts.isEmpty() ? "" : parts.getFirst().origin,
+                parts.isEmpty() ? 0 : parts.getFirst().process,
+                all.apply(part -> part.began),
+                all.apply(part -> part.start),
+                all.apply(part -> part.end),
+                launches,
+                launches.length);
     }
 
     public long duration(int step) {

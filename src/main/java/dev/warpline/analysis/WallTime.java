@@ -52,7 +52,7 @@ public record WallTime(
               FROM samples
               WHERE time_ns - weight_ns IS NOT NULL AND (thread IN (SELECT pid FROM processes)
                     OR stack_id IN (SELECT stack_id FROM stacks WHERE NOT library OR language <> 'native' AND state = 'running'))
-            ) ORDER BY start_ns""";
+            )""";
 
     private static final String FIRST_UNFINISHED = """
             SELECT coalesce(min(start_ns), 9223372036854775807) FROM calls
@@ -108,7 +108,7 @@ public record WallTime(
         Union steadyBusy = new Union();
         Streams streams = new Streams(scope.database());
         String unfinished = "(" + scope.database().number(FIRST_UNFINISHED) + ")";
-        scope.database().scan(INTERVALS.replace("$unfinished", unfinished), row -> {
+        SortedScan.run(Stretches.of(scope), INTERVALS.replace("$unfinished", unfinished), row -> {
             partition.add((int) row[2], row[0], row[1]);
             if (row[2] <= Cause.COPIES.ordinal()) {
                 steadyBusy.add(Math.max(row[0], steadyFrom), Math.min(row[1], span.end()));

@@ -3,6 +3,7 @@ package dev.warpline.model;
 import dev.warpline.analysis.LayerSweep;
 import dev.warpline.analysis.LayerTree;
 import dev.warpline.analysis.LayerTree.Node;
+import dev.warpline.analysis.Scope;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
 import dev.warpline.store.TraceFolder;
@@ -59,7 +60,7 @@ final class ModelTables {
     void addTo(TraceFolder trace) throws IOException {
         try (Database database = Database.open(trace);
                 TraceWriter writer = new TraceWriter(trace, "model")) {
-            List<Node> tree = LayerTree.of(database);
+            List<Node> tree = LayerTree.of(Scope.of(database, Scope.Filter.NONE));
             List<Figures> all = new ArrayList<>();
             for (int index = 0; index < job.runs().size(); index++) {
                 all.addAll(measure(tree, index, database));
@@ -196,7 +197,7 @@ final class ModelTables {
         }
         boolean onGpu = isOnGpu();
         Figures model = layers.values().iterator().next();
-        LayerSweep.run(database, charge -> {
+        LayerSweep.run(Scope.of(database, Scope.Filter.NONE), charge -> {
             Map.Entry<Long, Iteration> iteration = iterations.floorEntry(charge.timeNs());
             if (charge.layer() != null
                     && iteration != null

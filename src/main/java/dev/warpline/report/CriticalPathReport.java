@@ -2,8 +2,10 @@ package dev.warpline.report;
 
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.CriticalPath;
 import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.analysis.graph.Operations;
 import java.util.List;
@@ -46,34 +48,36 @@ final class CriticalPathReport {
     }
 
     private static void produce(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
-        Graph graph = Graph.of(scope);
-        CriticalPathReport path = new CriticalPathReport(graph, HostTime.of(graph, scope.database()));
-        CriticalPath.walk(graph, path::add);
-        for (Ledger.Entry entry : path.ledger.entries(options.brief())) {
+        Graphs graphs = new Graphs(scope);
+        Lacks lacks = new Lacks();
+        Ledger all = Ledger.sum(graphs.map((graph, database) -> {
+            CriticalPathReport path = new CriticalPathReport(graph, lacks.see(graph, HostTime.of(graph, database)));
+            CriticalPath.walk(graph, path::add);
+            return path.ledger;
+        }));
+        for (Ledger.Entry entry : all.entries(options.brief())) {
             Kind kind = Kind.values()[entry.kind];
             rows.accept(LineColumns.row(
-                    graph.sites,
+                    graphs.catalog.sites,
                     entry.site,
                     entry.totalNs,
                     Column.percent(entry.totalNs, scope.span().length()),
                     entry.count,
                     kind.name().toLowerCase(Locale.ROOT),
-                    path.nameOf(kind, entry.name)));
+                    nameOf(graphs.catalog, kind, entry.name)));
         }
-        Lacks.ofHost(graph, path.host, options.notes());
+        lacks.tell(graphs.catalog, options.notes());
     }
 
-    private String nameOf(Kind kind, int name) {
+    private static String nameOf(Catalog catalog, Kind kind, int name) {
         if (name == Ledger.REST) {
             return "the rest";
         }
         return switch (kind) {
-            case KERNEL, COPY -> graph.ops.types.get(name).name();
-            case CALL -> graph.calls.functions.get(name).name();
+            case KERNEL, COPY -> catalog.types.get(name).name();
+            case CALL -> catalog.functions.get(name).name();
             case LATENCY ->
-                name == NO_NAME
-                        ? "work starting"
-                        : graph.calls.functions.get(name).name() + " returning";
+                name == NO_NAME ? "work starting" : catalog.functions.get(name).name() + " returning";
             case HOST -> CAUSES[name].label;
         };
     }

@@ -6,12 +6,14 @@ import static dev.warpline.report.Column.optional;
 
 import dev.warpline.analysis.Overlaps;
 import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Catalog;
+import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.trace.Row;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reports with a few rows for each device. */
@@ -94,8 +96,8 @@ final class DeviceReports {
     }
 
     /** A device's number or, where each process has its own device 0, also its place among them. */
-    static String label(Graph graph, Operations.Gpu gpu) {
-        List<Operations.Gpu> alike = graph.ops.gpus.stream()
+    static String label(Catalog catalog, Operations.Gpu gpu) {
+        List<Operations.Gpu> alike = catalog.gpus.stream()
                 .filter(other -> other.device() == gpu.device())
                 .toList();
         return (gpu.device() == Row.NULL ? "?" : gpu.device())
@@ -103,16 +105,22 @@ final class DeviceReports {
     }
 
     private static void overlap(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
-        Graph graph = Graph.of(scope);
+        Graphs graphs = new Graphs(scope);
+        List<Operations.Gpu> gpus = graphs.catalog.gpus;
+        List<List<List<Overlaps.Pair>>> parts = graphs.map((graph, _) -> IntStream.range(0, gpus.size())
+                .mapToObj(gpu -> Overlaps.of(graph, gpu))
+                .toList());
         long doubtful = 0;
-        for (int i = 0; i < graph.ops.gpus.size(); i++) {
-            Operations.Gpu gpu = graph.ops.gpus.get(i);
-            for (Overlaps.Pair pair : Overlaps.of(graph, i)) {
+        for (int i = 0; i < gpus.size(); i++) {
+            int number = i;
+            Operations.Gpu gpu = gpus.get(i);
+            for (Overlaps.Pair pair : Overlaps.sum(
+                    parts.stream().flatMap(part -> part.get(number).stream()).toList())) {
                 doubtful += pair.doubtfulNs();
                 rows.accept(Arrays.<@Nullable Object>asList(
                         idOrNull(gpu.process()),
                         idOrNull(gpu.device()),
-                        graph.ops.gpus.size() > 1 ? label(graph, gpu) : null,
+                        gpus.size() > 1 ? label(graphs.catalog, gpu) : null,
                         pair.name(),
                         pair.totalNs(),
                         pair.sharedNs(),
@@ -126,8 +134,8 @@ final class DeviceReports {
                     .accept("The events of pageable copies overlap kernels for " + time(doubtful) + ". That is not"
                             + " counted: such an event also spans the time in which the driver only stages the copy.");
         }
-        if (graph.ops.count == 0) {
-            Lacks.ofGraph(graph, options.notes());
+        if (gpus.isEmpty()) {
+            new Lacks().tell(graphs.catalog, options.notes());
         }
     }
 }

@@ -3,6 +3,14 @@ package dev.warpline.report;
 import static dev.warpline.report.Column.data;
 import static dev.warpline.report.Column.optional;
 
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.StreamTimes;
+import dev.warpline.store.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Reports on what the devices did. Work that never finished counts in no total. */
 final class GpuReports {
     static final Report KERNELS = Report.portable(
@@ -41,22 +49,16 @@ final class GpuReports {
             Column.of("total_ns", "Time", Unit.DURATION),
             Column.of("bytes_per_second", "Bandwidth", Unit.BYTES_PER_SECOND));
 
-    static final Report STREAMS = Report.query(
+    private static final Report STREAM_COUNTS = Report.query(
             "streams",
             "How busy is each stream or queue?",
             """
-            WITH ops AS (
-              SELECT process, device, stream, kind, start_ns, end_ns,
-                     max(end_ns) OVER (PARTITION BY process, device, stream ORDER BY start_ns, end_ns
-                                       ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered
-              FROM gpu_ops WHERE end_ns IS NOT NULL AND stream IS NOT NULL),
-            totals AS (
+            WITH totals AS (
               SELECT process, device, stream, count(*) FILTER (kind = 'kernel') AS kernels,
                      count(*) FILTER (kind <> 'kernel') AS others,
-                     sum(greatest(0, end_ns - greatest(start_ns, covered))) AS busy,
                      min(start_ns) - $origin AS first, max(end_ns) - $origin AS last
-              FROM ops GROUP BY ALL)
-            SELECT process, pid, device, stream, coalesce(kernels, 0), coalesce(others, 0), coalesce(busy, 0), first, last,
+              FROM gpu_ops WHERE end_ns IS NOT NULL AND stream IS NOT NULL GROUP BY ALL)
+            SELECT process, pid, device, stream, coalesce(kernels, 0), coalesce(others, 0), 0, first, last,
                    coalesce(out_of_order, false), CASE WHEN out_of_order THEN 'out of order' END, s.name, d.name
             FROM totals FULL JOIN streams s USING (process, device, stream)
                  LEFT JOIN devices d USING (process, device) LEFT JOIN processes USING (process)
@@ -74,6 +76,9 @@ final class GpuReports {
             optional("", "Order", Unit.TEXT),
             data("name", Unit.TEXT),
             optional("device_name", "On", Unit.TEXT));
+
+    static final Report STREAMS =
+            new Report(STREAM_COUNTS.name(), STREAM_COUNTS.question(), STREAM_COUNTS.columns(), GpuReports::streams);
 
     static final Report GPU_TRACE = Report.query(
             "gpu-trace",
@@ -111,4 +116,14 @@ final class GpuReports {
             Column.of("name", "Name", Unit.KERNEL));
 
     private GpuReports() {}
+
+    /** The busy time comes from a sweep, since SQL would sort every operation for it. */
+    private static void streams(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
+        StreamTimes busy = new StreamTimes(scope);
+        for (List<? extends @Nullable Object> counts : STREAM_COUNTS.list(scope)) {
+            Engine.Values row = new Engine.Values(new ArrayList<>(counts));
+            row.all().set(6, busy.of(row.number(0), row.number(2), row.number(3)));
+            rows.accept(row.all());
+        }
+    }
 }

@@ -6,7 +6,8 @@ import static dev.warpline.report.Column.optional;
 
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Catalog;
+import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.analysis.graph.Operations;
 import java.util.List;
@@ -35,23 +36,28 @@ final class IdleReport {
     private IdleReport() {}
 
     private static void produce(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
-        Graph graph = Graph.of(scope);
-        HostTime host = HostTime.of(graph, scope.database());
-        Ledger ledger = new Ledger();
-        Idle.ofEachDevice(
-                graph, host, (gpu, start, end, cause, site) -> ledger.add(gpu, cause.ordinal(), 0, site, end - start));
-        long[] totals = IntStream.range(0, graph.ops.gpus.size())
-                .mapToLong(ledger::total)
-                .toArray();
+        Graphs graphs = new Graphs(scope);
+        Catalog catalog = graphs.catalog;
+        Lacks lacks = new Lacks();
+        Ledger ledger = Ledger.sum(graphs.map((graph, database) -> {
+            Ledger part = new Ledger();
+            Idle.ofEachDevice(
+                    graph,
+                    lacks.see(graph, HostTime.of(graph, database)),
+                    (gpu, start, end, cause, site) -> part.add(gpu, cause.ordinal(), 0, site, end - start));
+            return part;
+        }));
+        long[] totals =
+                IntStream.range(0, catalog.gpus.size()).mapToLong(ledger::total).toArray();
         for (Ledger.Entry entry : ledger.entries(options.brief())) {
-            Operations.Gpu gpu = graph.ops.gpus.get(entry.group);
+            Operations.Gpu gpu = catalog.gpus.get(entry.group);
             Idle.Cause cause = Idle.Cause.values()[entry.kind];
             rows.accept(LineColumns.row(
-                    graph.sites,
+                    catalog.sites,
                     entry.site,
                     DeviceReports.idOrNull(gpu.process()),
                     DeviceReports.idOrNull(gpu.device()),
-                    totals.length > 1 ? DeviceReports.label(graph, gpu) : null,
+                    totals.length > 1 ? DeviceReports.label(catalog, gpu) : null,
                     entry.totalNs,
                     Column.percent(entry.totalNs, totals[entry.group]),
                     entry.count,
@@ -61,9 +67,9 @@ final class IdleReport {
         }
         for (int gpu = 0; gpu < totals.length; gpu++) {
             options.notes()
-                    .accept("Device " + DeviceReports.label(graph, graph.ops.gpus.get(gpu)) + " was idle for "
+                    .accept("Device " + DeviceReports.label(catalog, catalog.gpus.get(gpu)) + " was idle for "
                             + time(totals[gpu]) + " of " + time(scope.span().length()) + ".");
         }
-        Lacks.ofHost(graph, host, options.notes());
+        lacks.tell(catalog, options.notes());
     }
 }

@@ -59,7 +59,7 @@ final class LayersReport {
     }
 
     private static void rows(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
-        List<Node> nodes = LayerTree.of(scope.database());
+        List<Node> nodes = LayerTree.of(scope);
         if (nodes.stream().allMatch(node -> node.calls == 0)) {
             options.notes()
                     .accept("No layer ran in this trace. Record with --layers; the PyTorch profiler needs"

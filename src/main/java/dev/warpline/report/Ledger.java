@@ -43,6 +43,19 @@ final class Ledger {
         entry.longestNs = Math.max(entry.longestNs, nanoseconds);
     }
 
+    static Ledger sum(List<Ledger> parts) {
+        Ledger sum = new Ledger();
+        parts.forEach(part -> part.entries.forEach(entry -> sum.add(entry, entry.name, entry.site)));
+        return sum;
+    }
+
+    private void add(Entry entry, int name, int site) {
+        Entry into = entry(entry.group, entry.kind, name, site);
+        into.totalNs += entry.totalNs;
+        into.count += entry.count;
+        into.longestNs = Math.max(into.longestNs, entry.longestNs);
+    }
+
     private Entry entry(int group, int kind, int name, int site) {
         int number = keys.number(
                 Numbering.pair((long) group << 32 | kind, (long) name << 32 | Integer.toUnsignedLong(site)));
@@ -65,10 +78,7 @@ final class Ledger {
             boolean isSmall = brief
                     && places.merge(entry.group, 1, Integer::sum) > MOST_SHOWN
                     && sizes.getOrDefault(entry.group, 0L) > MOST_SHOWN + 5;
-            Entry into = shown.entry(entry.group, entry.kind, isSmall ? REST : entry.name, isSmall ? REST : entry.site);
-            into.totalNs += entry.totalNs;
-            into.count += entry.count;
-            into.longestNs = Math.max(into.longestNs, entry.longestNs);
+            shown.add(entry, isSmall ? REST : entry.name, isSmall ? REST : entry.site);
         }
         return shown.entries.stream().sorted(order).toList();
     }

@@ -8,8 +8,8 @@ import java.util.Optional;
 public final class Reports {
     public static final List<Report> ALL = List.of(
             Summary.REPORT,
-            AdviceReports.ADVICE,
-            AdviceReports.WHAT_IF,
+            AdviceReport.REPORT,
+            WhatIfReport.REPORT,
             StepsReport.REPORT,
             IdleReport.REPORT,
             CriticalPathReport.REPORT,
@@ -45,8 +45,8 @@ public final class Reports {
             new SummaryScreen(Summary.of(scope), terminal).print();
             return;
         }
-        if (report.name().equals(AdviceReports.ADVICE.name()) && format == Output.Format.TABLE) {
-            AdviceScreen.print(AdviceReports.findings(scope, options), scope.span(), terminal);
+        if (report.name().equals(AdviceReport.REPORT.name()) && format == Output.Format.TABLE) {
+            AdviceScreen.print(AdviceReport.findings(scope, options), scope.span(), terminal);
             return;
         }
         Output output = format.open(report.columns(), terminal);

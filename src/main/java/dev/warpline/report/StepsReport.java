@@ -4,12 +4,9 @@ import static dev.warpline.analysis.Figures.count;
 import static dev.warpline.analysis.Figures.time;
 import static dev.warpline.report.Column.optional;
 
+import dev.warpline.analysis.AllSteps;
 import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.SlowSteps;
 import dev.warpline.analysis.Steps;
-import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.HostTime;
-import dev.warpline.analysis.graph.Intervals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -41,16 +38,16 @@ final class StepsReport {
     private StepsReport() {}
 
     private static void produce(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
-        Graph graph = Graph.of(scope);
-        Steps steps = Steps.of(graph, scope.database());
+        AllSteps all = AllSteps.of(scope);
+        Steps steps = all.steps();
         if (steps.count == 0) {
             options.notes()
                     .accept("No ranges or launches repeat as steps do. Put an NVTX range named \"step\" around each"
                             + " turn of the loop.");
             return;
         }
-        Map<Integer, String> reasons = SlowSteps.explain(graph, HostTime.of(graph, scope.database()), steps);
-        Intervals busy = graph.busy();
+        Map<Integer, String> reasons = all.reasons();
+        long[] busy = all.busyNs();
         Map<Steps.Kind, List<Integer>> byKind =
                 IntStream.range(0, steps.count).boxed().collect(Collectors.groupingBy(steps::kind));
         List<Integer> steady = new ArrayList<>(byKind.getOrDefault(Steps.Kind.STEADY, List.of()));
@@ -81,13 +78,13 @@ final class StepsReport {
     }
 
     private static List<@Nullable Object> row(
-            Scope scope, Steps steps, Intervals busy, int step, String kind, @Nullable String reason) {
+            Scope scope, Steps steps, long[] busy, int step, String kind, @Nullable String reason) {
         return Arrays.<@Nullable Object>asList(
                 step + 1,
                 kind,
                 steps.start[step] - scope.origin(),
                 steps.duration(step),
-                busy.within(steps.start[step], steps.end[step]),
+                busy[step],
                 steps.launches[step],
                 reason);
     }

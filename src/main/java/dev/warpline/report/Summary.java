@@ -2,6 +2,7 @@ package dev.warpline.report;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
+import dev.warpline.analysis.Stretches;
 import dev.warpline.analysis.WallTime;
 import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.graph.Graph;
@@ -51,7 +52,7 @@ public record Summary(
 
     public static Summary of(Scope scope) {
         Database database = scope.database();
-        boolean isSmall = Graph.eventsIn(database) <= Math.min(MOST_EVENTS_ADVISED, Graph.mostEvents());
+        boolean isSmall = Stretches.eventsIn(database) <= Math.min(MOST_EVENTS_ADVISED, Graph.mostEvents());
         return new Summary(
                 String.join(
                         "",
@@ -74,7 +75,7 @@ public record Summary(
                         .toList(),
                 CompileReport.REPORT.list(scope),
                 Replay.recordingCost(database),
-                isSmall ? AdviceReports.findings(scope, Report.Options.DEFAULT) : List.of(),
+                isSmall ? AdviceReport.findings(scope, Report.Options.DEFAULT) : List.of(),
                 isSmall
                         ? RankReports.withHang(Remarks.of(database), database)
                         : Remarks.of(database).with(NO_ADVICE));

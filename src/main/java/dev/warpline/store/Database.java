@@ -17,10 +17,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBDriver;
 import org.duckdb.DuckDBPreparedStatement;
@@ -34,6 +36,9 @@ public final class Database implements Engine {
     private final Map<Table, String> narrowed = new EnumMap<>(Table.class);
     private @Nullable TraceFolder trace;
     private boolean correctsClocks;
+    private String viewKind = "VIEW";
+    /** Listed once, so that every query sees the same rows of a trace that is still growing. */
+    private Map<Table, List<Path>> parts = new ConcurrentHashMap<>();
 
     /** Handles the row that the result stands on. */
     @FunctionalInterface
@@ -53,6 +58,7 @@ public final class Database implements Engine {
         settings.setProperty("jdbc_stream_results", "true");
         // Extensions would be fetched from the network.
         settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("parquet_metadata_cache", "true");
         settings.setProperty("memory_limit", "2GB");
         settings.setProperty(
                 "temp_directory",
@@ -67,6 +73,26 @@ public final class Database implements Engine {
         }
     }
 
+    private Database(Database original, Map<Table, String> conditions) {
+        try {
+            connection = ((DuckDBConnection) original.connection).duplicate();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+        viewKind = "TEMP VIEW";
+        trace = original.trace;
+        correctsClocks = original.correctsClocks;
+        parts = original.parts;
+        narrowed.putAll(original.narrowed);
+        conditions.forEach((table, condition) ->
+                narrowed.put(table, "(SELECT * FROM " + current(table) + " WHERE " + condition + ")"));
+    }
+
+    /** A connection for another thread. Its views show the rows of this one's that meet the conditions. */
+    public Database sibling(Map<Table, String> conditions) {
+        return new Database(this, conditions);
+    }
+
     public static Database open(TraceFolder trace) {
         return new Database().attach(trace);
     }
@@ -76,6 +102,7 @@ public final class Database implements Engine {
         correctsClocks = Clocks.move(folder);
         defined.clear();
         narrowed.clear();
+        parts = new ConcurrentHashMap<>();
         return this;
     }
 
@@ -116,22 +143,25 @@ public final class Database implements Engine {
 
     /** The table as its parts have it, with each host's own times. */
     private String stored(Table table) {
-        List<Path> parts;
+        List<Path> files = parts.computeIfAbsent(table, this::listParts);
+        if (files.isEmpty()) {
+            return "(SELECT " + join(table.columns(), c -> "NULL::" + c.sqlType() + " AS \"" + c.name() + '"')
+                    + " WHERE false)";
+        }
+        return "(SELECT * FROM read_parquet(["
+                + join(files, part -> Sql.literalPath(part.toAbsolutePath().toString()))
+                + "], hive_partitioning = false))";
+    }
+
+    private List<Path> listParts(Table table) {
         try {
-            parts = trace == null ? List.of() : trace.parts(table);
+            return trace == null ? List.of() : trace.parts(table);
         } catch (IOException e) {
             throw new Problem(
                     "The table " + table.sqlName() + " can't be listed: " + Problem.reason(e) + ".",
                     "Check the permissions of the trace's folders.",
                     e);
         }
-        if (parts.isEmpty()) {
-            return "(SELECT " + join(table.columns(), c -> "NULL::" + c.sqlType() + " AS \"" + c.name() + '"')
-                    + " WHERE false)";
-        }
-        return "(SELECT * FROM read_parquet(["
-                + join(parts, part -> Sql.literalPath(part.toAbsolutePath().toString()))
-                + "], hive_partitioning = false))";
     }
 
     /** What the table's view now shows, as a subquery that a further {@link #narrow} can build on. */
@@ -143,8 +173,9 @@ public final class Database implements Engine {
     /** Redefines a table's view as a query, which reads tables through {@link #whole}. */
     public void narrow(Table table, String query) {
         narrowed.put(table, "(" + query + ")");
-        defined.add(table);
-        execute("CREATE OR REPLACE VIEW " + table.sqlName() + " AS " + query);
+        if (defined.remove(table)) {
+            define(table);
+        }
     }
 
     /** Makes every view now, for a query that may list them. */
@@ -251,8 +282,7 @@ public final class Database implements Engine {
     private void defineNamedIn(String sql) {
         String words = sql.toLowerCase(Locale.ROOT);
         for (Table table : Table.values()) {
-            if (!words.startsWith("create or replace view " + table.sqlName() + " ")
-                    && words.contains(table.sqlName())) {
+            if (words.contains(table.sqlName())) {
                 define(table);
             }
         }
@@ -261,7 +291,7 @@ public final class Database implements Engine {
     private void define(Table table) {
         if (defined.add(table)) {
             try (Statement statement = connection.createStatement()) {
-                statement.execute("CREATE OR REPLACE VIEW " + table.sqlName() + " AS " + whole(table));
+                statement.execute("CREATE OR REPLACE " + viewKind + " " + table.sqlName() + " AS " + current(table));
             } catch (SQLException e) {
                 defined.remove(table);
                 throw failure(e);

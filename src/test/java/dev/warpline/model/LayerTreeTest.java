@@ -3,6 +3,7 @@ package dev.warpline.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.analysis.LayerTree;
+import dev.warpline.analysis.Scope;
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
@@ -95,7 +96,7 @@ class LayerTreeTest {
         }
         long underRoots = 0;
         try (Database database = Database.open(trace)) {
-            for (LayerTree.Node node : LayerTree.of(database)) {
+            for (LayerTree.Node node : LayerTree.of(Scope.of(database, Scope.Filter.NONE))) {
                 assertThat(node.own.gpuNs).isEqualTo(program.gpu.getOrDefault(node.name, 0L));
                 assertThat(node.own.cpuNs).isEqualTo(program.cpu.getOrDefault(node.name, 0L));
                 underRoots += node.depth == 0 ? node.gpuNs() : 0;

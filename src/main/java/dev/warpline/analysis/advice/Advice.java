@@ -1,11 +1,18 @@
 package dev.warpline.analysis.advice;
 
+import dev.warpline.analysis.Figures;
+import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.HostTime;
 import dev.warpline.store.Database;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** What to change. Each rule finds a symptom, describes the program without it, and has the replay price that. */
 public final class Advice {
@@ -22,17 +29,60 @@ public final class Advice {
             InputStarvation::check,
             LaunchBound::check);
 
-    private Advice() {}
+    /** A finding in one stretch of a trace. */
+    private record Seen(Finding finding, long times, Span stretch) {}
 
-    /** The findings that save at least 2% of the run, largest first. */
-    public static List<Finding> of(Graph graph, HostTime host, Database database) {
+    private final List<Seen> seen = new ArrayList<>();
+    private final long unchangedNs;
+
+    /**
+     * Tries every rule on the graph of a stretch.
+     *
+     * @param meanLength of all stretches, so that one with the program's start-up in it does not hide its findings
+     */
+    public Advice(Graph graph, HostTime host, Database database, long meanLength) {
         if (graph.ops.count == 0) {
-            return List.of();
+            unchangedNs = graph.span.length();
+        } else {
+            Trial trial = new Trial(graph, host, database, meanLength);
+            RULES.forEach(rule -> rule.accept(trial));
+            unchangedNs = trial.unchangedNs;
+            trial.findings.forEach(
+                    finding -> seen.add(new Seen(finding, trial.times.getOrDefault(finding, 0L), graph.span)));
         }
-        Trial trial = new Trial(graph, host, database);
-        RULES.forEach(rule -> rule.accept(trial));
-        return trial.findings.stream()
+    }
+
+    /** The findings that save at least 2% of the run, largest first, from the advice on each of its stretches. */
+    public static List<Finding> findings(List<Advice> stretches, long origin) {
+        double least = Trial.LEAST_SHARE
+                * (double) stretches.stream().mapToLong(one -> one.unchangedNs).sum();
+        Map<String, List<Seen>> byTitle = stretches.stream()
+                .flatMap(stretch -> stretch.seen.stream())
+                .collect(Collectors.groupingBy(
+                        one -> one.finding.title().replaceAll("\\d", ""), LinkedHashMap::new, Collectors.toList()));
+        return byTitle.values().stream()
+                .map(alike -> joined(alike, stretches.size() == 1, origin))
+                .filter(finding -> finding.saving().likelyNs() >= least)
                 .sorted(Comparator.comparingLong(finding -> -finding.saving().likelyNs()))
                 .toList();
+    }
+
+    /** Savings and counts add up. The line and the evidence are those of the stretch that saves most. */
+    private static Finding joined(List<Seen> alike, boolean isWhole, long origin) {
+        Seen best = Collections.max(
+                alike, Comparator.comparingLong(one -> one.finding.saving().likelyNs()));
+        Finding finding = best.finding;
+        long times = alike.stream().mapToLong(Seen::times).sum();
+        String when = "In the " + Figures.time(best.stretch.length()) + " from "
+                + (best.stretch.start() > origin ? Figures.time(best.stretch.start() - origin) + " on" : "the start")
+                + ": ";
+        return new Finding(
+                finding.kind(),
+                finding.site(),
+                finding.title().replace(Trial.TIMES, Figures.count(times, "time")),
+                (isWhole ? "" : when) + finding.evidence(),
+                finding.fix(),
+                alike.stream().map(one -> one.finding.saving()).reduce(Finding.Saving.of(0), Finding.Saving::plus),
+                finding.example());
     }
 }

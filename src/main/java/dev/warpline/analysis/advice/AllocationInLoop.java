@@ -1,6 +1,5 @@
 package dev.warpline.analysis.advice;
 
-import static dev.warpline.analysis.Figures.count;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.advice.Finding.Saving;
@@ -54,7 +53,8 @@ final class AllocationInLoop {
                 "allocation-in-loop",
                 tally,
                 Saving.of(trial.saving(change)),
-                "allocates memory again " + count(tally.count(tally.worst()), "time") + " after freeing it",
+                "allocates memory again " + Trial.TIMES + " after freeing it",
+                tally.count(tally.worst()),
                 "Allocating took " + time(tally.time())
                         + (freeingNs > 0 ? ", and freeing, which waits for the GPU, " + time(freeingNs) + "." : "."),
                 fix);

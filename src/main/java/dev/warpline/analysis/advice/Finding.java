@@ -23,6 +23,10 @@ public record Finding(String kind, Site site, String title, String evidence, Str
             return new Saving((least + most) / 2, Math.min(least, most), Math.max(least, most));
         }
 
+        Saving plus(Saving other) {
+            return new Saving(likelyNs + other.likelyNs, leastNs + other.leastNs, mostNs + other.mostNs);
+        }
+
         public String inWords() {
             return mostNs - leastNs <= likelyNs / 4
                     ? "about " + Figures.time((double) likelyNs)

@@ -11,7 +11,9 @@ import dev.warpline.analysis.graph.Replay;
 import dev.warpline.store.Database;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,10 @@ final class Trial {
     /** A pause between two calls that is no longer than this is the cost of making them, not other work. */
     static final long DISPATCH_NS = 150_000;
 
-    private static final double LEAST_SHARE = 0.02;
+    /** Stands in a title for the number of times, which adds up over the stretches of a long trace. */
+    static final String TIMES = "{times}";
+
+    static final double LEAST_SHARE = 0.02;
 
     final Database database;
     final Graph graph;
@@ -31,16 +36,20 @@ final class Trial {
     final Operations ops;
     final HostTime host;
     final Intervals busy;
+    final long unchangedNs;
     final List<Finding> findings = new ArrayList<>();
+    /** How often each finding's symptom came, for a title that says so. */
+    final Map<Finding, Long> times = new HashMap<>();
+
     /** Calls that a finding already covers, so that no later one offers the same saving again. */
     final BitSet explained = new BitSet();
 
     private final Framework framework;
     private final Replay replay;
-    private final long unchangedNs;
+    private final double leastNs;
     private @Nullable Steps steps;
 
-    Trial(Graph graph, HostTime host, Database database) {
+    Trial(Graph graph, HostTime host, Database database, long meanLength) {
         this.database = database;
         this.graph = graph;
         this.host = host;
@@ -50,6 +59,7 @@ final class Trial {
         framework = Framework.of(graph, database);
         replay = Replay.withoutProfiler(graph, database);
         unchangedNs = replay.length(new Change());
+        leastNs = LEAST_SHARE * (double) Math.min(unchangedNs, meanLength);
     }
 
     Steps steps() {
@@ -67,7 +77,7 @@ final class Trial {
     }
 
     boolean matters(long savingNs) {
-        return savingNs > 0 && savingNs >= LEAST_SHARE * (double) unchangedNs;
+        return savingNs > 0 && savingNs >= leastNs;
     }
 
     long idleWithin(long from, long to) {
@@ -82,6 +92,11 @@ final class Trial {
 
     /** Adds a finding on the tally's worst line, if the saving matters, and tells whether it did. */
     boolean advise(String kind, Tally tally, Finding.Saving saving, String title, String evidence, String fix) {
+        return advise(kind, tally, saving, title, 0, evidence, fix);
+    }
+
+    boolean advise(
+            String kind, Tally tally, Finding.Saving saving, String title, long count, String evidence, String fix) {
         int site = tally.worst();
         if (matters(saving.likelyNs())) {
             findings.add(new Finding(
@@ -92,6 +107,7 @@ final class Trial {
                     fix,
                     saving,
                     tally.example(site)));
+            times.put(findings.getLast(), count);
         }
         return matters(saving.likelyNs());
     }

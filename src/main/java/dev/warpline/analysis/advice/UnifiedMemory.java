@@ -1,7 +1,6 @@
 package dev.warpline.analysis.advice;
 
 import static dev.warpline.analysis.Figures.bytes;
-import static dev.warpline.analysis.Figures.count;
 
 import dev.warpline.analysis.advice.Finding.Saving;
 import dev.warpline.analysis.graph.Change;
@@ -46,7 +45,8 @@ final class UnifiedMemory {
                 "unified-memory",
                 tally,
                 saving,
-                "pulls managed memory back from the GPU " + count(returns, "time"),
+                "pulls managed memory back from the GPU " + Trial.TIMES,
+                returns,
                 bytes(moved) + " went back and forth a few pages at a time, each after a fault.",
                 fix);
         for (int call = 0; advised && call < trial.calls.count; call++) {

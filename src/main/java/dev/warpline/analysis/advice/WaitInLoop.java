@@ -116,7 +116,8 @@ final class WaitInLoop {
                     "wait-in-loop",
                     tally,
                     Saving.of(saving),
-                    "waits for the GPU " + count(turns, "time"),
+                    "waits for the GPU " + Trial.TIMES,
+                    turns,
                     evidence,
                     fix(framework, copyAt(trial, longest)));
         }

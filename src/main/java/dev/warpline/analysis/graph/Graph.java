@@ -1,8 +1,10 @@
 package dev.warpline.analysis.graph;
 
+import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
-import dev.warpline.store.Database;
+import dev.warpline.analysis.Stretches;
+import dev.warpline.trace.Problem;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +39,6 @@ public final class Graph {
     private final Lanes lanes;
     private final BitSet blocked = new BitSet();
 
-    public static long eventsIn(Database database) {
-        return database.number("SELECT (SELECT count(*) FROM calls) + (SELECT count(*) FROM gpu_ops)");
-    }
-
     public static long mostEvents() {
         return Math.min(MOST_EVENTS, Runtime.getRuntime().maxMemory() / PEAK_BYTES_PER_EVENT);
     }
@@ -48,10 +46,17 @@ public final class Graph {
     /**
      * Loads the part of a trace that is in scope.
      *
-     * @throws dev.warpline.trace.Problem if the trace is too large to hold
+     * @throws Problem if it is too large to hold, which {@link Graphs} never is
      */
     public static Graph of(Scope scope) {
-        Graph graph = new Graph(Loader.load(scope), null);
+        long events = Stretches.eventsIn(scope.database());
+        if (events > mostEvents()) {
+            throw new Problem(
+                    "This analysis holds every call and operation in memory, up to " + Figures.count(mostEvents())
+                            + ", and the trace has " + Figures.count(events) + ".",
+                    "Cut a part out of it with `warpline convert --from TIME --until TIME`.");
+        }
+        Graph graph = new Graph(Loader.load(scope, new Catalog(scope.database())), null);
         if (graph.ops.count > LARGE) {
             // Loading leaves a few huge arrays behind. The collector would sooner grow the heap than reuse their room.
             System.gc();

@@ -17,7 +17,11 @@ public final class Replay {
     private final long[] callEnds;
     private final long[] opEnds;
     private final long[] engineFree;
+    private final int[] bindings;
     private Change change = new Change();
+    // The end of the last event so far: in the replay, and in the trace.
+    private long last;
+    private long lastSeen;
 
     /**
      * Prepares for any number of replays.
@@ -33,6 +37,12 @@ public final class Replay {
         callEnds = new long[calls.count];
         opEnds = new long[ops.count];
         engineFree = new long[graph.edges.engineCount()];
+        bindings = new int[ops.count];
+        for (int call = -1; call < calls.count; call++) {
+            for (int op = ops.firstAfter(call); op < ops.firstAfter(call + 1); op++) {
+                bindings[op] = graph.boundBy(op, call);
+            }
+        }
     }
 
     /** Takes Warpline's own cost out. What another profiler cost is not known, and stays in. */
@@ -61,28 +71,36 @@ public final class Replay {
         change = tried;
         long origin = graph.span.start();
         Arrays.fill(engineFree, origin);
-        long last = origin;
-        long lastSeen = origin;
-        for (int call = -1; call < calls.count; call++) {
-            long issued = call < 0 ? origin : issue(call);
-            for (int op = ops.firstAfter(call); op < ops.firstAfter(call + 1); op++) {
-                if (!ops.isPaging(op)) {
-                    last = Math.max(last, run(op, call, issued));
-                    lastSeen = Math.max(lastSeen, ops.end[op]);
-                }
-            }
-            if (call >= 0) {
-                callEnds[call] = finish(call, issued);
-                if (!graph.isBystander(call)) {
-                    last = Math.max(last, callEnds[call]);
-                    lastSeen = Math.max(lastSeen, calls.end[call]);
-                }
-            }
+        last = origin;
+        lastSeen = origin;
+        runOperations(-1, origin, origin);
+        for (int call = 0; call < calls.count; call++) {
+            make(call);
         }
         return graph.span.length() + last - lastSeen;
     }
 
-    private long issue(int call) {
+    private void make(int call) {
+        long cost = graph.cost(call);
+        long issued = issue(call, cost);
+        runOperations(call, issued, calls.start[call] + cost);
+        callEnds[call] = finish(call, issued);
+        if (!graph.isBystander(call)) {
+            last = Math.max(last, callEnds[call]);
+            lastSeen = Math.max(lastSeen, calls.end[call]);
+        }
+    }
+
+    private void runOperations(int call, long issued, long seenIssued) {
+        for (int op = ops.firstAfter(call), end = ops.firstAfter(call + 1); op < end; op++) {
+            if (!ops.isPaging(op)) {
+                last = Math.max(last, run(op, call, issued, ops.start[op] - seenIssued));
+                lastSeen = Math.max(lastSeen, ops.end[op]);
+            }
+        }
+    }
+
+    private long issue(int call, long seenCost) {
         int previous = graph.previous(call);
         long gap = graph.gap(call);
         long start =
@@ -90,7 +108,7 @@ public final class Replay {
         if (change.droppedCalls.get(call)) {
             return start;
         }
-        long cost = change.unblockedCalls.get(call) ? Math.min(graph.cost(call), usual.call()) : graph.cost(call);
+        long cost = change.unblockedCalls.get(call) ? Math.min(seenCost, usual.call()) : seenCost;
         return start + change.cost.of(call, Math.max(cost - overheadNs, cost / 2));
     }
 
@@ -111,15 +129,14 @@ public final class Replay {
         return end;
     }
 
-    private long run(int op, int call, long issued) {
+    private long run(int op, int call, long issued, long seen) {
         int before = change.detachedOps.get(op) ? -1 : graph.inStream(op);
         if (ops.call[op] >= 0 && change.droppedCalls.get(call)) {
             opEnds[op] = before < 0 ? issued : opEnds[before];
             return opEnds[op];
         }
         boolean isFree = change.rescheduledOps.get(op);
-        int binding = graph.boundBy(op, call);
-        long seen = ops.start[op] - graph.issued(call);
+        int binding = bindings[op];
         long pause = isFree ? Math.min(usual.between(), change.longestPauseNs) : usual.between();
         long start = issued + (binding < 0 && !isFree ? seen : Math.min(seen, usual.launch()));
         binding = isFree ? -1 : binding;

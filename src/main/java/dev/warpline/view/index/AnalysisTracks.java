@@ -6,6 +6,7 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.SlowSteps;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.Steps;
+import dev.warpline.analysis.Stretches;
 import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.graph.CriticalPath;
 import dev.warpline.analysis.graph.Graph;
@@ -35,7 +36,7 @@ public final class AnalysisTracks {
 
     /** They are left out of a trace that is too large for the analyses. */
     public static boolean fit(Database database) {
-        return Graph.eventsIn(database) <= Graph.mostEvents();
+        return Stretches.eventsIn(database) <= Graph.mostEvents();
     }
 
     public static void add(Scope scope, IndexWriter index) {

@@ -22,6 +22,7 @@ import dev.warpline.trace.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -72,7 +73,7 @@ class PublicAnalysesTest {
                             graph.ops.count == 0 ? 0 : length - graph.busy().length());
             assertThat(SlowSteps.explain(graph, host, steps).keySet())
                     .allMatch(step -> steps.duration(step) > steps.medianNs);
-            assertThat(Advice.of(graph, host, database))
+            assertThat(Advice.findings(List.of(new Advice(graph, host, database, graph.span.length())), 0))
                     .allMatch(finding -> finding.saving().mostNs() <= length);
         }
     }

@@ -1,0 +1,60 @@
+package dev.warpline.analysis;
+
+import dev.warpline.analysis.graph.Graph;
+import dev.warpline.analysis.graph.Graphs;
+import dev.warpline.analysis.graph.HostTime;
+import dev.warpline.analysis.graph.Intervals;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/**
+ * The steps of a trace of any length. A long one is read in parts, each from the step that the one before broke off in.
+ *
+ * @param busyNs how long any device worked in each step
+ * @param reasons for the slowest, by their numbers. Each is compared with the steps of its own part.
+ */
+public record AllSteps(Steps steps, long[] busyNs, Map<Integer, String> reasons) {
+    /** Only one part is held at a time, and it should hold several of even the longest steps. */
+    private static final int STRETCHES_EACH = 6;
+
+    public static AllSteps of(Scope scope) {
+        Graphs graphs = new Graphs(scope);
+        Stretches stretches = graphs.stretches;
+        List<Steps> parts = new ArrayList<>();
+        LongStream.Builder busy = LongStream.builder();
+        Map<Integer, String> reasons = new HashMap<>();
+        long from = stretches.cut(0);
+        for (int reached = 0; reached < stretches.count(); ) {
+            reached = Math.min(stretches.count(), reached + STRETCHES_EACH);
+            long to = stretches.cut(reached);
+            long earliest = reached == stretches.count() ? to : stretches.cut(reached - STRETCHES_EACH);
+            boolean isLast = reached == stretches.count();
+            from = stretches.within(from, to, part -> {
+                Graph graph = graphs.load(part);
+                Steps found = Steps.of(graph, part.database(), parts.isEmpty() ? null : parts.getLast());
+                int whole = isLast ? found.count : found.wholeOnes();
+                int before = parts.stream().mapToInt(steps -> steps.count).sum();
+                Intervals working = graph.busy();
+                for (int step = 0; step < whole; step++) {
+                    busy.add(working.within(found.start[step], found.end[step]));
+                }
+                SlowSteps.explain(graph, HostTime.of(graph, part.database()), found)
+                        .forEach((step, reason) -> {
+                            if (step < whole) {
+                                reasons.put(before + step, reason);
+                            }
+                        });
+                if (whole > 0) {
+                    parts.add(found.first(whole));
+                }
+                return whole < found.count ? Math.max(earliest, found.began(whole)) : to;
+            });
+        }
+        Steps all = Steps.joined(parts);
+        reasons.keySet().removeIf(step -> all.kind(step) == Steps.Kind.STEADY);
+        return new AllSteps(all, busy.build().toArray(), reasons);
+    }
+}

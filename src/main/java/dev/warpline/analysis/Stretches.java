@@ -1,0 +1,153 @@
+package dev.warpline.analysis;
+
+import dev.warpline.store.Database;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
+import java.util.ArrayDeque;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+
+/** Cuts a long trace into stretches of time with about as many events each, so that memory does not grow with it. */
+public final class Stretches {
+    /** Internal: with it, tests cut small traces. */
+    public static final String SIZE_PROPERTY = "warpline.stretchEvents";
+
+    /** A trace of up to this many stretches is taken whole. */
+    private static final int TAKEN_WHOLE = 6;
+
+    private static final int EVENTS = 500_000;
+    private static final int SAMPLES_EACH = 256;
+    private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
+
+    private final Scope scope;
+    /** Where each starts, and the last ends. The outer two lie beyond all times. */
+    private final long[] cuts;
+
+    private Stretches(Scope scope, long[] cuts) {
+        this.scope = scope;
+        this.cuts = cuts;
+    }
+
+    public static long eventsIn(Database database) {
+        return database.number("SELECT (SELECT count(*) FROM calls) + (SELECT count(*) FROM gpu_ops)");
+    }
+
+    public static Stretches of(Scope scope) {
+        int size = Integer.getInteger(SIZE_PROPERTY, EVENTS);
+        LongStream.Builder cuts = LongStream.builder().add(Long.MIN_VALUE + 1);
+        if (eventsIn(scope.database()) > (long) TAKEN_WHOLE * size) {
+            int samplesEach = Math.min(SAMPLES_EACH, size);
+            LongStream.Builder samples = LongStream.builder();
+            scope.database()
+                    .scan(
+                            "SELECT start_ns FROM (SELECT start_ns FROM calls UNION ALL SELECT start_ns FROM gpu_ops)"
+                                    + " WHERE hash(start_ns) % " + size / samplesEach + " = 0 AND start_ns BETWEEN "
+                                    + (scope.span().start() + 1) + " AND "
+                                    + scope.span().end(),
+                            row -> samples.add(row[0]));
+            long[] times = samples.build().sorted().toArray();
+            int count = Math.ceilDiv(times.length, samplesEach);
+            for (int i = 1; i < count; i++) {
+                int sample = (int) ((long) i * times.length / count);
+                cuts.add(quietMoment(scope.database(), times[sample], times[sample + samplesEach / 8]));
+            }
+        }
+        return new Stretches(
+                scope, cuts.add(Long.MAX_VALUE).build().sorted().distinct().toArray());
+    }
+
+    /** When a wait returns, little or nothing is queued, so a cut there parts few launches from their work. */
+    private static long quietMoment(Database database, long from, long to) {
+        String between = "start_ns BETWEEN " + from + " AND " + to + " AND end_ns <= " + to;
+        long afterWait = database.number(
+                "SELECT arg_max(end_ns, (end_ns - start_ns, end_ns)) FROM calls WHERE waits AND " + between);
+        long cut =
+                afterWait != Row.NULL ? afterWait : database.number("SELECT min(end_ns) FROM gpu_ops WHERE " + between);
+        return cut != Row.NULL ? cut : from;
+    }
+
+    public int count() {
+        return cuts.length - 1;
+    }
+
+    /** Where a stretch starts. For {@link #count} it is where the last ends. */
+    public long cut(int stretch) {
+        return cuts[stretch];
+    }
+
+    /** Works on a few stretches at once, and hands their results over in order of time, on this thread. */
+    public <T> void forEach(Function<Scope, T> work, Consumer<T> results) {
+        inOrder(stretch -> within(cuts[stretch], cuts[stretch + 1], work), results);
+    }
+
+    /** The same, for work that sees all rows. It is given what makes a condition on a column of times. */
+    <T> void forEachPart(BiFunction<Database, UnaryOperator<String>, T> work, Consumer<T> results) {
+        inOrder(
+                stretch -> {
+                    UnaryOperator<String> within = time -> between(time, cuts[stretch], cuts[stretch + 1]);
+                    if (count() == 1) {
+                        return work.apply(scope.database(), within);
+                    }
+                    try (Database own = scope.database().sibling(Map.of())) {
+                        return work.apply(own, within);
+                    }
+                },
+                results);
+    }
+
+    /** Works on any part of the trace. A range or an allocation is in every part that it reaches into. */
+    public <T> T within(long from, long to, Function<Scope, T> work) {
+        if (from == cuts[0] && to == cuts[count()]) {
+            return work.apply(scope);
+        }
+        Map<Table, String> conditions = new EnumMap<>(Table.class);
+        conditions.put(Table.CALLS, between("start_ns", from, to));
+        conditions.put(Table.GPU_OPS, between("start_ns", from, to));
+        conditions.put(Table.SAMPLES, between("time_ns", from, to));
+        conditions.put(Table.RANGES, "start_ns < " + to + " AND end_ns >= " + from);
+        conditions.put(Table.ALLOCATIONS, "start_ns < " + to + " AND coalesce(end_ns >= " + from + ", true)");
+        Span whole = scope.span();
+        try (Database own = scope.database().sibling(conditions)) {
+            return work.apply(
+                    new Scope(own, scope.origin(), new Span(Math.max(from, whole.start()), Math.min(to, whole.end()))));
+        }
+    }
+
+    private static String between(String time, long from, long to) {
+        return time + " >= " + from + " AND " + time + " < " + to;
+    }
+
+    private <T> void inOrder(Function<Integer, T> work, Consumer<T> results) {
+        if (count() == 1) {
+            results.accept(work.apply(0));
+            return;
+        }
+        ArrayDeque<CompletableFuture<T>> running = new ArrayDeque<>();
+        try {
+            for (int next = 0; next < count() || !running.isEmpty(); ) {
+                while (next < count() && running.size() < AT_ONCE) {
+                    int stretch = next++;
+                    running.add(CompletableFuture.supplyAsync(
+                            () -> work.apply(stretch),
+                            task -> Thread.ofPlatform().daemon().start(task)));
+                }
+                results.accept(running.remove().join());
+            }
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        } finally {
+            // The database may be closed next.
+            running.forEach(other -> other.exceptionally(_ -> null).join());
+        }
+    }
+}
