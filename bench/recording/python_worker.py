@@ -4,7 +4,7 @@ from worker import serve
 
 
 def descend(depth: int) -> int:
-    return descend(depth - 1) if depth else sum(len(str(number)) for number in range(1_000_000))
+    return descend(depth - 1) if depth else sum(len(str(number)) for number in range(200_000))
 
 
 serve({"Python": lambda: descend(20)})

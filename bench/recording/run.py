@@ -62,7 +62,7 @@ def opencl(folder: Path) -> None:
 def python(folder: Path) -> None:
     py_spy = ["py-spy", "record", "-r", "100", "-o", "profile.svg"]
     contenders = [BARE, warpline(), Contender("py-spy", [*py_spy, "--"])]
-    compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 100}, folder, copies=3)
+    compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 200}, folder, copies=3)
 
 
 def resident_megabytes(pid: int) -> int:
@@ -131,7 +131,7 @@ def summary(folder: Path) -> None:
 
 
 GROUPS = {group.__name__: group for group in (torch, launches, opencl, python, soak, start, replay, summary)}
-if len(sys.argv) != 2 or sys.argv[1] not in GROUPS:
+if len(sys.argv) != 2 or sys.argv[1] not in GROUPS or not shutil.which("warpline"):
     sys.exit(__doc__)
 with tempfile.TemporaryDirectory() as scratch:
     GROUPS[sys.argv[1]](Path(scratch))
