@@ -152,9 +152,10 @@ struct nearby {
 };
 
 static const uint8_t *peek_frame(struct nearby *nearby, uintptr_t address, size_t bytes) {
-    if (!nearby->bytes || address < nearby->start || address + bytes > nearby->start + nearby->bytes) {
+    // The address may be any number at all, so no sum with it can be trusted not to wrap around.
+    if (!nearby->bytes || address - nearby->start > nearby->bytes - bytes) {
         nearby->start = address - address % SMALLEST_PAGE;
-        nearby->bytes = address + bytes - nearby->start;
+        nearby->bytes = address % SMALLEST_PAGE + bytes;
         if (!peek(false, nearby->copy, nearby->start, nearby->bytes)) {
             return NULL;
         }
@@ -171,7 +172,7 @@ static void add_frames(struct stack_walker *walker, bool own, uintptr_t thread) 
     size_t frame_bytes =
         at->frame_owner ? at->frame_owner + 1U : at->frame_position + (at->code_instructions ? 8U : 4U);
     struct nearby nearby;
-    nearby.bytes = 0;
+    nearby.start = nearby.bytes = 0;
     uintptr_t last_code = 0;
     uint64_t id = 0;
     for (int steps = 0; address && steps < 2 * MAX_FRAMES; steps++) {

@@ -9,6 +9,7 @@ import dev.warpline.testing.Spin;
 import dev.warpline.testing.Tools;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -108,5 +109,22 @@ class SamplesTest {
             assertThat(run.outcome().err()).isEmpty();
             assertThat(run.number("SELECT count(stack_id) FROM gpu_ops")).isEqualTo(12 * 12);
         }
+    }
+
+    /** A running thread's frames change while they are read, so a link may hold anything. Offsets are Python 3.11's. */
+    @RepeatedTest(3)
+    void aWildLinkBetweenPythonFramesDoesNoHarm() {
+        Recorded run = sandbox.record("--sample-rate=1000", Tools.PYTHON, "-c", """
+            import ctypes, sys, time
+            if sys.version_info[:2] == (3, 11):
+                frame = ctypes.c_long.from_address(id(sys._getframe()) + 24).value
+                caller = ctypes.c_long.from_address(frame + 48)
+                for wild in -1, -64, 1, frame + 4090, frame - 3, frame, 1 << 47:
+                    caller.value = wild
+                    time.sleep(0.03)
+                caller.value = 0
+            time.sleep(0.03)
+            """);
+        assertThat(run.number("SELECT count(stack_id) FROM samples")).isPositive();
     }
 }
