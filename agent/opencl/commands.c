@@ -60,6 +60,9 @@ cl_int command_end(struct command *command, cl_int status) {
     }
     call_end(&command->call, status, 0, program_has_event ? (uintptr_t)event : 0, command->waits,
              status == CL_SUCCESS ? command->wait_count : 0);
+    if (command->call.role & ROLE_WAITS) {
+        collect_after_wait();
+    }
     return status;
 }
 

@@ -74,4 +74,5 @@ cl_int command_end(struct command *command, cl_int status);
 // Keeps an event, whose reference it now owns, until its times can be read.
 void await_result(cl_event event, uint64_t correlation, const struct queue *queue);
 void collect_results(bool last);
+void collect_after_wait(void);
 void await_all_results(uint64_t deadline);

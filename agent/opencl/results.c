@@ -1,8 +1,10 @@
-// Reads the times of finished commands, in batches and off the program's threads: completion callbacks cost more.
+// Reads the times of finished commands, in batches: completion callbacks cost more. With NVIDIA's driver a question
+// about an event costs five times as much while work is queued, and holds up the enqueues meanwhile. So a batch is read
+// when a wait has returned, and the agent's own thread reads only what has lain for a while.
 #include "agent.h"
 #include "opencl/opencl.h"
 
-enum { RING_SIZE = 16 * 1024, WAKE_EVERY = RING_SIZE / 4, MAX_STALLED = 16 };
+enum { RING_SIZE = 16 * 1024, CROWDED = RING_SIZE * 3 / 4, BATCH = 256, MAX_STALLED = 16 };
 
 struct awaited {
     cl_event event;
@@ -15,6 +17,8 @@ struct command_ring {
     _Alignas(64) _Atomic uint64_t added;
     _Alignas(64) _Atomic uint64_t taken;
     os_lock collecting;
+    // What had been added by the agent's last two rounds, the earlier first.
+    uint64_t added_before[2];
     // Taken from the ring but not finished yet. It grows only as the driver's own backlog does.
     struct awaited *unfinished;
     size_t unfinished_count;
@@ -36,15 +40,19 @@ static bool write_if_finished(const struct awaited *item, struct stalled *stalle
     }
     const cl_icd_dispatch *next = next_for(item->event);
     cl_int state = CL_COMPLETE;
-    next->clGetEventInfo(item->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    cl_ulong times[4] = {0};
+    // Only a command that has completed has an end, which saves asking for its state.
+    next->clGetEventProfilingInfo(item->event, CL_PROFILING_COMMAND_END, sizeof *times, &times[3], NULL);
+    if (!times[3]) {
+        next->clGetEventInfo(item->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    }
     if (state > CL_COMPLETE) {
         if (item->ordered_queue && stalled->count < MAX_STALLED) {
             stalled->queues[stalled->count++] = item->ordered_queue;
         }
         return false;
     }
-    cl_ulong times[4] = {0};
-    for (cl_uint i = 0; i < 4 && state == CL_COMPLETE; i++) {
+    for (cl_uint i = 0; i < 4 && !times[i] && state == CL_COMPLETE; i++) {
         next->clGetEventProfilingInfo(item->event, CL_PROFILING_COMMAND_QUEUED + i, sizeof *times, &times[i], NULL);
     }
     WRITE(opencl_result, .correlation = item->correlation, .status = (uint64_t)state, .queued = times[0],
@@ -72,7 +80,7 @@ static void keep_unfinished(struct command_ring *ring, const struct awaited *ite
 }
 
 // Returns whether any command is still unfinished.
-static bool collect_ring(struct command_ring *ring) {
+static bool collect_ring(struct command_ring *ring, bool all) {
     os_lock_take(&ring->collecting);
     struct stalled stalled = {0};
     size_t kept = 0;
@@ -83,29 +91,42 @@ static bool collect_ring(struct command_ring *ring) {
     }
     ring->unfinished_count = kept;
     uint64_t added = ring->added;
-    for (uint64_t at = ring->taken; at < added; at++) {
+    uint64_t until = all || added - ring->taken >= CROWDED ? added : ring->added_before[0];
+    until = until > ring->taken ? until : ring->taken;
+    if (!all) {
+        ring->added_before[0] = ring->added_before[1];
+        ring->added_before[1] = added;
+    }
+    for (uint64_t at = ring->taken; at < until; at++) {
         if (!write_if_finished(&ring->items[at % RING_SIZE], &stalled)) {
             keep_unfinished(ring, &ring->items[at % RING_SIZE]);
         }
     }
-    ring->taken = added;
+    ring->taken = until;
     bool has_unfinished = ring->unfinished_count > 0;
     os_lock_release(&ring->collecting);
     return has_unfinished;
 }
 
 void collect_results(bool last) {
-    (void)last;
     for (struct thread_slot *slot = first_thread_slot(); slot; slot = slot->next) {
         if (slot->commands) {
-            collect_ring(slot->commands);
+            collect_ring(slot->commands, last);
         }
+    }
+}
+
+void collect_after_wait(void) {
+    struct thread_slot *slot = this_thread();
+    struct command_ring *ring = slot ? slot->commands : NULL;
+    if (ring && ring->added - ring->taken >= BATCH) {
+        collect_ring(ring, true);
     }
 }
 
 void await_all_results(uint64_t deadline) {
     for (struct thread_slot *slot = first_thread_slot(); slot; slot = slot->next) {
-        while (slot->commands && collect_ring(slot->commands) && os_now() < deadline) {
+        while (slot->commands && collect_ring(slot->commands, true) && os_now() < deadline) {
             static os_signal never;
             os_wait(&never, 0, os_now() + MILLISECOND);
         }
@@ -121,11 +142,11 @@ void await_result(cl_event event, uint64_t correlation, const struct queue *queu
     struct command_ring *ring = slot->commands;
     uint64_t at = atomic_load_explicit(&ring->added, memory_order_relaxed);
     if (at - ring->taken == RING_SIZE) {
-        collect_ring(ring); // the collector has fallen behind
+        collect_ring(ring, true); // the collector has fallen behind
     }
     ring->items[at % RING_SIZE] = (struct awaited){event, correlation, queue->in_order ? queue->id : 0};
     atomic_store_explicit(&ring->added, at + 1, memory_order_release);
-    if ((at + 1) % WAKE_EVERY == 0) {
+    if (at - ring->taken == CROWDED) {
         agent_collect_soon();
     }
 }

@@ -13,8 +13,7 @@ static cl_kernel kernel;
 static bool own_events;
 static long timed;
 
-static void enqueue(const char *name) {
-    (void)name;
+static void enqueue_batch(void) {
     static cl_event events[LAUNCHES];
     size_t one = 1;
     for (int i = 0; i < LAUNCHES; i++) {
@@ -26,6 +25,13 @@ static void enqueue(const char *name) {
         clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_START, sizeof time, &time, NULL);
         timed += clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof time, &time, NULL) == CL_SUCCESS;
         clReleaseEvent(events[i]);
+    }
+}
+
+// The name starts with the number of batches.
+static void enqueue(const char *name) {
+    for (long batches = strtol(name, NULL, 10); batches > 0; batches--) {
+        enqueue_batch();
     }
 }
 

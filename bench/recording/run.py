@@ -56,7 +56,8 @@ def opencl(folder: Path) -> None:
     intercept = Contender("Intercept Layer", "cliloader -q -d -cdt -ccl --dump-dir .".split())  # noqa: SIM905
     contenders = [BARE, Contender("its own events", (), {"OWN_EVENTS": "1"}), intercept, warpline()]
     program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
-    compare(contenders, [program], {"5,000 enqueues": 40}, folder, copies=3)
+    # A turn is long enough for results that are read in the background to count in it.
+    compare(contenders, [program], {"10 batches of 5,000 enqueues": 6}, folder, copies=3)
 
 
 def python(folder: Path) -> None:
@@ -80,7 +81,7 @@ def soak(folder: Path) -> None:
     start, kernels = time.monotonic(), 0
     for minute in range(2, 21, 2):
         while time.monotonic() < start + 60 * minute:
-            kernels += 5000 if worker.do("enqueue") else 0
+            kernels += 5000 if worker.do("1 batch") else 0
             time.sleep(1)
         stored = sum(file.stat().st_size for file in worker.folder.glob("trace/*/*.parquet")) / 1e6
         memory = (resident_megabytes(named[name]) for name in ("opencl_worker", "java"))
