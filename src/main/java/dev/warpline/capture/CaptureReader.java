@@ -222,6 +222,9 @@ final class CaptureReader implements AutoCloseable {
         if (isProgram && !isSuperseded(file) && recorder.number("end") != Row.NULL) {
             info.endNs = recorder.number("end");
             info.exitStatus = recorder.number("status");
+            if (ending != EXITED) {
+                new RunRemarks(decoder.context, recorder).addFatalSignal(info);
+            }
         }
         new RunRemarks(decoder.context, recorder).addCaptureLosses(info.process, file, decoder.position);
         try {

@@ -6,11 +6,23 @@ import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Setting;
 import dev.warpline.trace.TraceSink;
+import java.util.Map;
 
 /** The losses and notices that concern a capture as a whole, and not its records. */
 record RunRemarks(TraceSink sink, RecorderFile recorder) {
     private static final long NO_SPACE = 28;
     private static final long FILE_TOO_LARGE = 27;
+    private static final Map<Long, String> FATAL_SIGNALS = Map.of(
+            1L, "SIGHUP",
+            3L, "SIGQUIT",
+            4L, "SIGILL (illegal instruction)",
+            6L, "SIGABRT (aborted)",
+            7L, "SIGBUS (bus error)",
+            8L, "SIGFPE (arithmetic error)",
+            9L, "SIGKILL, which the system also sends when memory runs out",
+            11L, "SIGSEGV (segmentation fault)",
+            15L, "SIGTERM",
+            24L, "SIGXCPU (its limit of CPU time)");
 
     /** Of 48 bits, so that it survives in JSON and spreadsheets. */
     static long processId(RecorderFile recorder, long pid, long start) {
@@ -44,6 +56,14 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
         }
     }
 
+    /** A shell would have said so, but it sees only Warpline's status. It says nothing of Ctrl-C or a closed pipe. */
+    void addFatalSignal(ProcessInfo program) {
+        String signal = FATAL_SIGNALS.get(program.exitStatus - 128);
+        if (signal != null && !Platform.IS_WINDOWS) {
+            sink.notice(program.process, "killed", "The program was killed by " + signal + ".");
+        }
+    }
+
     void add(boolean storedProgram, boolean usedGpu, int liveProcesses, long unreadableFiles) {
         sink.setting(Row.NULL, Setting.RECORDER, "warpline");
         if (unreadableFiles > 0) {
@@ -64,7 +84,8 @@ record RunRemarks(TraceSink sink, RecorderFile recorder) {
         if (!storedProgram) {
             addUnseenProgram(unreadableFiles == 0);
         }
-        if (!usedGpu && (storedProgram || Platform.IS_WINDOWS)) {
+        // A program that failed may never have come to its GPU work.
+        if (!usedGpu && recorder.number("status") <= 0 && (storedProgram || Platform.IS_WINDOWS)) {
             sink.notice(
                     Row.NULL,
                     "no_gpu",
