@@ -18,7 +18,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Decodes what the agent wrote on an H100 with CUDA 13.0. testdata/captures/record makes the files. */
+/** Decodes what the agent wrote on an H100 or H200 with CUDA 13.0. testdata/captures/record makes the files. */
 class CudaCapturesTest {
     private static final String RECORDER = "0123456789abcdef";
 
@@ -62,6 +62,22 @@ class CudaCapturesTest {
                         "1 void scale<float>(float*, float) 256 256 0 cudaLaunchKernel");
         assertThat(run.texts("SELECT concat_ws(' ', compute_major, multiprocessors, warp_size) FROM devices"))
                 .containsExactly("9 132 32");
+    }
+
+    @Test
+    void eachNcclCallIsTiedToItsKernelAndLine() throws IOException {
+        Recorded run = decode("nccl");
+        assertThat(run.texts("""
+            SELECT concat_ws(' ', operation, members, k.bytes, split_part(o.name, '_', 2), line)
+            FROM collectives k JOIN gpu_ops o USING (call_id) JOIN stacks s ON s.stack_id = k.stack_id
+            WHERE file LIKE '%/train.py' AND line > 21 AND operation <> 'all_to_all' ORDER BY k.start_ns"""))
+                .startsWith(
+                        "all_reduce 2 65536 AllReduce 22",
+                        "all_gather 2 131072 AllGather 25",
+                        "reduce_scatter 2 131072 ReduceScatter 26",
+                        "broadcast 2 65536 Broadcast 27");
+        assertThat(run.number("SELECT count(*) FROM collectives WHERE call_id IS NULL OR rank <> 0"))
+                .isZero();
     }
 
     @Test

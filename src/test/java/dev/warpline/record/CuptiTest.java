@@ -53,6 +53,17 @@ class CuptiTest {
     }
 
     @Test
+    void tellsAProgramThatStartsTorchsProfilerThatCuptiIsTaken() {
+        Recorded run =
+                sandbox.record("--cupti", "libcupti.so", Tools.installed("pytorch/bin/python"), "-c", PROGRAM + """
+            import torch
+            with torch.profiler.profile():
+                torch.ones(3).sum()
+            """);
+        assertThat(run.texts("SELECT code FROM notices")).contains("cupti_wanted");
+    }
+
+    @Test
     void labelsCuda11AsBestEffort() {
         Recorded run =
                 sandbox.with("CUPTI_DOUBLE_VERSION", 17).record("--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);

@@ -61,6 +61,16 @@ class EndingsTest {
         assertThat(run.texts("SELECT cause FROM losses")).isEmpty();
     }
 
+    @Test
+    void aFatalSignalIsNamedButAStatusThatLooksLikeOneIsNot() {
+        assertThat(sandbox.warpline("-q", "sh", "-c", "kill -SEGV $$")
+                        .endedWith(139)
+                        .err())
+                .contains("killed by SIGSEGV");
+        assertThat(sandbox.warpline("sh", "-c", "exit 139").endedWith(139).err())
+                .doesNotContain("killed", "No CUDA or OpenCL call");
+    }
+
     @ParameterizedTest
     @CsvSource({"return, 3", "exit, 4", "_exit, 5", "exec, 0"})
     void orderlyEndingsNeedNoFlush(String how, int status) {
