@@ -3,6 +3,7 @@ package dev.warpline.analysis;
 import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,26 +82,40 @@ public final class LayerSweep {
         long firstEvent = database.number(FIRST_EVENT);
         boolean hasLayers = !sweep.names.isEmpty();
         Stretches.of(scope)
-                .forEachPart(
-                        (own, within) -> SortedScan.read(
-                                own,
-                                "SELECT start_ns, process, thread, " + RUN + "::BIGINT, end_ns - start_ns AS length,"
-                                        + " (domain = 'backward')::BIGINT, " + NAME + " FROM " + RUNS + " AND "
-                                        + within.apply("start_ns") + " ORDER BY start_ns, length DESC, range_id",
-                                "SELECT c.start_ns, c.process, c.thread, " + WORK + ", o.end_ns - o.start_ns,"
-                                        + " backward::BIGINT, o.stack_id FROM gpu_ops o JOIN calls c USING (call_id)"
-                                        + " WHERE " + hasLayers + " AND o.end_ns IS NOT NULL AND "
-                                        + within.apply("c.start_ns"),
-                                "SELECT start_ns, process, NULL::BIGINT, " + ALLOCATION + "::BIGINT, bytes, 0::BIGINT,"
-                                        + " stack_id FROM allocations WHERE memory_kind IS DISTINCT FROM 'pinned'"
-                                        + " AND start_ns >= " + (firstEvent == Row.NULL ? "NULL" : firstEvent) + " AND "
-                                        + within.apply("start_ns")),
-                        rows -> rows.handOver(sweep::take));
+                .forEachPart((own, cuts) -> read(own, cuts, hasLayers, firstEvent), rows -> rows.handOver(sweep::take));
         sweep.outside.forEach((origin, costs) -> {
             if (!costs.isZero()) {
                 charges.accept(new Charge(null, null, false, origin.backward, Row.NULL, origin.stackId, costs));
             }
         });
+    }
+
+    private static SortedScan read(Database database, Span cuts, boolean hasLayers, long firstEvent) {
+        database.keepBetween(Table.RANGES, "start_ns", cuts.start(), cuts.end());
+        database.keepBetween(Table.CALLS, "start_ns", cuts.start(), cuts.end());
+        database.keepBetween(
+                Table.ALLOCATIONS,
+                "start_ns",
+                firstEvent == Row.NULL ? cuts.end() : Math.max(firstEvent, cuts.start()),
+                cuts.end());
+        // With no layers, no launch needs looking up.
+        long firstCall = hasLayers ? database.number("SELECT min(call_id) FROM calls") : Row.NULL;
+        long lastCall = hasLayers ? database.number("SELECT max(call_id) FROM calls") : Row.NULL;
+        database.keepBetween(
+                Table.GPU_OPS,
+                "call_id",
+                firstCall == Row.NULL ? 0 : firstCall,
+                lastCall == Row.NULL ? 0 : lastCall + 1);
+        return SortedScan.read(
+                database,
+                "SELECT start_ns, process, thread, " + RUN + "::BIGINT, end_ns - start_ns AS length,"
+                        + " (domain = 'backward')::BIGINT, " + NAME + " FROM " + RUNS
+                        + " ORDER BY start_ns, length DESC, range_id",
+                "SELECT c.start_ns, c.process, c.thread, " + WORK
+                        + ", o.end_ns - o.start_ns, backward::BIGINT, o.stack_id"
+                        + " FROM gpu_ops o JOIN calls c USING (call_id) WHERE o.end_ns IS NOT NULL",
+                "SELECT start_ns, process, NULL::BIGINT, " + ALLOCATION + "::BIGINT, bytes, 0::BIGINT, stack_id"
+                        + " FROM allocations WHERE memory_kind IS DISTINCT FROM 'pinned'");
     }
 
     private void take(long[] row) {

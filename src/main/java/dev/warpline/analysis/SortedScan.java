@@ -2,6 +2,8 @@ package dev.warpline.analysis;
 
 import dev.warpline.analysis.graph.Order;
 import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
+import dev.warpline.trace.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,10 +21,16 @@ public final class SortedScan {
 
     private SortedScan() {}
 
-    /** As {@link Database#scan}, for a query whose first column is {@code start_ns} and never NULL. */
+    /** As {@link Database#scan}, for a query whose first column is {@code start_ns}: an operation's own, and never NULL. */
     public static void run(Stretches stretches, String sql, Consumer<long[]> handler) {
         stretches.forEachPart(
-                (database, within) -> read(database, "SELECT * FROM (" + sql + ") WHERE " + within.apply("start_ns")),
+                (database, cuts) -> {
+                    if (stretches.count() > 1) {
+                        database.keepBetween(Table.GPU_OPS, "start_ns", cuts.start(), cuts.end());
+                    }
+                    return read(
+                            database, "FROM (" + sql + ") WHERE " + Sql.between("start_ns", cuts.start(), cuts.end()));
+                },
                 rows -> rows.handOver(handler));
     }
 

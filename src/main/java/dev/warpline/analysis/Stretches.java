@@ -4,14 +4,11 @@ import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.util.ArrayDeque;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /** Cuts a long trace into stretches of time with about as many events each, so that memory does not grow with it. */
@@ -23,12 +20,15 @@ public final class Stretches {
     private static final int TAKEN_WHOLE = 6;
 
     private static final int EVENTS = 500_000;
+    private static final long MOST_GARBAGE = 200 << 20;
     private static final int SAMPLES_EACH = 256;
     private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final Scope scope;
     /** Where each starts, and the last ends. The outer two lie beyond all times. */
     private final long[] cuts;
+
+    private long heapAfterCollecting = heapInUse();
 
     private Stretches(Scope scope, long[] cuts) {
         this.scope = scope;
@@ -65,12 +65,16 @@ public final class Stretches {
 
     /** When a wait returns, little or nothing is queued, so a cut there parts few launches from their work. */
     private static long quietMoment(Database database, long from, long to) {
-        String between = "start_ns BETWEEN " + from + " AND " + to + " AND end_ns <= " + to;
-        long afterWait = database.number(
-                "SELECT arg_max(end_ns, (end_ns - start_ns, end_ns)) FROM calls WHERE waits AND " + between);
-        long cut =
-                afterWait != Row.NULL ? afterWait : database.number("SELECT min(end_ns) FROM gpu_ops WHERE " + between);
-        return cut != Row.NULL ? cut : from;
+        try (Database own = database.sibling()) {
+            own.keepBetween(Table.CALLS, "start_ns", from, to);
+            own.keepBetween(Table.GPU_OPS, "start_ns", from, to);
+            long afterWait = own.number(
+                    "SELECT arg_max(end_ns, (end_ns - start_ns, end_ns)) FROM calls WHERE waits AND end_ns <= " + to);
+            long cut = afterWait != Row.NULL
+                    ? afterWait
+                    : own.number("SELECT min(end_ns) FROM gpu_ops WHERE end_ns <= " + to);
+            return cut != Row.NULL ? cut : from;
+        }
     }
 
     public int count() {
@@ -87,41 +91,46 @@ public final class Stretches {
         inOrder(stretch -> within(cuts[stretch], cuts[stretch + 1], work), results);
     }
 
-    /** The same, for work that sees all rows. It is given what makes a condition on a column of times. */
-    <T> void forEachPart(BiFunction<Database, UnaryOperator<String>, T> work, Consumer<T> results) {
+    /** The same, for work that picks its own rows. It gets a connection of its own, and the stretch's cuts. */
+    <T> void forEachPart(BiFunction<Database, Span, T> work, Consumer<T> results) {
         inOrder(
                 stretch -> {
-                    UnaryOperator<String> within = time -> between(time, cuts[stretch], cuts[stretch + 1]);
-                    if (count() == 1) {
-                        return work.apply(scope.database(), within);
-                    }
-                    try (Database own = scope.database().sibling(Map.of())) {
-                        return work.apply(own, within);
+                    try (Database own = sibling()) {
+                        return work.apply(own, new Span(cuts[stretch], cuts[stretch + 1]));
                     }
                 },
                 results);
     }
 
-    /** Works on any part of the trace. A range or an allocation is in every part that it reaches into. */
+    /** Works on any part of the trace. A range is in every part that it reaches into, and a free in its own. */
     public <T> T within(long from, long to, Function<Scope, T> work) {
         if (from == cuts[0] && to == cuts[count()]) {
             return work.apply(scope);
         }
-        Map<Table, String> conditions = new EnumMap<>(Table.class);
-        conditions.put(Table.CALLS, between("start_ns", from, to));
-        conditions.put(Table.GPU_OPS, between("start_ns", from, to));
-        conditions.put(Table.SAMPLES, between("time_ns", from, to));
-        conditions.put(Table.RANGES, "start_ns < " + to + " AND end_ns >= " + from);
-        conditions.put(Table.ALLOCATIONS, "start_ns < " + to + " AND coalesce(end_ns >= " + from + ", true)");
         Span whole = scope.span();
-        try (Database own = scope.database().sibling(conditions)) {
+        try (Database own = sibling()) {
+            own.keepBetween(Table.CALLS, "start_ns", from, to);
+            own.keepBetween(Table.GPU_OPS, "start_ns", from, to);
+            own.keepBetween(Table.SAMPLES, "time_ns", from, to);
+            own.keepBetween(Table.RANGES, "start_ns", cuts[0], to);
+            own.keepBetween(Table.RANGES, "end_ns", from, cuts[count()]);
+            own.keepBetween(Table.ALLOCATIONS, "end_ns", from, to);
             return work.apply(
                     new Scope(own, scope.origin(), new Span(Math.max(from, whole.start()), Math.min(to, whole.end()))));
         }
     }
 
-    private static String between(String time, long from, long to) {
-        return time + " >= " + from + " AND " + time + " < " + to;
+    /** The collector would sooner grow the heap than look for the large arrays of earlier stretches. */
+    private synchronized Database sibling() {
+        if (heapInUse() > heapAfterCollecting + MOST_GARBAGE) {
+            System.gc();
+            heapAfterCollecting = heapInUse();
+        }
+        return scope.database().sibling();
+    }
+
+    private static long heapInUse() {
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
     private <T> void inOrder(Function<Integer, T> work, Consumer<T> results) {

@@ -3,7 +3,6 @@ package dev.warpline.store;
 import dev.warpline.trace.Problem;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -17,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -34,11 +32,12 @@ public final class Database implements Engine {
     private final Connection connection;
     private final Set<Table> defined = EnumSet.noneOf(Table.class);
     private final Map<Table, String> narrowed = new EnumMap<>(Table.class);
-    private @Nullable TraceFolder trace;
     private boolean correctsClocks;
     private String viewKind = "VIEW";
-    /** Listed once, so that every query sees the same rows of a trace that is still growing. */
-    private Map<Table, List<Path>> parts = new ConcurrentHashMap<>();
+    private PartIndex index = new PartIndex(null);
+    // What keepBetween has left of each table.
+    private final Map<Table, List<Path>> keptParts = new EnumMap<>(Table.class);
+    private final Map<Table, String> keptRows = new EnumMap<>(Table.class);
 
     /** Handles the row that the result stands on. */
     @FunctionalInterface
@@ -73,24 +72,37 @@ public final class Database implements Engine {
         }
     }
 
-    private Database(Database original, Map<Table, String> conditions) {
+    private Database(Database original) {
         try {
             connection = ((DuckDBConnection) original.connection).duplicate();
         } catch (SQLException e) {
             throw failure(e);
         }
         viewKind = "TEMP VIEW";
-        trace = original.trace;
         correctsClocks = original.correctsClocks;
-        parts = original.parts;
+        index = original.index;
         narrowed.putAll(original.narrowed);
-        conditions.forEach((table, condition) ->
-                narrowed.put(table, "(SELECT * FROM " + current(table) + " WHERE " + condition + ")"));
     }
 
-    /** A connection for another thread. Its views show the rows of this one's that meet the conditions. */
-    public Database sibling(Map<Table, String> conditions) {
-        return new Database(this, conditions);
+    /** A connection for another thread, with views of its own that start as this one's. */
+    public Database sibling() {
+        return new Database(this);
+    }
+
+    /** Cuts a view down to the rows with {@code from <= column < to}, and to the parts that may hold them. */
+    public void keepBetween(Table table, String column, long from, long to) {
+        if (!correctsClocks) {
+            keptParts.put(
+                    table,
+                    keptParts.getOrDefault(table, index.of(table)).stream()
+                            .filter(part -> index.mayHold(this, table, part, column, from, to))
+                            .toList());
+        }
+        keptRows.merge(
+                table,
+                " WHERE " + Sql.between(column, from, to),
+                (before, _) -> before + " AND " + Sql.between(column, from, to));
+        defined.remove(table);
     }
 
     public static Database open(TraceFolder trace) {
@@ -98,11 +110,12 @@ public final class Database implements Engine {
     }
 
     public Database attach(TraceFolder folder) {
-        trace = folder;
+        index = new PartIndex(folder);
         correctsClocks = Clocks.move(folder);
         defined.clear();
         narrowed.clear();
-        parts = new ConcurrentHashMap<>();
+        keptParts.clear();
+        keptRows.clear();
         return this;
     }
 
@@ -143,25 +156,12 @@ public final class Database implements Engine {
 
     /** The table as its parts have it, with each host's own times. */
     private String stored(Table table) {
-        List<Path> files = parts.computeIfAbsent(table, this::listParts);
+        List<Path> files = keptParts.getOrDefault(table, index.of(table));
         if (files.isEmpty()) {
             return "(SELECT " + join(table.columns(), c -> "NULL::" + c.sqlType() + " AS \"" + c.name() + '"')
                     + " WHERE false)";
         }
-        return "(SELECT * FROM read_parquet(["
-                + join(files, part -> Sql.literalPath(part.toAbsolutePath().toString()))
-                + "], hive_partitioning = false))";
-    }
-
-    private List<Path> listParts(Table table) {
-        try {
-            return trace == null ? List.of() : trace.parts(table);
-        } catch (IOException e) {
-            throw new Problem(
-                    "The table " + table.sqlName() + " can't be listed: " + Problem.reason(e) + ".",
-                    "Check the permissions of the trace's folders.",
-                    e);
-        }
+        return "(SELECT * FROM read_parquet(" + PartIndex.sqlList(files) + ", hive_partitioning = false))";
     }
 
     /** What the table's view now shows, as a subquery that a further {@link #narrow} can build on. */
@@ -282,7 +282,7 @@ public final class Database implements Engine {
     private void defineNamedIn(String sql) {
         String words = sql.toLowerCase(Locale.ROOT);
         for (Table table : Table.values()) {
-            if (words.contains(table.sqlName())) {
+            if (words.contains(table.sqlName()) && !words.contains("parquet_metadata(")) {
                 define(table);
             }
         }
@@ -291,7 +291,8 @@ public final class Database implements Engine {
     private void define(Table table) {
         if (defined.add(table)) {
             try (Statement statement = connection.createStatement()) {
-                statement.execute("CREATE OR REPLACE " + viewKind + " " + table.sqlName() + " AS " + current(table));
+                statement.execute("CREATE OR REPLACE " + viewKind + " " + table.sqlName() + " AS FROM " + current(table)
+                        + keptRows.getOrDefault(table, ""));
             } catch (SQLException e) {
                 defined.remove(table);
                 throw failure(e);

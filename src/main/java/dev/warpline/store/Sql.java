@@ -12,4 +12,9 @@ public final class Sql {
     public static String literalPath(String path) {
         return text(path.replaceAll("[*?\\[]", "[$0]"));
     }
+
+    /** The condition {@code from <= column < to}. */
+    public static String between(String column, long from, long to) {
+        return column + " >= " + from + " AND " + column + " < " + to;
+    }
 }
