@@ -33,16 +33,12 @@ public final class LayerSweep {
             long stackId,
             LayerCosts costs) {}
 
-    // What a row is. All rows have a time, a process, a thread, this, an amount, whether backward, and a stack or name.
+    // Kinds of row beside those of LaunchRows, whose columns they share. A run has its name in place of a stack.
     private static final int RUN = 0;
-    private static final int KERNEL = 1;
-    private static final int OTHER_WORK = 2;
     private static final int ALLOCATION = 3;
 
     private static final String RUNS = "ranges WHERE source = 'layer' AND end_ns IS NOT NULL AND name IS NOT NULL";
     private static final String NAME = "(hash(name) >> 1)::BIGINT";
-    private static final String WORK =
-            "CASE kind WHEN 'kernel' THEN " + KERNEL + " ELSE " + OTHER_WORK + " END::BIGINT";
 
     /** Allocations from before the recording or the filter began are in the table because they were still alive. */
     private static final String FIRST_EVENT =
@@ -73,7 +69,7 @@ public final class LayerSweep {
                 "SELECT " + NAME + ", name FROM (SELECT DISTINCT name FROM " + RUNS + ")",
                 row -> sweep.names.put(row.getLong(1), row.getString(2)));
         database.forEach(
-                "SELECT stack_id, backward, " + WORK + ", sum(end_ns - start_ns), count(*) FROM gpu_ops"
+                "SELECT stack_id, backward, " + LaunchRows.KIND + ", sum(end_ns - start_ns), count(*) FROM gpu_ops"
                         + " WHERE end_ns IS NOT NULL GROUP BY ALL",
                 row -> sweep.outside
                         .computeIfAbsent(
@@ -92,28 +88,17 @@ public final class LayerSweep {
 
     private static SortedScan read(Database database, Span cuts, boolean hasLayers, long firstEvent) {
         database.keepBetween(Table.RANGES, "start_ns", cuts.start(), cuts.end());
-        database.keepBetween(Table.CALLS, "start_ns", cuts.start(), cuts.end());
         database.keepBetween(
                 Table.ALLOCATIONS,
                 "start_ns",
                 firstEvent == Row.NULL ? cuts.end() : Math.max(firstEvent, cuts.start()),
                 cuts.end());
-        // With no layers, no launch needs looking up.
-        long firstCall = hasLayers ? database.number("SELECT min(call_id) FROM calls") : Row.NULL;
-        long lastCall = hasLayers ? database.number("SELECT max(call_id) FROM calls") : Row.NULL;
-        database.keepBetween(
-                Table.GPU_OPS,
-                "call_id",
-                firstCall == Row.NULL ? 0 : firstCall,
-                lastCall == Row.NULL ? 0 : lastCall + 1);
         return SortedScan.read(
                 database,
                 "SELECT start_ns, process, thread, " + RUN + "::BIGINT, end_ns - start_ns AS length,"
                         + " (domain = 'backward')::BIGINT, " + NAME + " FROM " + RUNS
                         + " ORDER BY start_ns, length DESC, range_id",
-                "SELECT c.start_ns, c.process, c.thread, " + WORK
-                        + ", o.end_ns - o.start_ns, backward::BIGINT, o.stack_id"
-                        + " FROM gpu_ops o JOIN calls c USING (call_id) WHERE o.end_ns IS NOT NULL",
+                LaunchRows.of(database, cuts, hasLayers),
                 "SELECT start_ns, process, NULL::BIGINT, " + ALLOCATION + "::BIGINT, bytes, 0::BIGINT, stack_id"
                         + " FROM allocations WHERE memory_kind IS DISTINCT FROM 'pinned'");
     }
@@ -169,8 +154,8 @@ public final class LayerSweep {
     private static LayerCosts work(long what, long nanoseconds, long count) {
         LayerCosts costs = new LayerCosts();
         costs.gpuNs = nanoseconds;
-        costs.kernelNs = what == KERNEL ? nanoseconds : 0;
-        costs.launches = what == KERNEL ? count : 0;
+        costs.kernelNs = what == LaunchRows.KERNEL ? nanoseconds : 0;
+        costs.launches = what == LaunchRows.KERNEL ? count : 0;
         return costs;
     }
 

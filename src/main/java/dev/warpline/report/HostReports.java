@@ -3,6 +3,12 @@ package dev.warpline.report;
 import static dev.warpline.report.Column.data;
 import static dev.warpline.report.Column.optional;
 
+import dev.warpline.analysis.RangeWork;
+import dev.warpline.analysis.Scope;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Reports on what the program's threads did. */
 final class HostReports {
     static final Report CALLS = Report.query(
@@ -27,35 +33,19 @@ final class HostReports {
      * A range's GPU time is the difference of its thread's running total between its two ends. Autograd launches from
      * threads of its own, so those launches go in a total for the whole process, under thread -1.
      */
-    static final Report RANGES = Report.query(
+    static final Report RANGES = new Report(
             "ranges",
             "How long does each marked range take, and the GPU work that it launches?",
-            """
-            WITH totals AS (
-              SELECT process, thread, time_ns, sum(gpu) OVER running AS gpu, sum(ops) OVER running AS ops FROM (
-                SELECT c.process, CASE WHEN backward THEN -1 ELSE thread END AS thread, c.start_ns AS time_ns,
-                       sum(o.end_ns - o.start_ns) AS gpu, count(*) AS ops
-                FROM gpu_ops o JOIN calls c USING (call_id) WHERE o.end_ns IS NOT NULL GROUP BY ALL)
-              WINDOW running AS (PARTITION BY process, thread ORDER BY time_ns)),
-            marked AS (SELECT * FROM ranges WHERE end_ns IS NOT NULL AND source NOT IN ('compile', 'recording')),
-            ends AS (
-              SELECT source, name, process, unnest([thread, thread, -1, -1]) AS thread,
-                     unnest([end_ns, start_ns - 1, end_ns, start_ns - 1]) AS time_ns, unnest([1, -1, 1, -1]) AS sign
-              FROM marked),
-            launched AS (
-              SELECT source, name, sum(sign * gpu) AS gpu, sum(sign * ops) AS ops
-              FROM ends ASOF JOIN totals USING (process, thread, time_ns) GROUP BY ALL)
-            SELECT sum(end_ns - start_ns), count(*), avg(end_ns - start_ns), max(end_ns - start_ns),
-                   coalesce(any_value(gpu), 0), coalesce(any_value(ops), 0), source, name
-            FROM marked LEFT JOIN launched USING (source, name) GROUP BY source, name ORDER BY 1 DESC, name""",
-            Column.of("total_ns", "Time", Unit.DURATION),
-            Column.of("count", "Count", Unit.COUNT),
-            optional("mean_ns", "Mean", Unit.DURATION),
-            optional("max_ns", "Max", Unit.DURATION),
-            Column.of("gpu_ns", "GPU time", Unit.DURATION),
-            optional("gpu_ops", "GPU operations", Unit.COUNT),
-            optional("source", "Source", Unit.TEXT),
-            Column.of("name", "Range", Unit.TEXT));
+            List.of(
+                    Column.of("total_ns", "Time", Unit.DURATION),
+                    Column.of("count", "Count", Unit.COUNT),
+                    optional("mean_ns", "Mean", Unit.DURATION),
+                    optional("max_ns", "Max", Unit.DURATION),
+                    Column.of("gpu_ns", "GPU time", Unit.DURATION),
+                    optional("gpu_ops", "GPU operations", Unit.COUNT),
+                    optional("source", "Source", Unit.TEXT),
+                    Column.of("name", "Range", Unit.TEXT)),
+            HostReports::ranges);
 
     static final Report API_TRACE = Report.query(
             "api-trace",
@@ -78,4 +68,19 @@ final class HostReports {
             optional("launched", "Launched", Unit.KERNEL));
 
     private HostReports() {}
+
+    private static void ranges(Scope scope, Report.Options options, Consumer<List<? extends @Nullable Object>> rows) {
+        RangeWork launched = new RangeWork(scope);
+        scope.database()
+                .each(
+                        "SELECT sum(end_ns - start_ns), count(*), avg(end_ns - start_ns), max(end_ns - start_ns), "
+                                + RangeWork.KEY + ", 0, source, name FROM " + RangeWork.MARKED
+                                + " GROUP BY source, name ORDER BY 1 DESC, name",
+                        row -> {
+                            RangeWork.Work work = launched.of(row.number(4));
+                            row.all().set(4, work.nanoseconds);
+                            row.all().set(5, work.count);
+                            rows.accept(row.all());
+                        });
+    }
 }

@@ -69,9 +69,22 @@ class StretchesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"steps", "idle", "critical-path", "what-if", "overlap", "streams", "layers"})
+    @ValueSource(strings = {"steps", "idle", "critical-path", "what-if", "overlap", "streams", "layers", "ranges"})
     void cutsAtWaitsChangeNothing(String report) {
         assertThat(cut(200, () -> marked.report(report))).isNotEmpty().isEqualTo(marked.report(report));
+    }
+
+    @Test
+    void aRangeHasTheWorkThatItLaunched() {
+        assertThat(cut(200, () -> marked.report("ranges")))
+                .filteredOn(row -> row.text("name").equals("net"))
+                .singleElement()
+                .satisfies(net -> {
+                    assertThat(net.number("count")).isEqualTo(400);
+                    // The launch at the very instant of a range's end counts too.
+                    assertThat(net.number("gpu_ops")).isEqualTo(3 * 400);
+                    assertThat(net.number("gpu_ns")).isEqualTo((400 * 140 + 4 * 900) * 1000);
+                });
     }
 
     @Test

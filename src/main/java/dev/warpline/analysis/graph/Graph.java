@@ -54,7 +54,7 @@ public final class Graph {
             throw new Problem(
                     "This analysis holds every call and operation in memory, up to " + Figures.count(mostEvents())
                             + ", and the trace has " + Figures.count(events) + ".",
-                    "Cut a part out of it with `warpline convert --from TIME --until TIME`.");
+                    "Choose a part of it with --from and --until, or cut one out with `warpline convert`.");
         }
         Graph graph = new Graph(Loader.load(scope, new Catalog(scope.database())), null);
         if (graph.ops.count > LARGE) {
