@@ -20,7 +20,7 @@ const figure = (title: string, column: string, format: (value: number) => string
 });
 
 function place(layer: Layer) {
-  const [, file = "", line = ""] = /^(.*):(\d+)$/s.exec(String(layer.place)) ?? [];
+  const [, file = "", line = ""] = /^(.*):(\d+)$/s.exec(String(layer.location)) ?? [];
   return <a href={toLine(file, line)}>{`${baseName(file)}:${line}`}</a>;
 }
 
@@ -41,7 +41,7 @@ const RECORDED: Figure[] = [
   figure("Weights", "parameter_bytes", bytes),
   figure("Allocated", "forward_allocated_bytes", bytes),
   figure("Calls", "calls", count),
-  { title: "Line", column: "place", show: place },
+  { title: "Line", column: "location", show: place },
 ];
 
 const COUNTED: Figure[] = [

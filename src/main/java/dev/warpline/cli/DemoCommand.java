@@ -13,7 +13,11 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "demo", description = "Profile a bundled workload: on CUDA where there is a GPU, else on OpenCL.")
+@Command(
+        name = "demo",
+        description = "Profile a bundled workload: on CUDA where there is a GPU, else on OpenCL.",
+        customSynopsis = "warpline demo [OPTIONS]",
+        sortOptions = false)
 final class DemoCommand implements Callable<Integer> {
     private final Session session;
 

@@ -35,8 +35,15 @@ final class DiffCommand implements Callable<Integer> {
     @Option(names = "--vs", arity = "1..*", paramLabel = "B", description = "Repeated runs of B, after those of A.")
     private List<Path> repeated = new ArrayList<>();
 
-    @Option(names = "--range", paramLabel = "NAME", description = "Only what was launched inside ranges of this name.")
-    private @Nullable String range;
+    @Mixin
+    private final FilterOptions filters = new FilterOptions();
+
+    @Option(
+            names = {"--to", "--until"},
+            paramLabel = "TIME",
+            converter = Amounts.Time.class,
+            description = FilterOptions.UNTIL)
+    private @Nullable Long toNs;
 
     @Mixin
     private final FormatOption output = new FormatOption();
@@ -81,12 +88,13 @@ final class DiffCommand implements Callable<Integer> {
     }
 
     private List<Measures> measure(List<Path> runs) {
+        Scope.Filter filter = filters.until(toNs, "--to");
         List<Measures> measures = new ArrayList<>();
         for (Path run : runs) {
             try (Database database = Traces.query(run, session)) {
                 Traces.warn(run, database, session);
                 session.progress.countSeconds("Measuring " + run);
-                measures.add(Measures.of(Scope.of(database, new Scope.Filter(range, null, null, null, null))));
+                measures.add(Measures.of(Scope.of(database, filter)));
             }
         }
         return measures;

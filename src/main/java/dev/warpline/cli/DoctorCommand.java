@@ -28,6 +28,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "doctor",
         description = "Find out why a GPU toolchain does not work. Exits 3 if it finds an error.",
+        customSynopsis = "warpline doctor [OPTIONS] [PROGRAM]",
         sortOptions = false)
 final class DoctorCommand implements Callable<Integer> {
     private static final int FAULT = 3;

@@ -20,7 +20,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "merge",
         description = "Join the traces of one job that were collected apart, and align their clocks.",
-        customSynopsis = "warpline merge [-f] -o OUT TRACE...")
+        customSynopsis = "warpline merge [-f] -o OUT TRACE...",
+        sortOptions = false)
 final class MergeCommand implements Callable<Integer> {
     private static final int MOST_TRACES = 4096;
 

@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "model",
         description = "Count and time each layer of a PyTorch or Torch7 network.",
+        customSynopsis = "warpline model [OPTIONS] --model M",
         footer = "%nLoading a model runs its code, with your rights. So does a saved .t7 or .net file.",
         sortOptions = false)
 final class ModelCommand implements Callable<Integer> {
@@ -82,10 +83,16 @@ final class ModelCommand implements Callable<Integer> {
             description = "Show every layer (the default), those that compute, or the totals alone.")
     private ModelReport.Detail detail = ModelReport.Detail.DETAIL;
 
-    @Option(names = "--python", paramLabel = "FILE", description = "The Python that has PyTorch (default: the PATH's).")
+    @Option(
+            names = "--python",
+            paramLabel = "PROGRAM",
+            description = "The Python that has PyTorch (default: the PATH's).")
     private @Nullable String python;
 
-    @Option(names = "--lua", paramLabel = "FILE", description = "The Lua that has Torch7 (default: th, luajit or lua).")
+    @Option(
+            names = "--lua",
+            paramLabel = "PROGRAM",
+            description = "The Lua that has Torch7 (default: th, luajit or lua).")
     private @Nullable String lua;
 
     @Option(

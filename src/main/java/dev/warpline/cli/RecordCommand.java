@@ -63,10 +63,10 @@ final class RecordCommand implements Callable<Integer> {
                 to.out().println();
                 Reports.print(Reports.ALL.getFirst(), scope, Report.Options.DEFAULT, Output.Format.TABLE, to);
                 to.out().println();
-                to.out()
-                        .println("More: warpline report lines "
-                                + Text.safe(CommandLines.quote(
-                                        List.of(result.trace().path().toString()))));
+                String trace = Text.safe(
+                        CommandLines.quote(List.of(result.trace().path().toString())));
+                to.out().println("More: warpline report lines " + trace);
+                to.out().println("      warpline view " + trace);
             }
         }
         return result.status();

@@ -18,7 +18,7 @@ final class RunCommand implements Callable<Integer> {
     private final Session session;
 
     @Mixin
-    private final SettingFlags flags = SettingFlags.all();
+    private final SettingFlags flags = SettingFlags.unrecorded();
 
     @Parameters(arity = "1..*", paramLabel = "PROGRAM", hidden = true)
     private List<String> command = List.of();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,19 +22,26 @@ import picocli.CommandLine.Spec;
 @Command
 final class SettingFlags {
     private final boolean hasAll;
+    private final Predicate<Key> isShown;
     private @Nullable CommandSpec command;
 
-    private SettingFlags(boolean hasAll) {
+    private SettingFlags(boolean hasAll, Predicate<Key> isShown) {
         this.hasAll = hasAll;
+        this.isShown = isShown;
     }
 
     static SettingFlags all() {
-        return new SettingFlags(true);
+        return new SettingFlags(true, _ -> true);
+    }
+
+    /** Takes all, so that `run` can stand in for `record` in a script. Help shows those that have an effect. */
+    static SettingFlags unrecorded() {
+        return new SettingFlags(true, key -> key.name().equals("launch-blocking"));
     }
 
     /** Only {@code -o}, {@code -f} and {@code -q}. */
     static SettingFlags destination() {
-        return new SettingFlags(false);
+        return new SettingFlags(false, _ -> true);
     }
 
     @Spec(Spec.Target.MIXEE)
@@ -41,7 +49,7 @@ final class SettingFlags {
         command = mixee;
         for (Key key : Key.ALL) {
             if (hasAll || !key.flag().letter().isEmpty()) {
-                declare(mixee, key);
+                declare(mixee, key, !isShown.test(key));
             }
         }
         if (hasAll) {
@@ -53,20 +61,20 @@ final class SettingFlags {
     }
 
     /** Help shows the form of a switch that changes its default. */
-    private static void declare(CommandSpec command, Key key) {
+    private static void declare(CommandSpec command, Key key, boolean hidden) {
         String[] names = Stream.of(key.flag().letter(), "--" + key.name())
                 .filter(name -> !name.isEmpty())
                 .toArray(String[]::new);
         String help = key.flag().help();
         if (key.flag().kind() == Kind.SWITCH) {
             boolean isOn = Objects.equals(key.defaultValue(), true);
-            add(command, OptionSpec.builder(names).type(boolean.class).hidden(isOn), help);
+            add(command, OptionSpec.builder(names).type(boolean.class).hidden(hidden || isOn), help);
             add(
                     command,
-                    OptionSpec.builder("--no-" + key.name()).type(boolean.class).hidden(!isOn),
+                    OptionSpec.builder("--no-" + key.name()).type(boolean.class).hidden(hidden || !isOn),
                     help);
         } else {
-            add(command, text(key.flag().kind().label, names), help);
+            add(command, text(key.flag().kind().label, names).hidden(hidden), help);
         }
     }
 

@@ -9,7 +9,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "sql", description = "Run SQL over a trace's tables. 'SHOW TABLES' lists them.")
+@Command(
+        name = "sql",
+        description = "Run SQL over a trace's tables. 'SHOW TABLES' lists them.",
+        customSynopsis = "warpline sql [OPTIONS] TRACE QUERY",
+        sortOptions = false)
 final class SqlCommand implements Callable<Integer> {
     private final Session session;
 

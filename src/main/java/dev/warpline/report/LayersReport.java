@@ -32,7 +32,7 @@ final class LayersReport {
                     optional("backward_gpu_ns", "GPU bwd", Unit.DURATION),
                     optional("forward_cpu_ns", "CPU fwd", Unit.DURATION),
                     optional("backward_cpu_ns", "CPU bwd", Unit.DURATION),
-                    optional("place", "Built at", Unit.PLACE),
+                    optional("location", "Built at", Unit.PLACE),
                     optional("forward_launches", "Launches", Unit.COUNT),
                     optional("backward_launches", "bwd", Unit.COUNT),
                     optional("output_bytes", "Output", Unit.BYTES),

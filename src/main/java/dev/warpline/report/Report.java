@@ -37,10 +37,6 @@ public record Report(String name, String question, List<Column> columns, Rows ro
     public record Options(
             boolean allFrames, boolean bottomUp, boolean brief, Map<String, Double> speedups, Consumer<String> notes) {
         public static final Options DEFAULT = new Options(false, false, false, Map.of(), _ -> {});
-
-        public Options withNotes(Consumer<String> taker) {
-            return new Options(allFrames, bottomUp, brief, speedups, taker);
-        }
     }
 
     /** A report that is one query. In it, {@code $origin} stands for the start of the trace. */

@@ -79,6 +79,8 @@ final class SummaryScreen {
         long steadyNs = summary.span().end() - wall.steadyFrom();
         if (wall.steadyFrom() != Row.NULL
                 && summary.kernelCount() >= FEWEST_KERNELS_FOR_WARM_UP
+                // Where only a last phase brings new kernels, what came before was no warm-up.
+                && wall.steadyBusyNs() >= wall.busyNs() / 20
                 && wallNs - steadyNs >= SHORTEST_WARM_UP_NS
                 && Math.min(steadyNs, wallNs - steadyNs) >= wallNs / 10) {
             prose("Warm-up " + time(wallNs - steadyNs) + ", then " + time(steadyNs) + " with the GPU "

@@ -84,7 +84,7 @@ class RecordedLayersTest {
                 .filteredOn(row -> row.text("type").startsWith(type))
                 .singleElement()
                 .satisfies(node -> {
-                    assertThat(node.text("place")).endsWith("theano_graph.py:" + found.split(":", 2)[0]);
+                    assertThat(node.text("location")).endsWith("theano_graph.py:" + found.split(":", 2)[0]);
                     assertThat(node.number("forward_launches")).isEqualTo((double) launches);
                 });
     }
