@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Installs the real programs that the tests profile and compare with, and the linters. Sourced after tools.sh.
 
+# Tests pass names with accents, which Java can't do under the C locale.
+export LC_ALL=C.UTF-8
+
 need_test_environments() {
     need_environment python-3.8 python=3.8
     need_environment python-3.15 python=3.15
