@@ -10,7 +10,9 @@
 #include "stacks/native.h"
 #include "stacks/python.h"
 
-enum { MAX_THREADS = 2048, MAX_WAITING = 16, STACK_COPY_BYTES = 64 * 1024 };
+enum { MAX_THREADS = 2048, STACK_COPY_BYTES = 64 * 1024 };
+// A loop that LuaJIT has compiled gives its stack only once it ends. More samples than this keep a line near it.
+enum { MAX_WAITING = 128 };
 // A helper thread that stays asleep gets one sample for this long, which keeps pools of idle threads cheap.
 enum { IDLE_SAMPLE_TIME = 200 * MILLISECOND };
 
