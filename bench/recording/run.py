@@ -6,6 +6,7 @@ Groups that need an NVIDIA GPU: torch, operators, tensors, launches, replay, sum
 On any OpenCL device: opencl, soak (20 minutes). Anywhere: python, start.
 """
 
+import math
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from turns import NSYS, Contender, Worker, baseline, compare, nsys, query, warpline
 
@@ -62,20 +64,27 @@ def torch(folder: Path) -> None:
 
 
 def cost_of(feature: str, adds: str, folder: Path) -> None:
-    """What a feature adds to a recorded step. One process runs it with and without, by turns."""
+    """What a feature adds to a recorded step. One process runs it with and without, by turns.
+
+    Turns are short and many, since a host's speed drifts by more than a feature costs.
+    """
     worker = Worker(warpline(), [sys.executable, str(HERE / "torch_worker.py")], folder / "worker")
-    for work in (adds, "ResNet-50, batch 8", "decoding"):
-        ratios = []
-        for number in range(50):
-            seconds = {}
+    for work, rounds in ((adds, 500), ("one ResNet-50 step", 200), ("two tokens", 400)):
+        # These learn, and use up what may be spent at once.
+        worker.do(f"with {feature}")
+        for _ in range(20):
+            worker.do(work)
+        seconds: dict[str, list[Any]] = {"with": [], "without": []}
+        for number in range(rounds):
             for way in ("with", "without")[:: 1 if number % 2 else -1]:
                 worker.do(f"{way} {feature}")
-                seconds[way] = worker.do(work)
-            ratios.append(seconds["with"] / seconds["without"])
-        # The first rounds learn, and use up what may be spent at once.
-        low, middle, high = statistics.quantiles(ratios[10:])
+                seconds[way].append(worker.do(work))
+        ratios = sorted(on / off for on, off in zip(seconds["with"], seconds["without"]))
+        reach = round(math.sqrt(rounds))
+        low, middle, high = (ratios[rounds // 2 + offset] for offset in (-reach, 0, reach))
         print(
-            f"{work:26} {1000 * seconds['without']:6.1f} ms  {middle:.3f}x (quartiles {low:.3f}, {high:.3f})",
+            f"{work:24} {1000 * statistics.median(seconds['without']):5.1f} ms  median {middle:.3f}x"
+            f" (95% within {low:.3f} to {high:.3f}), in all {sum(seconds['with']) / sum(seconds['without']):.3f}x",
             flush=True,
         )
     worker.send("end")
@@ -83,11 +92,11 @@ def cost_of(feature: str, adds: str, folder: Path) -> None:
 
 
 def operators(folder: Path) -> None:
-    cost_of("operators", "5,000 adds", folder)
+    cost_of("operators", "500 adds", folder)
 
 
 def tensors(folder: Path) -> None:
-    cost_of("tensors", "5,000 adds that allocate", folder)
+    cost_of("tensors", "500 adds that allocate", folder)
 
 
 def launches(folder: Path) -> None:

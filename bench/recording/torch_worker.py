@@ -11,14 +11,14 @@ from transformers import GPT2Config, GPT2LMHeadModel
 from worker import serve
 
 
-def add() -> None:
-    for _ in range(5000):
+def add(count: int) -> None:
+    for _ in range(count):
         value.add_(1)
     torch.cuda.synchronize()
 
 
-def allocate() -> None:
-    for _ in range(5000):
+def allocate(count: int) -> None:
+    for _ in range(count):
         value.add(1)
     torch.cuda.synchronize()
 
@@ -38,9 +38,9 @@ def training(model: torch.nn.Module, shape: "tuple[int, ...]", steps: int) -> Ca
 
 
 @torch.no_grad()
-def decode() -> None:
+def decode(tokens: int) -> None:
     token, cache = torch.zeros(1, 1, dtype=torch.long, device="cuda"), None
-    for _ in range(10):
+    for _ in range(tokens):
         output = gpt(input_ids=token, past_key_values=cache, use_cache=True)
         token, cache = output.logits[:, -1:].argmax(-1), output.past_key_values
     torch.cuda.synchronize()
@@ -68,10 +68,14 @@ with torch.device("cuda"):
     )
 serve(
     {
-        "5,000 adds": add,
-        "5,000 adds that allocate": allocate,
+        "5,000 adds": lambda: add(5000),
+        "5,000 adds that allocate": lambda: allocate(5000),
         "ResNet-50, batch 8": training(resnet, (8, 3, 224, 224), 3),
-        "decoding": decode,
+        "decoding": lambda: decode(10),
+        "500 adds": lambda: add(500),
+        "500 adds that allocate": lambda: allocate(500),
+        "one ResNet-50 step": training(resnet, (8, 3, 224, 224), 1),
+        "two tokens": lambda: decode(2),
         "without operators": lambda: ctypes.CDLL(None).warpline_operators_switch(False),
         "with operators": lambda: ctypes.CDLL(None).warpline_operators_switch(True),
         "without tensors": lambda: ctypes.CDLL(None).warpline_tensors_switch(False),

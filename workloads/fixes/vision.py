@@ -37,6 +37,10 @@ class Classifier(lightning.LightningModule):
         self.last = loss.item()
         return loss
 
+    def on_train_batch_end(self, *_):
+        # Ending the workers and the trainer takes as long as several steps.
+        self.end = time.perf_counter()
+
     def configure_optimizers(self):
         return torch.optim.SGD(self.parameters(), lr=0.01, momentum=0.9)
 
@@ -49,9 +53,7 @@ def train(fixes):
     lightning.Trainer(
         max_epochs=1, logger=False, enable_checkpointing=False, enable_progress_bar=False, enable_model_summary=False
     ).fit(model, loader)
-    print(
-        f"{'+'.join(fixes) or 'as written'}: {(time.perf_counter() - model.start) / 30 * 1e3:.1f} ms a step", flush=True
-    )
+    print(f"{'+'.join(fixes) or 'as written'}: {(model.end - model.start) / 30 * 1e3:.1f} ms a step", flush=True)
 
 
 for fixes in ([], ["pin"], ["workers"], ["workers", "pin"]) if sys.argv[1:] == ["all"] else [sys.argv[1:]]:
