@@ -110,7 +110,7 @@ def first_advice(trace: Path) -> str:
     if not rows:
         return "none"
     row = rows[0]
-    saving = "unknown" if row["percent"] is None else f"{row['percent']:.0f}%"
+    saving = f"{row['step_saving_ns'] / row['step_ns']:.0%}" if row["step_saving_ns"] else "unknown"
     return f"{row['kind']} at {row['location']}, predicted saving {saving}: {row['fix']}"
 
 

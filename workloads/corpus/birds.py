@@ -5,6 +5,7 @@ import stopwatch
 import timm
 import torch
 import torch.nn.functional as F
+from lightning.pytorch.plugins.environments import LightningEnvironment
 
 clock = stopwatch.start(__file__, torch.cuda.synchronize)
 
@@ -33,7 +34,7 @@ with torch.device("cuda"):
 trainer = L.Trainer(
     accelerator="gpu",
     devices=1,
-    plugins=[L.pytorch.plugins.environments.LightningEnvironment()],
+    plugins=[LightningEnvironment()],
     max_epochs=1,
     logger=False,
     enable_checkpointing=False,

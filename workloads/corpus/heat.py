@@ -4,6 +4,8 @@ import numpy as np
 import stopwatch
 from numba import cuda, float32
 
+# numba-cuda still looks for these names, which NumPy has dropped.
+np.row_stack, np.trapz, np.in1d = np.vstack, np.trapezoid, np.isin
 clock = stopwatch.start(__file__, cuda.synchronize)
 N = 4096
 
