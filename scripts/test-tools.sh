@@ -17,6 +17,8 @@ need_test_environments() {
     need_environment nvprof cuda-nvprof=12.9
     need_environment nvcc-12.0 cuda-nvcc-impl=12.0
     need_environment gcc-14 gxx_impl_linux-64=14
+    # Go 1.24 is the last to come with pprof built.
+    need_environment go go-nocgo=1.24.13
     need_environment linters python=3.12 ruff=0.16.9 mypy=1.20.0
 }
 
@@ -33,7 +35,17 @@ need_test_tools() {
     [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||
         (cd ui && npm ci --silent)
     need_wine
+    need_promtool
     export WARPLINE_TOOLS=$TOOLS
+}
+
+# Unpacked, since installing Debian's package would start a server. conda-forge's has no promtool.
+need_promtool() {
+    [[ -x $TOOLS/prometheus/usr/bin/promtool ]] && return
+    (mkdir -p "$TOOLS/prometheus" && cd "$TOOLS/prometheus" &&
+        { apt-get download -qq prometheus 2>/dev/null || { as_root apt-get update -qq && apt-get download -qq prometheus; }; } &&
+        dpkg-deb -x prometheus_*.deb . && rm prometheus_*.deb) >&2 </dev/null ||
+        give_up "promtool could not be unpacked." "Put it at $TOOLS/prometheus/usr/bin/promtool."
 }
 
 # Wine, with Python and Java for Windows. conda-forge's Java for Windows stops at 24.

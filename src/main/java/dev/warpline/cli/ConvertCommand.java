@@ -8,6 +8,7 @@ import dev.warpline.export.Export;
 import dev.warpline.export.ExportFormat;
 import dev.warpline.export.Redaction;
 import dev.warpline.session.Session;
+import dev.warpline.store.Clocks;
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
@@ -36,14 +37,14 @@ final class ConvertCommand implements Subcommand {
     @Parameters(
             index = "1",
             paramLabel = "OUT",
-            description = "Its ending picks the format: warpline, zip, json, pftrace, nvvp, log, folded or speedscope."
-                    + " A further gz compresses it. - is standard output.")
+            description = "Its ending picks the format: warpline, zip, json, pftrace, nvvp, log, folded, speedscope"
+                    + " or pprof. A further gz compresses it. - is standard output.")
     private Path out = Path.of("");
 
     @Option(
             names = "--to",
             paramLabel = "FORMAT",
-            description = "warpline, chrome, perfetto, nvprof, legacy, folded or speedscope.")
+            description = "warpline, chrome, perfetto, nvprof, legacy, folded, speedscope or pprof.")
     private @Nullable String formatName;
 
     @Option(names = "--redact", description = "Drop source text, command lines, and host and user names.")
@@ -79,9 +80,13 @@ final class ConvertCommand implements Subcommand {
             checkTarget(format);
         }
         try (Session session = console.open(in)) {
-            Database kept = session.scope(filter).database();
+            Scope scope = session.scope(filter);
+            Database kept = scope.database();
             new Export(redact ? Redaction.of(kept) : kept, target, console.progress)
                     .counting(stacks)
+                    .dated(
+                            Clocks.epochNs(session.folder(), scope.span().start()),
+                            scope.span().length())
                     .writeAs(format)
                     .forEach(console::note);
         }

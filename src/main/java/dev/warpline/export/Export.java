@@ -37,6 +37,8 @@ public final class Export {
     private final Progress progress;
     private final List<String> notes = new ArrayList<>();
     private Stacks stacks = Stacks.AUTO;
+    private long startEpochNs = Row.NULL;
+    private long durationNs;
     private long rowsExpected;
     private long rowsDone;
 
@@ -56,6 +58,13 @@ public final class Export {
 
     public Export counting(Stacks whose) {
         stacks = whose;
+        return this;
+    }
+
+    /** For a format that says when the run was. The start is {@link Row#NULL} if it is not known. */
+    public Export dated(long epochNs, long lengthNs) {
+        startEpochNs = epochNs;
+        durationNs = lengthNs;
         return this;
     }
 
@@ -98,6 +107,14 @@ public final class Export {
         return stacks;
     }
 
+    long startEpochNs() {
+        return startEpochNs;
+    }
+
+    long durationNs() {
+        return durationNs;
+    }
+
     boolean targetEndsWith(String ending) {
         return target.toString().toLowerCase(Locale.ROOT).endsWith(ending);
     }
@@ -110,11 +127,14 @@ public final class Export {
 
     /** A buffered stream, gzipped if the target's name asks for that. */
     OutputStream open(Path file) throws IOException {
+        return open(file, targetEndsWith(".gz"));
+    }
+
+    OutputStream open(Path file, boolean gzipped) throws IOException {
         OutputStream plain = Platform.IS_WINDOWS && file.equals(STANDARD_OUTPUT)
                 ? new FileOutputStream(FileDescriptor.out)
                 : Files.newOutputStream(file);
-        return new BufferedOutputStream(
-                targetEndsWith(".gz") ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain, BUFFER_BYTES);
+        return new BufferedOutputStream(gzipped ? new GZIPOutputStream(plain, BUFFER_BYTES) : plain, BUFFER_BYTES);
     }
 
     /** @param rows what follows FROM in a query */

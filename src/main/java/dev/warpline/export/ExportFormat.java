@@ -16,7 +16,8 @@ public enum ExportFormat {
     PERFETTO(PerfettoWriter::write, ".pftrace", ".perfetto-trace", ".perfetto"),
     NVPROF(NvprofWriter::write, ".nvvp", ".nvprof"),
     LEGACY(LegacyLogWriter::write, ".log"),
-    FOLDED(FoldedWriter::write, ".folded", ".collapsed");
+    FOLDED(FoldedWriter::write, ".folded", ".collapsed"),
+    PPROF(PprofWriter::write, ".pprof", ".pb");
 
     // Both fields are immutable, which their types can't say.
     @SuppressWarnings("ImmutableEnumChecker")

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** A trace as stacks that weigh nanoseconds, for flame graphs. Memory grows with distinct stacks, not with events. */
 final class Profiles {
     static final String GPU_TIME = "GPU time";
+    static final String CPU_TIME = "CPU time";
+    static final String WAIT_TIME = "Wait time";
 
     private static final String SAMPLES = """
             SELECT stack_id, state, coalesce(weight_ns, 1) AS weight, time_ns, s.process, s.thread,
@@ -88,7 +90,32 @@ final class Profiles {
     void cpuTimeInTotal() {
         export.forEach(
                 "SELECT stack_id, state, sum(weight)::BIGINT FROM (" + SAMPLES + ") GROUP BY ALL ORDER BY ALL",
-                row -> sample("CPU time", row));
+                row -> sample(CPU_TIME, row));
+    }
+
+    /** Running and waiting as {@code report lines} counts them, so without the sleep of libraries' own threads. */
+    void hostTime() throws IOException {
+        for (Profile.Costs costs : Profile.costs(export.database())) {
+            if (costs.cpuNs() > 0) {
+                List<Site> path = path(costs.stackId());
+                listener.add(CPU_TIME, path.isEmpty() ? List.of(new Site(null)) : path, costs.cpuNs());
+            }
+            waiting(costs.stackId(), "gpu", costs.gpuWaitNs());
+            waiting(costs.stackId(), "core", costs.runnableNs());
+            waiting(costs.stackId(), "other", costs.otherWaitNs());
+        }
+    }
+
+    private void waiting(long stack, String awaited, long weightNs) throws IOException {
+        if (weightNs > 0) {
+            List<Site> path = path(stack);
+            path.add(new Site(waitingFor(awaited)));
+            listener.add(WAIT_TIME, path, weightNs);
+        }
+    }
+
+    private static String waitingFor(@Nullable String awaited) {
+        return "[waiting: " + awaited + "]";
     }
 
     private void sample(String profile, Values row) throws IOException {
@@ -97,7 +124,7 @@ final class Profiles {
         String awaited = "runnable".equals(state) ? "core" : state;
         List<Site> path = path(row.number(1));
         if (!running || path.isEmpty()) {
-            path.add(new Site(running ? null : "[waiting: " + awaited + "]"));
+            path.add(new Site(running ? null : waitingFor(awaited)));
         }
         listener.add(profile, path, row.numberOrZero(3));
     }

@@ -2,6 +2,7 @@ package dev.warpline.store;
 
 import dev.warpline.store.parquet.ParquetPart;
 import dev.warpline.trace.Clock;
+import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -23,6 +24,9 @@ public final class Clocks {
     private static final String STATE = "clocks.json";
     private static final String HOSTS = "hosts";
     private static final Set<String> TIMES = Set.of("start_ns", "end_ns", "time_ns", "queued_ns", "submitted_ns");
+
+    /** In 2001. Some profilers count from 1970, and no host has been up that long. */
+    private static final long MIN_EPOCH_NS = 1_000_000_000_000_000_000L;
 
     private Clocks() {}
 
@@ -48,6 +52,15 @@ public final class Clocks {
             }
         }
         return times;
+    }
+
+    /** A time of the trace as one since 1970, or {@link Row#NULL}: several hosts have no one clock to ask. */
+    public static long epochNs(TraceFolder trace, long timeNs) throws IOException {
+        if (timeNs >= MIN_EPOCH_NS) {
+            return timeNs;
+        }
+        List<Long> boots = List.copyOf(bootTimes(trace).values());
+        return boots.size() == 1 ? boots.getFirst() + timeNs : Row.NULL;
     }
 
     /** Changes whenever the trace grows. */

@@ -3,12 +3,20 @@ package dev.warpline.export;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.warpline.store.Clocks;
 import dev.warpline.store.Database;
+import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
+import dev.warpline.testing.Outcome;
+import dev.warpline.testing.Sandbox;
+import dev.warpline.testing.Tools;
+import dev.warpline.trace.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +62,48 @@ class ProfilesTest {
                         "\"samples\": [[0,1],[0,1,7],[0,1]],\"weights\": [10000000,10000000,10000000]",
                         "{\"name\": \"main\",\"file\": \"train.py\",\"line\": 1}",
                         "{\"name\": \"a;b\\nc\"}");
+    }
+
+    @Test
+    void pprofReadsEachKindOfTimeByLine() throws IOException {
+        MadeTrace made = training();
+        made.sample(made.stack("load.py", "<module>"), 40).state = "io";
+        TraceFolder trace = made.saveIn(folder);
+        Clocks.noteHost(trace, "here");
+        Path file = folder.resolve("out.pprof");
+        Outcome.of("convert", trace.path(), file).succeeded();
+
+        assertThat(Files.readAllBytes(file)).startsWith(0x1f, 0x8b);
+        assertThat(pprof(file, "-traces", "-lines"))
+                .contains("Type: gpu", "Time: 20", "Total samples = 347ns")
+                .contains("300ns gemm step train.py:2 main train.py:1", "7ns relu a;b c epoch", "40ns [memcpy HtoD]");
+        assertThat(pprof(file, "-traces", "-sample_index=cpu")).contains("20000000ns step main", "= 20000000ns");
+        assertThat(pprof(file, "-traces", "-sample_index=wait"))
+                .contains("10000000ns [waiting: gpu] step main", "10000000ns [waiting: other] <module>");
+    }
+
+    @Test
+    void pprofOpensOnTheCpuWithNoGpuWorkAndSaysThatItHasNoDate() throws IOException {
+        MadeTrace trace = new MadeTrace();
+        trace.sample(trace.stack("a.py", "main"), 30);
+        trace.sample(Row.NULL, 40);
+        Path file = folder.resolve("out.pb.gz");
+
+        assertThat(trace.exportTo(file)).singleElement().asString().contains("date");
+        assertThat(pprof(file, "-traces"))
+                .contains("Type: cpu", "10000000ns main", "10000000ns [unknown]")
+                .doesNotContain("Time:");
+    }
+
+    /** What the real one prints, on one line. */
+    private String pprof(Path file, String... options) {
+        String platform = "linux_" + System.getProperty("os.arch").replace("aarch64", "arm64");
+        List<Object> command = new ArrayList<>(List.of(Tools.installed("go/go/pkg/tool/" + platform + "/pprof")));
+        command.addAll(List.of(options));
+        command.addAll(List.of("-unit=ns", file));
+        Outcome outcome = new Sandbox(folder).run(command.toArray()).succeeded();
+        assertThat(outcome.err()).isEmpty();
+        return outcome.out().replaceAll("\\s+", " ");
     }
 
     @Test
