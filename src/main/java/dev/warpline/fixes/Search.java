@@ -66,7 +66,8 @@ final class Search {
         // Once they are worth having, time is kept for the baseline's second run and for one combination.
         candidates.stream()
                 .filter(one -> !one.isSlow())
-                .forEach(one -> alone.put(one, attempt(List.of(one), 1 + Math.min(2, alone.size()))));
+                .forEach(one -> alone.put(
+                        one, attemptSteadily(List.of(one), 1 + Math.min(2, alone.size()), candidates.size())));
         repeatBaseline();
         alone.forEach((candidate, trial) -> judge(List.of(candidate), trial));
         List<Result> singles = List.copyOf(results);
@@ -95,11 +96,21 @@ final class Search {
                 : new Failed(Verdict.OUT_OF_TIME, "It was not tried. Give a larger --budget.");
     }
 
+    /** A change that frees the GPU leaves the step to the host, whose speed drifts. If time allows, it runs twice. */
+    private Trial attemptSteadily(List<Candidate> changes, int runsToLeaveTimeFor, int candidates) {
+        Trial trial = attempt(changes, runsToLeaveTimeFor);
+        return trial instanceof Measured once
+                        && once.timing().isUneven()
+                        && once.timing().beats(first.timing())
+                        && attempt(changes, 2 * candidates) instanceof Measured again
+                ? once.with(again)
+                : trial;
+    }
+
     /** Tells how much equal runs differ, in their time and in their loss. */
     private void repeatBaseline() {
         if (attempt(List.of(), 1) instanceof Measured again) {
-            Measured both = new Measured(first.timing().with(again.timing()), again.startUpNs(), first.facts());
-            baseline = new Result(List.of(), both, difference(again), Verdict.BASELINE, "");
+            baseline = new Result(List.of(), first.with(again), difference(again), Verdict.BASELINE, "");
             best = baseline;
         }
     }

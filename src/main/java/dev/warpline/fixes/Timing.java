@@ -44,6 +44,10 @@ record Timing(double stepNs, double noiseNs, List<Long> steps) {
                 .toList());
     }
 
+    boolean isUneven() {
+        return noiseNs > 2 * MIN_GAIN * stepNs;
+    }
+
     boolean beats(Timing other) {
         return other.stepNs - stepNs > Math.max(Math.hypot(noiseNs, other.noiseNs), MIN_GAIN * other.stepNs);
     }

@@ -69,6 +69,22 @@ class SearchTest {
     }
 
     @Test
+    void aWinnerWithUnevenStepsIsTimedTwice() {
+        long[] slowAtFirst = LongStream.range(0, 31)
+                .map(step -> 1_000_000 * (30 * step + 20 * Math.min(step, 15)))
+                .toArray();
+        Search.Findings findings = search(
+                on -> on.isEmpty()
+                        ? steps(80, facts())
+                        : runs.size() == 2
+                                ? new Trial.Measured(Timing.of(slowAtFirst), 0, facts())
+                                : steps(30, facts()),
+                "TILE=64");
+        assertThat(runs).containsExactly("as written", "TILE=64", "TILE=64", "as written");
+        assertThat(findings.tried().getFirst().timing().stepNs()).isEqualTo(35e6);
+    }
+
+    @Test
     void pinningIsRejectedAloneAndTakenOnceTheWorkersKeepUp() {
         Facts recorded = facts(
                 "cores",
