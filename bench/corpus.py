@@ -27,6 +27,9 @@ LABELS = tomllib.loads((CORPUS / "labels.toml").read_text())
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 PROGRAMS_AT_ONCE = 5
 LIMIT_S = 60
+TURN_WITHOUT_GPU = """SELECT max(time_ns) - (SELECT min(start_ns) FROM processes) AS ns FROM samples
+    SEMI JOIN (FROM stacks WHERE depth = 0 AND file LIKE '%in_turn.py') USING (stack_id)
+    WHERE state = 'sleep' AND NOT EXISTS (FROM gpu_ops)"""
 
 
 class Run:
@@ -101,8 +104,14 @@ def build(folder: Path, name: str) -> bool:
     return subprocess.run([*command, "-g", "-O2", "-o", str(folder / name)]).returncode == 0
 
 
+def warpline(*arguments: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["warpline", *map(str, arguments), "--format", "json"], capture_output=True, text=True)
+
+
 def first_advice(trace: Path) -> str:
-    answer = subprocess.run(["warpline", "report", "advice", trace, "--format", "json"], capture_output=True, text=True)
+    # With no GPU work there are no steps, so the wait for its turn would count as the program's.
+    turn = json.loads(warpline("sql", trace, TURN_WITHOUT_GPU).stdout or "[{}]")[0].get("ns")
+    answer = warpline("report", "advice", trace, *(["--from", f"{turn}ns"] if turn else []))
     if answer.returncode:
         return f"unknown ({answer.stderr.strip()})"
     trace.with_suffix(".advice.json").write_text(answer.stdout)
@@ -110,7 +119,8 @@ def first_advice(trace: Path) -> str:
     if not rows:
         return "none"
     row = rows[0]
-    saving = f"{row['step_saving_ns'] / row['step_ns']:.0%}" if row["step_saving_ns"] else "unknown"
+    share = row["step_saving_ns"] / row["step_ns"] if row["step_ns"] else (row["percent"] or 0) / 100
+    saving = f"{share:.0%}" if share else "unknown"
     return f"{row['kind']} at {row['location']}, predicted saving {saving}: {row['fix']}"
 
 

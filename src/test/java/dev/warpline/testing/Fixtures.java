@@ -10,7 +10,11 @@ import java.util.stream.Stream;
 /** The traces recorded on a real GPU, unpacked into a folder. */
 public record Fixtures(Path folder) {
     public static Fixtures unpack(Path folder) throws IOException {
-        try (FileSystem zip = FileSystems.newFileSystem(Path.of("testdata/advice/h200-driver-580.zip"));
+        return unpack("advice/h200-driver-580.zip", folder);
+    }
+
+    public static Fixtures unpack(String archive, Path folder) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(Path.of("testdata", archive));
                 Stream<Path> entries = Files.walk(zip.getPath("/"))) {
             for (Path entry : entries.filter(Files::isRegularFile).toList()) {
                 Path file = folder.resolve(entry.toString().substring(1));

@@ -15,6 +15,7 @@ public enum Framework {
     CUPY,
     TENSORFLOW,
     PYOPENCL,
+    NUMBA,
     OPENCL,
     /** HIP too, whose calls are named alike. */
     CUDA;
@@ -25,6 +26,7 @@ public enum Framework {
             case "jax" -> JAX;
             case "cupy" -> CUPY;
             case "tensorflow" -> TENSORFLOW;
+            case "numba" -> NUMBA;
             case "pyopencl" -> PYOPENCL;
             default -> null;
         };

@@ -1,6 +1,7 @@
 package dev.warpline.analysis.graph;
 
 import dev.warpline.trace.Row;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,10 @@ public record Site(
 
     public long lineOrNull() {
         return file == null ? Row.NULL : line;
+    }
+
+    public boolean isAt(Site other) {
+        return Objects.equals(location(), other.location());
     }
 
     /** {@code file:line}. */

@@ -11,6 +11,7 @@ import java.util.Objects;
  * The samples of one thread in one state and stack.
  *
  * @param ns in a step
+ * @param communicates whether the thread is one of Gloo's, which run collectives on the CPU
  * @param startsUp whether its process was importing or compiling
  * @param seen from the first to the last
  */
@@ -20,6 +21,7 @@ record Activity(
         long process,
         long thread,
         boolean isMain,
+        boolean communicates,
         String state,
         String inside,
         boolean startsUp,
@@ -34,6 +36,7 @@ record Activity(
                         row.number("process"),
                         row.number("thread"),
                         row.flag("is_main"),
+                        row.flag("communicates"),
                         row.textOrEmpty("state"),
                         row.textOrEmpty("inside"),
                         row.flag("starts_up"),

@@ -22,7 +22,7 @@ final class HostWork {
     /** A last, shorter batch and an evaluation each bring one. */
     private static final int MIN_RECOMPILES = 3;
     /** A stack that launches this often in a step is in a loop over data, since each layer has stacks of its own. */
-    private static final int MANY_TURNS = 32;
+    static final int MANY_TURNS = 32;
 
     private static final Pattern READING =
             Pattern.compile("\\b(float|int|item|tolist|print|(np|numpy)\\.(as)?array|device_get|block_until_ready)\\(");
@@ -39,13 +39,15 @@ final class HostWork {
         interpreterLock(step, out);
         threads(step, out);
         saving(step, out);
+        unjitted(step, out);
+        gloo(step, out);
+        ElementLoop.check(step, out);
         if (step.launches > 0) {
             computing(step, out);
             launching(step, out);
             waitingOnJax(step, out);
         } else {
             recompiling(step, out);
-            ElementLoop.check(step, out);
         }
     }
 
@@ -64,7 +66,9 @@ final class HostWork {
             double saving = step.launches == 0
                     ? 2 * Timed.total(tracing)
                     : step.ns
-                            - Math.max(0.8 * step.busyNs, Math.min(step.hostNs / 2, step.launches * Step.DISPATCH_NS));
+                            - Math.max(
+                                    0.8 * step.busyNs,
+                                    Math.min(step.hostNs / 2, 1.5 * step.launches * Step.DISPATCH_NS));
             out.accept(new Proposal(
                             step,
                             Fix.STOP_DETECTING_ANOMALIES,
@@ -133,6 +137,10 @@ final class HostWork {
         double threads = (double) Timed.grouped(ready, Activity::thread).stream()
                 .filter(thread -> Timed.total(thread) > step.ns / 20)
                 .count();
+        // In a pool far larger than the machine, threads sleep between their turns, so few of them seem ready.
+        if (Timed.grouped(ready, Activity::thread).size() > 2 * cores) {
+            threads = Math.max(threads, (double) step.count("torch_threads"));
+        }
         List<Activity> queued = Step.select(ready, one -> one.state().equals("runnable"));
         if (cores > 0 && threads > 1.5 * cores + 1 && Timed.total(queued) > Timed.total(ready) / 5) {
             long processes = Timed.grouped(ready, Activity::process).stream()
@@ -142,15 +150,49 @@ final class HostWork {
             if (step.framework == Framework.JAX && processes <= 1) {
                 return;
             }
-            double saving = step.idleNs() * Math.min(0.6, (1 - cores / threads) * 0.7);
+            double saving = step.idleNs() * 0.8 * (1 - cores / threads);
             out.accept(asCause(
                     step,
                     new Proposal(step, Fix.USE_FEWER_THREADS, queued, saving)
-                            .at(Timed.line(step.shares(Cause.RUNNABLE)))
+                            .at(Timed.line(
+                                    Step.select(step.main, one -> one.state().matches("runnable|lock"))))
                             .with("threads", threads)
                             .with("cores", cores)
                             .with("value", Math.max(1, (long) cores / Math.max(1, processes)))
                             .rough()));
+        }
+    }
+
+    /** A jitted function is called from C++, so JAX's own Python runs only to trace or to dispatch single operations. */
+    private static void unjitted(Step step, Consumer<Proposal> out) {
+        List<Activity> dispatching = Step.select(
+                step.main,
+                one -> one.isInside("jax/_src/")
+                        && !one.isInside("device_put")
+                        && !READING.matcher(one.source()).find());
+        double time = Timed.total(dispatching);
+        if (Timed.total(Step.select(dispatching, Activity::isReady)) > 0.3 * step.ns
+                && step.recurs(Timed.line(dispatching))) {
+            double saving = step.launches == 0 ? 0.8 * time : Math.min(time, step.idleNs());
+            out.accept(new Proposal(step, Fix.JIT_STEP, dispatching, saving)
+                    .from(0.3)
+                    .explaining(SYMPTOMS));
+        }
+    }
+
+    /** Collectives on the CPU have no kernels: the loop sleeps while Gloo's threads work. */
+    private static void gloo(Step step, Consumer<Proposal> out) {
+        List<Activity> waiting = Step.select(
+                step.main,
+                one -> one.state().equals("lock")
+                        && (one.isInside("torch/distributed/")
+                                || (step.launches == 0 && one.isInside("_engine_run_backward"))));
+        double working = Timed.total(Step.select(step.activities, one -> one.communicates() && one.isReady()));
+        if (working > Timed.total(waiting) / 4) {
+            out.accept(new Proposal(
+                            step, Fix.OVERLAP_COMMUNICATION, waiting, Math.min(step.idleNs(), Timed.total(waiting)))
+                    .rough()
+                    .from(0.15));
         }
     }
 
@@ -211,7 +253,8 @@ final class HostWork {
         double time = Timed.total(lines);
         double fetched = step.bytes("DtoH");
         if (fetched > FETCHED_BYTES && time > step.time(Cause.COPIES)) {
-            out.accept(new Proposal(step, Fix.COMPUTE_ON_DEVICE, lines, 0.95 * time)
+            double fetching = Math.min(step.time(Cause.COPIES), Timed.total(step.copies("DtoH")));
+            out.accept(new Proposal(step, Fix.COMPUTE_ON_DEVICE, lines, 0.95 * (time + fetching))
                     .with("bytes", fetched)
                     .from(0.2)
                     .explaining(Finding.Kind.WAIT_IN_LOOP, Finding.Kind.PAGEABLE));

@@ -18,7 +18,6 @@ import dev.warpline.trace.Setting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -96,16 +95,18 @@ final class Step {
         return isLoop() || (cause != Cause.COMPILE && (cause != Cause.UNKNOWN || host.real("calls") == 0));
     }
 
-    /** The bytes that a step copies in a direction such as {@code DtoH}. */
+    /** Those in a direction such as {@code DtoH}. */
+    List<Work> copies(String direction) {
+        return work(one -> direction.equals(one.row().text("direction")));
+    }
+
     double bytes(String direction) {
-        return work(one -> direction.equals(one.row().text("direction"))).stream()
-                .mapToDouble(Work::bytes)
-                .sum();
+        return copies(direction).stream().mapToDouble(Work::bytes).sum();
     }
 
     /** Whether the loop's thread keeps coming back to the line between kernels, or between other lines. Set-up does not. */
     boolean recurs(Site line) {
-        List<Activity> there = select(main, one -> Objects.equals(one.site().location(), line.location()));
+        List<Activity> there = select(main, one -> one.site().isAt(line));
         if (isLoop() || there.isEmpty()) {
             return isLoop();
         }
@@ -141,8 +142,9 @@ final class Step {
         }
         double profiling = 0;
         if (settings.containsKey(Setting.RECORDER)) {
-            // Under a framework, recording a call takes about as long as a launch.
-            profiling = Math.min(host.real("launch_ns") * host.real("calls") / parts, waits / 3);
+            // Under a framework, recording a call takes about as long as a launch. A host that never waits is the
+            // limit.
+            profiling = Math.min(host.real("launch_ns") * host.real("calls") / parts, 2 * waits);
         } else if (framework == Framework.PYTORCH) {
             // PyTorch's profiler slows each launch so much that the host seems never to be ahead.
             profiling = Math.min(4 * launches * DISPATCH_NS, (ns - waits) / 2);

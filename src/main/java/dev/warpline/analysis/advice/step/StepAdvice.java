@@ -15,7 +15,6 @@ import dev.warpline.store.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -134,8 +133,7 @@ public final class StepAdvice {
     }
 
     private boolean isInStep(Site site) {
-        return step.shares.stream()
-                .anyMatch(share -> Objects.equals(share.site().location(), site.location()));
+        return step.shares.stream().anyMatch(share -> share.site().isAt(site));
     }
 
     /** Puts a finding in the terms of the compiler that is behind it, and on the line that the compiler names. */

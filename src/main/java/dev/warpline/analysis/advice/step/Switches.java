@@ -30,8 +30,7 @@ final class Switches {
         List<Site> lines = Step.select(
                 database.list(OWN_LINES, row -> new Site(row.text(1), row.numberOrZero(2), row.textOrEmpty(3), null)),
                 site -> wanted.isOn(String.valueOf(site.source())));
-        boolean isNews =
-                lines.stream().anyMatch(site -> !String.valueOf(site.location()).equals(paying.location()));
+        boolean isNews = lines.stream().anyMatch(site -> !site.isAt(paying));
         return isNews && lines.size() <= MAX_LINES
                 ? finding.as(
                         finding.change(),

@@ -15,6 +15,10 @@ final class Utilisation {
     private static final double FAR_BELOW_ROOF = 0.1;
     private static final double NEARLY_ALL = 0.9;
     private static final int WARP = 32;
+    private static final int CACHES_IN_A_LAYER = 2;
+
+    /** Memory is read in sectors of this many 32-bit values. */
+    private static final double SECTOR = 8;
 
     /** For a fix that takes more than a line. */
     private static final double WORTH_REWRITING = 0.2;
@@ -25,6 +29,7 @@ final class Utilisation {
         smallBatches(step, out);
         belowRoof(step, out);
         smallGrids(step, out);
+        thinBlocks(step, out);
         if (step.time(Cause.COPIES) > NEARLY_ALL * step.ns) {
             List<Work> copies = step.work(one -> !one.isKernel());
             out.accept(new Proposal(step, Fix.COPY_LESS, copies, step.time(Cause.COPIES) / 2)
@@ -41,10 +46,12 @@ final class Utilisation {
 
     /** Text is generated a token at a time whatever the batch, and a program with graphs has chosen latency. */
     private static void smallBatches(Step step, Consumer<Proposal> out) {
-        boolean isDeliberate = step.work.stream()
-                .anyMatch(one -> one.isInside("generation/utils")
-                        || one.row().flag("in_graph")
-                        || (one.row().flag("varies") && one.name().contains("CatArray")));
+        List<Work> growing =
+                step.work(one -> one.row().flag("varies") && one.name().contains("CatArray"));
+        boolean isDeliberate = Work.launches(growing) >= CACHES_IN_A_LAYER
+                || step.work.stream()
+                        .anyMatch(one ->
+                                one.isInside("generation/utils") || one.row().flag("in_graph"));
         List<Work> kernels = step.work(Work::isKernel);
         List<Work> layers = Step.select(
                 kernels,
@@ -87,6 +94,27 @@ final class Utilisation {
                     .with("roof_ns", roof)
                     .with("is_index", kind == Kind.INDEX)
                     .with("is_product", kind.isProduct())
+                    .rough()
+                    .from(WORTH_REWRITING));
+        }
+    }
+
+    /** Blocks that are tall and thin. Nearly every kernel gives neighbouring addresses to threads that neighbour in x. */
+    private static void thinBlocks(Step step, Consumer<Proposal> out) {
+        List<Work> rows = step.work(one -> one.kind() == Kind.OTHER
+                && one.operator().isEmpty()
+                && one.row().real("width") > 0
+                && one.row().real("width") < SECTOR
+                && one.row().real("threads") >= WARP
+                && one.ns() > LONG_KERNEL_NS * one.count());
+        if (!rows.isEmpty()) {
+            double gain = rows.stream()
+                    .mapToDouble(one -> one.gainAt(one.row().real("width") / SECTOR))
+                    .sum();
+            out.accept(new Proposal(step, Fix.WIDEN_BLOCKS, rows, step.saving(gain, 0))
+                    .with("kernel", rows.getFirst().name())
+                    .with("width", rows.getFirst().row().real("width"))
+                    .with("threads", rows.getFirst().row().real("threads"))
                     .rough()
                     .from(WORTH_REWRITING));
         }

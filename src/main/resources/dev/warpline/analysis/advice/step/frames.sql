@@ -8,7 +8,8 @@ places AS (
             'saving',
             array_to_string(regexp_extract_all(place,
               '_(single|multi)_tensor_\w+|torch/optim/|torch/utils/data/(_utils/(fetch|collate))?|TensorDataset|_worker_loop'
-              || '|fx/traceback|generation/utils|nn/modules/linear|multi_head_attention_forward|_dynamo/'), ' ')) AS parts
+              || '|fx/traceback|_engine_run_backward|torch/distributed/|generation/utils|nn/modules/linear|multi_head_attention_forward|_dynamo/'
+              || '|jax/_src/(core|numpy/|lax/)|device_put'), ' ')) AS parts
   FROM (SELECT DISTINCT place FROM own)),
 frames AS (
   SELECT stack_id, arg_min(function, depth) FILTER (NOT in_framework) AS function, string_agg(parts, ' ') FILTER (parts <> '') AS inside

@@ -1,5 +1,5 @@
 -- What held the host up in the period, in one row. A launch that is slow waits for room in the GPU's queue.
-FROM (SELECT sum(if(waits, ns, greatest(0, ns - 15000))) FILTER (waits OR regexp_matches(name, 'Launch|Memcpy')) AS waits_ns,
+FROM (SELECT sum(if(waits, ns, greatest(0, ns - 15000))) FILTER (waits OR regexp_matches(name, 'Launch|Memcpy|Memset')) AS waits_ns,
              count(*) AS calls, approx_quantile(ns, 0.5) FILTER (name LIKE '%Launch%') AS launch_ns, mode(process) AS process,
              arg_max(name, ns) FILTER (NOT waits AND NOT regexp_matches(name, '(?i)launch|memcpy|alloc|free|enqueue')) AS longest_call
       FROM (SELECT *, end_ns - start_ns AS ns FROM calls WHERE start_ns >= $from AND start_ns < $to AND end_ns >= start_ns)),

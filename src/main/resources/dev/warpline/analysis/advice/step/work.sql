@@ -3,6 +3,7 @@ WITH used AS MATERIALIZED (
   SELECT stack_id, coalesce(backward, false) AS backward, kind, name, direction, operator_id, any_value(device) AS device,
          count(*) AS count, count(*) FILTER (starts_operator) AS calls, sum(end_ns - start_ns) AS ns, sum(bytes) AS bytes,
          max(grid_x::DOUBLE * grid_y * grid_z) AS blocks, max(block_x::DOUBLE * block_y * block_z) AS threads,
+         max(block_x) AS width,
          bool_or(graph_node IS NOT NULL) AS in_graph, bool_or(shapes_source = 'estimated') AS varies,
          min(start_ns) AS start_ns, arg_min(end_ns, start_ns) AS end_ns
   FROM gpu_ops WHERE start_ns >= $from AND start_ns < $to AND end_ns >= start_ns
