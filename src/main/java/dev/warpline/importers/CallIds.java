@@ -1,12 +1,13 @@
 package dev.warpline.importers;
 
+import dev.warpline.trace.Call;
 import dev.warpline.trace.Row;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Gives calls their ids. An id follows from the vendor's correlation id, so finding it again costs one bit a call. */
-final class CallIds {
+public final class CallIds {
     private static final int PROCESS_SHIFT = 33;
     private static final int PAGE_BITS = 12;
     private static final int IN_PAGE = (1 << PAGE_BITS) - 1;
@@ -33,6 +34,11 @@ final class CallIds {
         long id = process << PROCESS_SHIFT | correlation;
         BitSet page = fits(correlation) ? taken.get(id >> PAGE_BITS) : null;
         return page != null && page.get((int) id & IN_PAGE) ? id : Row.NULL;
+    }
+
+    /** Whether this is the call that work with its correlation id is linked to. */
+    public static boolean followsCorrelation(Call call) {
+        return fits(call.correlation) && call.callId == (call.process << PROCESS_SHIFT | call.correlation);
     }
 
     private static boolean fits(long correlation) {

@@ -19,6 +19,18 @@ public enum Damage {
     NO_TIME("[record has|records have] no valid start time and [was|were] left out"),
     NEGATIVE_DURATION("[record ends before it starts and counts|records end before they start and count] in no total"),
     ENDLESS("[record lasts|records last] over ten years, which no clock gave, and [counts|count] in no total"),
+    FALSE_START(
+            "GPU [operation starts|operations start] at a time that can't be right, and [counts|count] in no total"),
+    FALSE_END("[record ends|records end] at a time that can't be right, and [counts|count] in no total"),
+    STRAY_TIME("[record lies|records lie] far outside the rest of the trace and [was|were] left out"),
+    CLOCK_SHIFT("GPU [operation was|operations were] timed by a clock that is off the host's, and moved to fit it."
+            + " Durations hold, but launch latency and the causes of idle time are estimates"),
+    BEFORE_LAUNCH("GPU [operation starts before its launch|operations start before their launches], so launch latency"
+            + " and the causes of idle time may be wrong"),
+    OUT_OF_ORDER("[kernel breaks the order of its stream, so its|kernels break the order of their streams, so their]"
+            + " times may be wrong"),
+    NO_KERNEL("[launch has|launches have] no kernel in the file, so GPU time is too low and idle time too high"),
+    NO_LAUNCH("[kernel has|kernels have] no launch in the file, and so no line or operator"),
     UNFINISHED("[record|records] never ended and [counts|count] in no total"),
     UNMATCHED_END("[end of a range has|ends of ranges have] no start and [was|were] left out"),
     NO_LANE("[event was|events were] left out, being on a lane whose meaning the file does not tell"),

@@ -2,7 +2,6 @@ package dev.warpline.importers;
 
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
-import dev.warpline.store.TraceWriter;
 import dev.warpline.system.Progress;
 import java.io.IOException;
 import java.io.Serializable;
@@ -20,13 +19,12 @@ public interface DistributedImporter {
     record Share(String name, String file, int index, int count, String target) implements Serializable {
         public void read() throws IOException {
             Path scratch = Files.createTempDirectory("warpline-import-");
-            TraceWriter writer = new TraceWriter(new TraceFolder(Path.of(target)), "import-" + (10_000 + index));
             try {
-                TraceBuilder trace = new TraceBuilder(writer);
-                trace.startFile(name, index, count);
-                Formats.read(new Source(name, Path.of(file), scratch, Progress.NONE), trace);
-                trace.finish();
-                writer.close();
+                AuditedImport.write(new TraceFolder(Path.of(target)), "import-" + (10_000 + index), scratch, trace -> {
+                    trace.startFile(name, index, count);
+                    Formats.read(new Source(name, Path.of(file), scratch, Progress.NONE), trace);
+                    trace.finish();
+                });
             } finally {
                 Folders.delete(scratch);
             }

@@ -184,17 +184,14 @@ public final class Imports {
     }
 
     private static void read(List<Source> sources, List<String> passedOver, Path target) throws IOException {
-        TraceWriter writer = new TraceWriter(TraceFolder.create(target), "import");
-        try (BackgroundSink sink = new BackgroundSink(writer)) {
-            TraceBuilder trace = new TraceBuilder(sink);
-            for (int i = 0; i < sources.size(); i++) {
-                trace.startFile(sources.get(i).name(), i, sources.size());
-                Formats.read(sources.get(i), trace);
-            }
-            finish(sources, passedOver, trace);
-            sink.flush();
-        }
-        writer.close();
+        AuditedImport.write(
+                TraceFolder.create(target), "import", sources.getFirst().scratch(), trace -> {
+                    for (int i = 0; i < sources.size(); i++) {
+                        trace.startFile(sources.get(i).name(), i, sources.size());
+                        Formats.read(sources.get(i), trace);
+                    }
+                    finish(sources, passedOver, trace);
+                });
     }
 
     private static void finish(List<Source> sources, List<String> passedOver, TraceBuilder trace) {

@@ -2,6 +2,8 @@ package dev.warpline.importers;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.importers.audit.Interval;
+import dev.warpline.importers.audit.Repairs;
 import dev.warpline.symbols.Demangler;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Call;
@@ -12,14 +14,13 @@ import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Sample;
 import dev.warpline.trace.StreamInfo;
 import dev.warpline.trace.ThreadInfo;
 import dev.warpline.trace.TraceSink;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -46,6 +47,7 @@ public final class TraceBuilder {
     private static final Pattern RANK_IN_NAME = Pattern.compile("(?i)rank[-_=.]?(\\d{1,9})(?!\\d)[^/]*$");
 
     private final TraceSink sink;
+    private final Repairs repairs;
     private final CallIds callIds = new CallIds();
     private final Map<Long, ProcessInfo> processes = new LinkedHashMap<>();
     private final Map<Long, ProcessInfo> processesOfFile = new HashMap<>();
@@ -53,7 +55,8 @@ public final class TraceBuilder {
     private final Map<Key, StreamInfo> streams = new LinkedHashMap<>();
     private final Set<Key> streamIds = new HashSet<>();
     private final Map<Key, ThreadInfo> threads = new LinkedHashMap<>();
-    private final Map<Damage, Tally> damage = new EnumMap<>(Damage.class);
+    private final Map<Long, Interval> windows = new HashMap<>();
+    private final Losses losses = new Losses();
     private final Map<String, String> notices = new LinkedHashMap<>();
     private final Map<String, String> demangled = new LRUMap<>(4096, 16);
     private final Map<String, Boolean> waiting = new LRUMap<>(4096, 16);
@@ -69,13 +72,13 @@ public final class TraceBuilder {
 
     private record Key(long process, long device, long id) {}
 
-    private static final class Tally {
-        long count;
-        String firstPlace = "";
+    TraceBuilder(TraceSink sink) {
+        this(sink, new Repairs());
     }
 
-    TraceBuilder(TraceSink sink) {
+    TraceBuilder(TraceSink sink, Repairs repairs) {
         this.sink = sink;
+        this.repairs = repairs;
     }
 
     /** For one of several files of a trace: its pids are its own, and its ids don't depend on the other files. */
@@ -157,11 +160,11 @@ public final class TraceBuilder {
         if (!hasStart(op.startNs, op.name == null ? op.symbol : op.name)) {
             return;
         }
-        op.endNs = checkedEnd(op.process, op.startNs, op.endNs, op.name == null ? op.symbol : op.name);
         op.opId = ++lastOp;
         if (op.name == null && op.symbol != null) {
             op.name = demangled.computeIfAbsent(op.symbol, Demangler::demangle);
         }
+        checkTimes(op);
         if (op.callId == NULL) {
             op.callId = callOf(op.process, op.correlation);
         }
@@ -179,10 +182,10 @@ public final class TraceBuilder {
 
     /** Sets the call's id and role, and {@code waits} where its name says so. */
     public void call(Call call) {
-        if (!hasStart(call.startNs, call.name)) {
+        if (!hasHostStart(call.process, call.startNs, call.name)) {
             return;
         }
-        call.endNs = checkedEnd(call.process, call.startNs, call.endNs, call.name);
+        call.endNs = checkedHostEnd(call.process, call.startNs, call.endNs, call.name);
         call.callId = callIds.assign(call.process, call.correlation);
         call.waits |= call.name != null && waiting.computeIfAbsent(call.name, Ops::waits);
         call.role = roles.computeIfAbsent(String.valueOf(call.name), name -> CallRole.of(null, name)).label;
@@ -199,10 +202,10 @@ public final class TraceBuilder {
 
     /** Sets the range's id. */
     public void range(Range range) {
-        if (!hasStart(range.startNs, range.name)) {
+        if (!hasHostStart(range.process, range.startNs, range.name)) {
             return;
         }
-        range.endNs = checkedEnd(range.process, range.startNs, range.endNs, range.name);
+        range.endNs = checkedHostEnd(range.process, range.startNs, range.endNs, range.name);
         range.rangeId = ++lastRange;
         if (range.thread != NULL) {
             thread(range.process, range.thread);
@@ -211,7 +214,7 @@ public final class TraceBuilder {
     }
 
     public void counter(long process, long device, String name, long timeNs, double value) {
-        if (hasStart(timeNs, name)) {
+        if (hasHostStart(process, timeNs, name)) {
             Counter counter = new Counter();
             counter.process = process;
             counter.device = device;
@@ -219,6 +222,26 @@ public final class TraceBuilder {
             counter.timeNs = timeNs;
             counter.value = value;
             sink.add(counter);
+        }
+    }
+
+    public void sample(Sample sample) {
+        if (hasHostStart(sample.process, sample.timeNs, "a sample")) {
+            cover(sample.process, sample.timeNs, sample.timeNs);
+            sink.add(sample);
+        }
+    }
+
+    /** When the profiler says that it ran. */
+    public void window(long process, long startNs, long endNs) {
+        if (!isTime(startNs) || !isTime(endNs)) {
+            return;
+        }
+        if (repairs.allows(process, startNs) && repairs.allows(process, endNs)) {
+            windows.merge(process, new Interval(startNs, Math.max(startNs, endNs)), Interval::union);
+            cover(process, startNs, endNs);
+        } else {
+            lose(Damage.STRAY_TIME, "the profiler's own span");
         }
     }
 
@@ -246,16 +269,14 @@ public final class TraceBuilder {
 
     /** Counts a repair or a loss. The first place of each kind, such as "line 7", is shown unless it is empty. */
     public void lose(Damage kind, String place) {
-        Tally tally = damage.computeIfAbsent(kind, _ -> new Tally());
-        if (tally.count++ == 0) {
+        losses.count(kind, () -> {
             String shown = place.length() > 120 ? place.substring(0, 120) + "..." : place;
-            tally.firstPlace =
-                    fileInPlaces.isEmpty() || shown.isEmpty() ? fileInPlaces + shown : fileInPlaces + ", " + shown;
-        }
+            return fileInPlaces.isEmpty() || shown.isEmpty() ? fileInPlaces + shown : fileInPlaces + ", " + shown;
+        });
     }
 
     public boolean hasLost(Damage kind) {
-        return damage.containsKey(kind);
+        return losses.has(kind);
     }
 
     /** Widens the time that a process covers. */
@@ -269,18 +290,61 @@ public final class TraceBuilder {
         return ns > -MAX_TIME && ns < MAX_TIME;
     }
 
+    Map<Long, Interval> windows() {
+        return windows;
+    }
+
+    /** Whom losses and notices belong to: {@link Row#NULL} unless there is just one process. */
+    long soleProcess() {
+        return processes.size() == 1 && files == 1 ? 1 : NULL;
+    }
+
     void finish() {
         processes.values().forEach(sink::add);
         devices.values().forEach(sink::add);
         streams.values().forEach(sink::add);
         threads.values().forEach(sink::add);
-        long process = processes.size() == 1 && files == 1 ? 1 : NULL;
-        notices.forEach((code, message) -> sink.notice(process, code, message));
-        damage.forEach((kind, tally) -> {
-            String place =
-                    tally.firstPlace.isEmpty() ? "" : (tally.count > 1 ? " (first: " : " (") + tally.firstPlace + ")";
-            sink.loss(process, kind.name().toLowerCase(Locale.ROOT), tally.count, kind.detail(tally.count) + place);
-        });
+        notices.forEach((code, message) -> sink.notice(soleProcess(), code, message));
+        losses.writeTo(sink, soleProcess());
+    }
+
+    private void checkTimes(GpuOp op) {
+        String name = Objects.toString(op.name, "");
+        if (repairs.hasFalseStart(op)) {
+            lose(Damage.FALSE_START, name);
+            op.startNs = NULL;
+            op.endNs = NULL;
+            return;
+        }
+        long shift = repairs.shiftOf(op);
+        if (shift != 0) {
+            lose(Damage.CLOCK_SHIFT, name + ", by " + shift + " ns");
+            op.startNs += shift;
+            op.endNs = Decimals.sum(op.endNs, shift);
+        }
+        op.endNs = repairs.hasFalseEnd(op)
+                ? falseEnd(op.process, op.startNs, name)
+                : checkedEnd(op.process, op.startNs, op.endNs, name);
+    }
+
+    private boolean hasHostStart(long process, long startNs, @Nullable String name) {
+        if (isTime(startNs) && !repairs.allows(process, startNs)) {
+            lose(Damage.STRAY_TIME, name == null ? "" : name);
+            return false;
+        }
+        return hasStart(startNs, name);
+    }
+
+    private long checkedHostEnd(long process, long startNs, long endNs, @Nullable String name) {
+        return isTime(endNs) && endNs > startNs && !repairs.allows(process, endNs)
+                ? falseEnd(process, startNs, name == null ? "" : name)
+                : checkedEnd(process, startNs, endNs, name);
+    }
+
+    private long falseEnd(long process, long startNs, String name) {
+        lose(Damage.FALSE_END, name);
+        cover(process, startNs, startNs);
+        return NULL;
     }
 
     private boolean hasStart(long startNs, @Nullable String name) {

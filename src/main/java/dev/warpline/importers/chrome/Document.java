@@ -2,6 +2,7 @@ package dev.warpline.importers.chrome;
 
 import dev.warpline.importers.Damage;
 import dev.warpline.importers.Limits;
+import dev.warpline.importers.SortedRecords;
 import dev.warpline.importers.Source;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.system.Problem;

@@ -132,9 +132,7 @@ final class Kineto extends Dialect {
     private void other(Event event) {
         String category = event.category;
         if (category.equals("trace") && (fromKineto || event.name.startsWith("PyTorch Profiler"))) {
-            if (TraceBuilder.isTime(event.startNs) && TraceBuilder.isTime(event.endNs)) {
-                trace.cover(main().process, event.startNs, event.endNs);
-            }
+            trace.window(main().process, event.startNs, event.endNs);
         } else if ((category.endsWith("runtime") || category.endsWith("_driver"))
                 && (event.number(Arg.CORRELATION) != NULL || Ops.apiOf(event.name) != null)) {
             apiCall(event);

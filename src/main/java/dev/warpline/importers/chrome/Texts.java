@@ -1,5 +1,6 @@
 package dev.warpline.importers.chrome;
 
+import dev.warpline.importers.SpillFile;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.DataInputStream;

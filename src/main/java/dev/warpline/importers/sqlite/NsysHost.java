@@ -187,10 +187,7 @@ final class NsysHost {
             sample.stackId = stacks.idOf("SAMPLING_CALLCHAINS", row.number("id"));
             sample.state = "running";
             sample.weightNs = periodNs;
-            if (TraceBuilder.isTime(sample.timeNs)) {
-                trace.cover(sample.process, sample.timeNs, sample.timeNs);
-                trace.add(sample);
-            }
+            trace.sample(sample);
         });
     }
 }

@@ -2,6 +2,7 @@ package dev.warpline.importers.chrome;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpline.importers.SortedRecords;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ class SpillTest {
                 records.add(record);
                 sorted.add(record);
             }
+            sorted.play(_ -> {});
             sorted.drain(drained::add);
         }
         records.sort(Arrays::compare);

@@ -1,4 +1,4 @@
-package dev.warpline.importers.chrome;
+package dev.warpline.importers;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
@@ -11,8 +11,8 @@ import java.util.PriorityQueue;
 import org.apache.commons.io.function.IOConsumer;
 
 /** Sorts any number of records by their first three values, in bounded memory: sorted runs go to a file and merge. */
-final class SortedRecords implements AutoCloseable {
-    static final int RUN_VALUES = 1 << 21;
+public final class SortedRecords implements AutoCloseable {
+    public static final int RUN_VALUES = 1 << 21;
 
     private static final int BUFFER_BYTES = 1 << 15;
 
@@ -23,17 +23,19 @@ final class SortedRecords implements AutoCloseable {
     private final SpillFile file;
     private final int runValues;
     private final List<long[]> pending = new ArrayList<>();
-    private final List<Run> runs = new ArrayList<>();
+    private final List<Extent> runs = new ArrayList<>();
     private long spilledBytes;
     private int pendingValues;
     private long size;
 
-    SortedRecords(Path scratch, int runValues) throws IOException {
+    private record Extent(long offset, int records) {}
+
+    public SortedRecords(Path scratch, int runValues) throws IOException {
         file = new SpillFile(scratch);
         this.runValues = runValues;
     }
 
-    void add(long[] record) throws IOException {
+    public void add(long[] record) throws IOException {
         pending.add(record);
         size++;
         pendingValues += record.length;
@@ -42,23 +44,30 @@ final class SortedRecords implements AutoCloseable {
         }
     }
 
-    long size() {
+    public long size() {
         return size;
     }
 
-    /** Can be called once. */
-    void drain(IOConsumer<long[]> handler) throws IOException {
+    /** {@link #play} for the last time. */
+    public void drain(IOConsumer<long[]> handler) throws IOException {
+        play(handler);
+        pending.clear();
+    }
+
+    public void play(IOConsumer<long[]> handler) throws IOException {
         if (runs.isEmpty()) {
             pending.sort(ORDER);
             for (long[] record : pending) {
                 handler.accept(record);
             }
-            pending.clear();
             return;
         }
-        spill();
+        if (!pending.isEmpty()) {
+            spill();
+        }
         PriorityQueue<Run> heads = new PriorityQueue<>((a, b) -> ORDER.compare(a.head, b.head));
-        for (Run run : runs) {
+        for (Extent extent : runs) {
+            Run run = new Run(CodedInputStream.newInstance(file.from(extent.offset), BUFFER_BYTES), extent.records);
             if (run.advance()) {
                 heads.add(run);
             }
@@ -94,7 +103,7 @@ final class SortedRecords implements AutoCloseable {
             above = record;
         }
         out.flush();
-        runs.add(new Run(CodedInputStream.newInstance(file.from(spilledBytes), BUFFER_BYTES), pending.size()));
+        runs.add(new Extent(spilledBytes, pending.size()));
         spilledBytes += out.getTotalBytesWritten();
         pending.clear();
         pendingValues = 0;

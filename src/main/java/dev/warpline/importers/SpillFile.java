@@ -1,4 +1,4 @@
-package dev.warpline.importers.chrome;
+package dev.warpline.importers;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -12,11 +12,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /** A temporary file that is appended to, and read from any number of places at once. */
-final class SpillFile implements AutoCloseable {
-    final OutputStream out;
+public final class SpillFile implements AutoCloseable {
+    public final OutputStream out;
     private final FileChannel file;
 
-    SpillFile(Path folder) throws IOException {
+    public SpillFile(Path folder) throws IOException {
         file = FileChannel.open(
                 Files.createTempFile(folder, "spill", ""),
                 StandardOpenOption.READ,
@@ -25,7 +25,7 @@ final class SpillFile implements AutoCloseable {
         out = new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16);
     }
 
-    InputStream from(long start) throws IOException {
+    public InputStream from(long start) throws IOException {
         out.flush();
         return new InputStream() {
             private long position = start;

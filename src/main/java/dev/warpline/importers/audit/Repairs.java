@@ -1,0 +1,71 @@
+package dev.warpline.importers.audit;
+
+import dev.warpline.trace.GpuOp;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The times of a file that can't be right, for its second reading. Operations have the same ids in both. */
+public final class Repairs {
+    private final Map<Long, Interval> hostBounds = new HashMap<>();
+    private final Map<List<Long>, Long> shifts = new HashMap<>();
+    private final Ids falseStarts = new Ids();
+    private final Ids falseEnds = new Ids();
+
+    /** One bit an operation, since a profiler may get millions wrong. */
+    private static final class Ids {
+        private static final int PAGE_BITS = 16;
+        private static final int IN_PAGE = (1 << PAGE_BITS) - 1;
+
+        final Map<Long, BitSet> pages = new HashMap<>();
+
+        void add(long id) {
+            pages.computeIfAbsent(id >> PAGE_BITS, _ -> new BitSet()).set((int) id & IN_PAGE);
+        }
+
+        boolean contains(long id) {
+            BitSet page = pages.isEmpty() ? null : pages.get(id >> PAGE_BITS);
+            return page != null && page.get((int) id & IN_PAGE);
+        }
+    }
+
+    public boolean areNeeded() {
+        return !(hostBounds.isEmpty() && shifts.isEmpty() && falseStarts.pages.isEmpty() && falseEnds.pages.isEmpty());
+    }
+
+    /** Whether a record of the host can have this time. */
+    public boolean allows(long process, long ns) {
+        return hostBounds.isEmpty()
+                || hostBounds.getOrDefault(process, Interval.ALWAYS).holds(ns);
+    }
+
+    /** What to add to the operation's times, to put them on the host's clock. */
+    public long shiftOf(GpuOp op) {
+        return shifts.isEmpty() ? 0 : shifts.getOrDefault(List.of(op.process, op.device), 0L);
+    }
+
+    public boolean hasFalseStart(GpuOp op) {
+        return falseStarts.contains(op.opId);
+    }
+
+    public boolean hasFalseEnd(GpuOp op) {
+        return falseEnds.contains(op.opId);
+    }
+
+    void bound(long process, Interval bounds) {
+        hostBounds.put(process, bounds);
+    }
+
+    void shift(long process, long device, long ns) {
+        shifts.put(List.of(process, device), ns);
+    }
+
+    void rejectStart(long opId) {
+        falseStarts.add(opId);
+    }
+
+    void rejectEnd(long opId) {
+        falseEnds.add(opId);
+    }
+}
