@@ -16,13 +16,16 @@ public interface DistributedImporter {
     void readAll(List<Share> shares);
 
     /** One file's part of an import. It gives the ids that reading all the files in turn would give. */
-    record Share(String name, String file, int index, int count, String target) implements Serializable {
+    record Share(String name, List<String> files, int index, int count, String target) implements Serializable {
         public void read() throws IOException {
             Path scratch = Files.createTempDirectory("warpline-import-");
             try {
+                List<Source> parts = files.stream()
+                        .map(file -> new Source(files.size() == 1 ? name : file, Path.of(file), scratch, Progress.NONE))
+                        .toList();
                 AuditedImport.write(new TraceFolder(Path.of(target)), "import-" + (10_000 + index), scratch, trace -> {
                     trace.startFile(name, index, count);
-                    Formats.read(new Source(name, Path.of(file), scratch, Progress.NONE), trace);
+                    Formats.read(parts.getLast().following(parts.subList(0, parts.size() - 1)), trace);
                     trace.finish();
                 });
             } finally {

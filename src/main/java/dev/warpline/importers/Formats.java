@@ -1,10 +1,12 @@
 package dev.warpline.importers;
 
 import dev.warpline.importers.chrome.ChromeJson;
+import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.snapshot.TorchSnapshot;
 import dev.warpline.importers.sqlite.NsysReport;
 import dev.warpline.importers.sqlite.NsysSqlite;
 import dev.warpline.importers.sqlite.NvprofSqlite;
+import dev.warpline.importers.sqlite.Rocpd;
 import dev.warpline.importers.sqlite.SqliteFile;
 import dev.warpline.importers.text.LegacyLog;
 import dev.warpline.importers.text.NvprofCsv;
@@ -19,14 +21,15 @@ import org.jspecify.annotations.Nullable;
 final class Formats {
     /** The first that recognises a file reads it. */
     private static final List<Format> ALL = List.of(
-            new Format(source -> SqliteFile.hasTable(source, "StringTable"), NvprofSqlite::read),
-            new Format(source -> SqliteFile.hasTable(source, "StringIds"), NsysSqlite::read),
+            new Format(source -> SqliteFile.hasTable(source, "StringTable"::equals), NvprofSqlite::read),
+            new Format(source -> SqliteFile.hasTable(source, "StringIds"::equals), NsysSqlite::read),
+            new Format(Rocpd::recognises, Rocpd::read),
             new Format(NsysReport::recognises, new NsysReport("nsys")::read),
             new Format(TorchSnapshot::recognises, TorchSnapshot::read),
             new Format(NvprofCsv::recognises, NvprofCsv::read),
             new Format(LegacyLog::recognises, LegacyLog::read),
-            new Format(RocprofCsv.CURRENT::recognises, RocprofCsv.CURRENT::read),
-            new Format(RocprofCsv.FIRST::recognises, RocprofCsv.FIRST::read),
+            new Format(RocprofCsv::recognises, RocprofCsv::read),
+            new Format(RocprofJson::recognises, RocprofJson::read),
             new Format(ChromeJson::recognises, ChromeJson::read));
 
     /** One kind of file that another profiler writes. It is recognised by content, never by the file's name. */
@@ -55,7 +58,9 @@ final class Formats {
             throw OtherFiles.explain(source);
         }
         format.reader.accept(source, trace);
-        source.reportDamage(trace);
-        source.forgetHead();
+        for (Source part : source.parts()) {
+            part.reportDamage(trace);
+            part.forgetHead();
+        }
     }
 }

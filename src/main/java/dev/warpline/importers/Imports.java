@@ -1,6 +1,7 @@
 package dev.warpline.importers;
 
 import dev.warpline.importers.DistributedImporter.Share;
+import dev.warpline.importers.rocm.RocprofFolder;
 import dev.warpline.store.Cache;
 import dev.warpline.store.Folders;
 import dev.warpline.store.PartInventory;
@@ -158,10 +159,11 @@ public final class Imports {
             source.forgetHead();
             if (known) {
                 sources.add(source);
-            } else {
+            } else if (!RocprofFolder.restates(source.name())) {
                 others.add(file.getFileName().toString());
             }
         }
+        sources = RocprofFolder.runs(sources);
         if (sources.isEmpty()) {
             throw new Problem(
                     name + " is not a trace: it holds no manifest.json, and no other profiler's files.",
@@ -175,8 +177,10 @@ public final class Imports {
             String place = target.toAbsolutePath().toString();
             List<Share> shares = new ArrayList<>();
             for (Source source : sources) {
-                String file = source.path().toAbsolutePath().toString();
-                shares.add(new Share(source.name(), file, shares.size(), sources.size(), place));
+                List<String> parts = source.parts().stream()
+                        .map(part -> part.path().toAbsolutePath().toString())
+                        .toList();
+                shares.add(new Share(source.name(), parts, shares.size(), sources.size(), place));
             }
             cluster.readAll(shares);
             finish(sources, others, new TraceBuilder(writer));

@@ -11,6 +11,9 @@ public final class Limits {
     /** Spans that are open at once on one thread. */
     public static final int OPEN_SPANS = 100_000;
 
+    /** The work that a SQLite file's own views may ask for. rocpd's take about one. */
+    public static final long VIEW_STEPS_A_BYTE = 100;
+
     /** Other text before a trace. */
     static final int PREAMBLE_BYTES = 32 << 20;
 

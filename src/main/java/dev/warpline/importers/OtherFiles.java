@@ -29,8 +29,8 @@ final class OtherFiles {
             new Kind("\\s*+$", "is empty", "Check that the profiler finished; many write their file only at exit."),
             new Kind(
                     "SQLite format 3",
-                    "is a SQLite database, but neither nvprof's nor an export of Nsight Systems",
-                    "For rocprof, name its JSON or CSV file; rocprofv3 writes one with `--output-format csv`."),
+                    "is a SQLite database, but neither nvprof's, rocprofv3's nor an export of Nsight Systems",
+                    "For the first rocprof, name the JSON or CSV file beside it."),
             new Kind(
                     "\\s*+<\\?xml.*?<session",
                     "is a Visual Profiler session, which holds settings and no timeline",
@@ -62,8 +62,13 @@ final class OtherFiles {
                     "Record with `--log-file FILE`, which neither the program nor a shell can disturb."),
             new Kind(
                     ".*?(?:Start|End)_Timestamp",
-                    "looks like a table of rocprofv3, but lacks Kernel_Name, Start_Timestamp or End_Timestamp",
-                    "Name the file that ends in kernel_trace.csv."),
+                    "looks like a table of rocprofv3, but is none of kernels, copies, calls or allocations, or lacks a"
+                            + " column such as Kernel_Name, Start_Timestamp or End_Timestamp",
+                    "Name the run's folder, or the file that ends in kernel_trace.csv."),
+            new Kind(
+                    ".*?TotalDurationNs",
+                    "is rocprof's table of totals, which holds no timeline",
+                    "Name the run's folder, or the file that ends in kernel_trace.csv."),
             new Kind(
                     ".*?gpu-id\"?,\"?queue-id",
                     "is rocprof's table of kernels, but lacks KernelName, BeginNs or EndNs",
@@ -80,10 +85,6 @@ final class OtherFiles {
                     ".*?(?:Profiling result:|NVPROF is profiling)",
                     "is nvprof's output, but holds no GPU trace in CSV",
                     "Record with `nvprof --print-gpu-trace --csv`, or with `nvprof -o FILE`."),
-            new Kind(
-                    ".{0,64}\"rocprofiler-sdk-tool\"",
-                    "is rocprofv3's JSON, which Warpline does not read",
-                    "Record with `rocprofv3 --kernel-trace --output-format csv`."),
             new Kind(
                     "\\x0a.{1,16}/(?:host|device):",
                     "is an XPlane profile of JAX or TensorFlow",
@@ -123,7 +124,7 @@ final class OtherFiles {
         }
         return new Problem(
                 source.name() + " is not a trace that Warpline knows.",
-                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, nvprof's and Nsight Systems' SQLite,"
+                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, nvprof's and Nsight Systems' SQLite, rocpd,"
                         + " nvprof's and rocprof's CSV, PyTorch's memory snapshots, and the legacy profiler's log.");
     }
 }

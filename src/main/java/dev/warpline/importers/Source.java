@@ -14,6 +14,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.IOUtils;
@@ -35,6 +37,7 @@ public final class Source {
     private int textHeadLength = HEAD_BYTES;
     private @Nullable Path unpacked;
     private String charset = "UTF-8";
+    private List<Source> before = List.of();
     private boolean gzipped;
     private boolean gzipCut;
 
@@ -73,6 +76,17 @@ public final class Source {
         return new Source(name, other, scratch, progress);
     }
 
+    /** Makes this the last of several files that are read as one. */
+    public Source following(List<Source> others) {
+        before = others;
+        return this;
+    }
+
+    /** The files to read, in order. Nearly always it is only this one. */
+    public List<Source> parts() {
+        return Stream.concat(before.stream(), Stream.of(this)).toList();
+    }
+
     /** The first 64 KiB, one character a byte. */
     public String head() throws IOException {
         if (head == null) {
@@ -105,7 +119,7 @@ public final class Source {
         return more;
     }
 
-    void forgetHead() {
+    public void forgetHead() {
         head = null;
         textHead = null;
     }

@@ -96,6 +96,11 @@ public final class TraceBuilder {
         callIds.startFile(lastOp);
     }
 
+    /** For one of several files that are read as one, so that the places of losses name it. */
+    public void nowReading(String name) {
+        fileInPlaces = name;
+    }
+
     /** For a file that holds several runs: from here on, a pid names a new process. */
     public void startRun() {
         processesOfFile.clear();

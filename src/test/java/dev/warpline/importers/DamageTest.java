@@ -32,12 +32,15 @@ class DamageTest {
                 "nvprof.csv",
                 "rocprofv1.csv",
                 "rocprofv3.csv",
+                "rocprofv3.json",
+                "rocprofv3/70_memory_copy_trace.csv",
+                "onnxruntime.json",
                 "legacy.log",
                 "legacy-csv.log");
     }
 
     static Stream<String> fixtures() {
-        return Stream.concat(textFixtures(), Stream.of("nvprof.sql", "nsys.sql"));
+        return Stream.concat(textFixtures(), Stream.of("nvprof.sql", "nsys.sql", "rocpd.sql"));
     }
 
     @ParameterizedTest

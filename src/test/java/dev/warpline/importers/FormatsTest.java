@@ -104,6 +104,34 @@ class FormatsTest {
     }
 
     @Test
+    void onnxRuntimeListsWorkAfterItsNode() throws Exception {
+        try (Imported trace = open("onnxruntime.json")) {
+            assertThat(trace.rows(WORK))
+                    .containsExactly(
+                            "[memcpy HtoD]|0|13|5000|-|-|-",
+                            "sgemm|0|13|70000|-|8|[launch]",
+                            "add_bias|0|13|9000|-|-|[launch]",
+                            "relu|0|13|3000|-|-|[launch]",
+                            "[memcpy AtoH]|0|13|4000|-|-|-");
+            assertThat(trace.rows("""
+                            SELECT r.name, count(*) FROM gpu_ops JOIN calls c USING (call_id)
+                            JOIN ranges r ON r.start_ns = c.start_ns GROUP BY 1 ORDER BY 2""")).containsExactly("/block/Relu|1", "/block/fc/Gemm|2");
+            assertThat(trace.rows(RANGES))
+                    .containsExactly(
+                            "nvtx|session_initialization|-",
+                            "step|model_run|-",
+                            "layer|/block/fc/Gemm|model_run",
+                            "layer|/block/Relu|model_run");
+            assertThat(trace.rows("SELECT name, parent, type, output_bytes FROM layers ORDER BY position"))
+                    .containsExactly(
+                            "/block|-|-|-",
+                            "/block/fc|/block|-|-",
+                            "/block/fc/Gemm|/block/fc|Gemm|4096",
+                            "/block/Relu|/block|Relu|-");
+        }
+    }
+
+    @Test
     void nvprofCsv() throws Exception {
         try (Imported trace = open("nvprof.csv")) {
             assertThat(trace.rows(WORK))

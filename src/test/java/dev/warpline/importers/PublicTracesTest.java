@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Other people's files, against figures that were computed without Warpline. */
 class PublicTracesTest {
@@ -23,6 +25,7 @@ class PublicTracesTest {
             "memcpy_bytes", "SELECT coalesce(sum(bytes), 0) FROM gpu_ops WHERE kind = 'memcpy'",
             "top_kernel_ns",
                     "SELECT sum(end_ns - start_ns) FROM gpu_ops WHERE kind = 'kernel' GROUP BY name ORDER BY 1 DESC LIMIT 1",
+            "linked", "SELECT count(call_id) FROM gpu_ops",
             "warns", "SELECT if(count(*) > 0, 'yes', 'no') FROM (SELECT 1 FROM losses UNION SELECT 1 FROM notices)");
 
     /** Rows that break a rule of the model. */
@@ -47,6 +50,22 @@ class PublicTracesTest {
     @TestFactory
     Stream<DynamicTest> oddFiles() throws IOException {
         return rowsOf(Path.of("../shared/odd-files"));
+    }
+
+    /** The figures of the rocpd file are those of its own view {@code kernels}. */
+    @ParameterizedTest
+    @CsvSource({
+        "traces/rocprof/rocpd-mi300x.db, 151, 2604546, 0, 151",
+        "traces/rocprof/v3-results.json.gz, 43915, 4441741378, 0, 0",
+        "traces/rocprof/v3-folder, 1, 4513902, 3, 4",
+        "faults/onnxruntime-cuda.json, 3, 120000, 2, 3"
+    })
+    void workHasItsCalls(String name, String kernels, String ns, String copies, String linked) {
+        Path file = Path.of("../shared", name);
+        assumeTrue(Files.exists(file), "The public trace is not at " + file);
+        check(file, new String[] {"file", "kernels", "kernel_ns", "memcpys", "linked"}, new String[] {
+            name, kernels, ns, copies, linked
+        });
     }
 
     private Stream<DynamicTest> rowsOf(Path folder) throws IOException {

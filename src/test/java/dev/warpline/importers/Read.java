@@ -48,14 +48,15 @@ record Read(List<Row> rows) {
 
     /** For a script, the database that it builds. */
     static byte[] fixture(String name) throws IOException, SQLException {
-        if (!name.endsWith(".sql")) {
-            return Files.readAllBytes(FIXTURES.resolve(name));
-        }
+        return name.endsWith(".sql") ? database(text(name)) : Files.readAllBytes(FIXTURES.resolve(name));
+    }
+
+    static byte[] database(String script) throws IOException, SQLException {
         Path file = Files.createTempFile("fixture", ".sqlite");
         try {
             try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
                     Statement statement = connection.createStatement()) {
-                statement.executeUpdate("PRAGMA page_size = 512; PRAGMA synchronous = OFF;" + text(name));
+                statement.executeUpdate("PRAGMA page_size = 512; PRAGMA synchronous = OFF;" + script);
             }
             return Files.readAllBytes(file);
         } finally {

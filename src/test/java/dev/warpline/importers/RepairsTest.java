@@ -211,6 +211,14 @@ class RepairsTest {
                 .containsExactly("foreign_work");
     }
 
+    @Test
+    void onnxRuntimeWithoutItsKernelsSaysSo() throws IOException {
+        String nodes = Read.text("onnxruntime.json")
+                .replaceAll(".*\"Kernel\".*\n", "")
+                .replace("\"output_size\"", "\"provider\" : \"CUDAExecutionProvider\",\"output_size\"");
+        assertThat(Read.of(nodes).all(Notice.class)).map(notice -> notice.code).containsExactly("no_gpu_work");
+    }
+
     static Stream<Arguments> refusals() throws IOException {
         String nvprof = Read.text("nvprof.csv");
         return Stream.of(
@@ -224,6 +232,10 @@ class RepairsTest {
                 arguments(kernels("k", "\"ts\": 1, \"dur\": 4,500"), "file:2: the comma in 4,500"),
                 arguments(kernels("k", "\"x\": " + "[".repeat(2000)), "file:2: the JSON is nested more than 1000"),
                 arguments(kernels("k".repeat(Limits.TEXT_BYTES + 1), ""), "file:2: a string is longer than 16 MiB"),
+                arguments("{\"rocprofiler-sdk-tool\":[{\"agents\":[{\"si", "is cut short at line 1"),
+                arguments("{\"rocprofiler-sdk-tool\":[{\"x\":" + "[".repeat(2000), "nested more than 1000"),
+                arguments(Read.text("rocprofv3/70_agent_info.csv"), "lists the machine's agents"),
+                arguments(Read.text("rocprofv3/70_kernel_stats.csv"), "table of totals"),
                 arguments(nvprof + "x".repeat(Limits.TEXT_BYTES + 1), "file:8: the line is longer"),
                 arguments(nvprof.replace("ms,us,,,,,,,KB,,,\n", ""), "file:4: no row of units"),
                 arguments(nvprof.replace("4.125000", "4.125.000"), "file:5: the marks in 4.125.000"),

@@ -57,6 +57,9 @@ public final class ChromeJson {
             return new Rocprof(document, trace);
         }
         if (!document.facts.containsKey("schemaVersion")) {
+            if (document.fromOnnxRuntime) {
+                return new OnnxRuntime(document, trace);
+            }
             if (document.groups().stream().anyMatch(TensorFlowTimeline::isOwn)) {
                 return new TensorFlowTimeline(document, trace);
             }
@@ -70,12 +73,12 @@ public final class ChromeJson {
     /** Traces that were joined end to end keep their own clocks and pids. */
     private void all() throws IOException {
         boolean anyList = false;
-        while (nextDocument()) {
+        while (json.nextDocument()) {
             try (Document document = new Document(source, trace)) {
                 sawList = false;
                 do {
                     topLevel(document);
-                } while (!sawList && nextDocument());
+                } while (!sawList && json.nextDocument());
                 anyList |= sawList;
                 play(document);
             }
@@ -91,15 +94,6 @@ public final class ChromeJson {
         if (played == 0) {
             trace.notice("no_events", source.name() + " holds no events: the profiler recorded nothing.");
         }
-    }
-
-    private boolean nextDocument() throws IOException {
-        json.peek();
-        String place = json.place();
-        if (json.skipToDocument()) {
-            trace.lose(Damage.STRAY_TEXT, place);
-        }
-        return json.peek() >= 0;
     }
 
     private void play(Document document) throws IOException {

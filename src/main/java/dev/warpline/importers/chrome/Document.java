@@ -35,6 +35,7 @@ final class Document implements AutoCloseable {
     final List<Map<String, String>> devices = new ArrayList<>();
     boolean fromClIntercept;
     boolean fromRocprof;
+    boolean fromOnnxRuntime;
 
     private final Source source;
     private final TraceBuilder trace;

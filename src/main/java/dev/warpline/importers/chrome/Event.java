@@ -47,6 +47,11 @@ final class Event {
         endNs = phase == SPAN || phase == ASYNC_SPAN ? Decimals.sum(-record[NEGATED_END], baseNs) : startNs;
     }
 
+    /** It rises in the order of the file. */
+    long position() {
+        return record[SEQUENCE];
+    }
+
     /** Equal only for equal names. */
     long nameId() {
         return record[NAME];

@@ -124,6 +124,7 @@ final class EventParser {
 
     private void span(Document document) throws IOException {
         document.fromRocprof |= has(Arg.BEGIN_NS);
+        document.fromOnnxRuntime |= OnnxRuntime.isOwn(category, name);
         add(document, Event.SPAN, -Decimals.sum(start, duration));
     }
 

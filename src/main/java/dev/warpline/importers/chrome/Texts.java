@@ -13,8 +13,8 @@ import java.util.Map;
 import org.apache.commons.io.function.Uncheck;
 
 /** Numbers for strings, so that records hold only numbers. The strings are in a file, and the recent ones in memory. */
-final class Texts implements AutoCloseable {
-    static final long MEMORY_BYTES = 32 << 20;
+public final class Texts implements AutoCloseable {
+    public static final long MEMORY_BYTES = 32 << 20;
 
     private static final int ENTRY_OVERHEAD = 160;
 
@@ -26,13 +26,13 @@ final class Texts implements AutoCloseable {
     private long length;
     private long held;
 
-    Texts(Path scratch, long memoryBytes) throws IOException {
+    public Texts(Path scratch, long memoryBytes) throws IOException {
         file = new SpillFile(scratch);
         this.memoryBytes = memoryBytes;
     }
 
     /** Equal ids mean equal text. Text that was forgotten gets a second id. */
-    long idOf(String text) throws IOException {
+    public long idOf(String text) throws IOException {
         Long known = ids.get(text);
         if (known != null) {
             return known;
@@ -46,7 +46,7 @@ final class Texts implements AutoCloseable {
         return id;
     }
 
-    String get(long id) {
+    public String get(long id) {
         String text = texts.get(id);
         return text == null ? Uncheck.apply(this::load, id) : text;
     }

@@ -227,9 +227,11 @@ public final class LenientJson {
     /**
      * Passes over foreign text, to the next object, or list of objects.
      *
-     * @return whether there was any
+     * @return whether there is one
      */
-    public boolean skipToDocument() throws IOException {
+    public boolean nextDocument() throws IOException {
+        peek();
+        String place = place();
         boolean foreign = false;
         depth = 0;
         for (int c = peek(); c >= 0; c = peek()) {
@@ -243,7 +245,10 @@ public final class LenientJson {
             foreign |= c != ',' && c != 0x1a;
             in.advance(1);
         }
-        return foreign;
+        if (foreign) {
+            trace.lose(Damage.STRAY_TEXT, place);
+        }
+        return peek() >= 0;
     }
 
     /** Passes over damage, to just after this key and its colon. */

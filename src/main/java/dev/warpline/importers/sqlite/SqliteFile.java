@@ -1,5 +1,6 @@
 package dev.warpline.importers.sqlite;
 
+import dev.warpline.importers.Limits;
 import dev.warpline.importers.Source;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Row;
@@ -8,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,17 +19,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
+import org.sqlite.ProgressHandler;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteLimits;
 
 /** A profiler's SQLite file, read without changing it or its folder. Any table or column may be missing. */
 public final class SqliteFile implements AutoCloseable {
+    private static final int STEPS_A_CHECK = 10_000;
+
     private final Source source;
-    private final Connection connection;
+    private final SQLiteConnection connection;
     private final Set<String> tables = new HashSet<>();
     private final Map<String, PreparedStatement> lookups = new HashMap<>();
 
     private final Map<String, String> indexedTables = new HashMap<>();
+    private boolean isEndless;
 
     @FunctionalInterface
     interface Handler {
@@ -75,17 +82,17 @@ public final class SqliteFile implements AutoCloseable {
         }
     }
 
-    private SqliteFile(Source source, Connection connection) {
+    private SqliteFile(Source source, SQLiteConnection connection) {
         this.source = source;
         this.connection = connection;
     }
 
-    public static boolean hasTable(Source source, String table) throws IOException {
+    public static boolean hasTable(Source source, Predicate<String> named) throws IOException {
         if (!source.head().startsWith("SQLite format 3\0")) {
             return false;
         }
         try (SqliteFile file = open(source)) {
-            return file.has(table);
+            return file.tables.stream().anyMatch(named);
         }
     }
 
@@ -104,9 +111,7 @@ public final class SqliteFile implements AutoCloseable {
         }
         try {
             // Only stored tables: a view or a virtual table could run without end.
-            file.query(
-                    "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0",
-                    row -> file.tables.add(row.text("name")));
+            file.query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", file::addTable);
         } catch (Problem e) {
             file.close();
             throw e;
@@ -123,6 +128,31 @@ public final class SqliteFile implements AutoCloseable {
                 throw damaged(source, String.valueOf(verdict).replaceAll("\\*.*\\*\\s*", ""), null);
             }
         });
+    }
+
+    /** From here on views count as tables. They are the file's own code, so all their work is limited by its size. */
+    void allowViews() throws IOException {
+        long limit = Limits.VIEW_STEPS_A_BYTE * Files.size(source.plainFile());
+        try {
+            connection.setLimit(SQLiteLimits.SQLITE_LIMIT_LENGTH, Limits.TEXT_BYTES);
+            ProgressHandler.setHandler(connection, STEPS_A_CHECK, new ProgressHandler() {
+                private long steps;
+
+                @Override
+                protected int progress() {
+                    steps += STEPS_A_CHECK;
+                    isEndless = steps > limit;
+                    return isEndless ? 1 : 0;
+                }
+            });
+        } catch (SQLException e) {
+            throw damaged(source, e.getMessage(), e);
+        }
+        query("SELECT name FROM sqlite_master WHERE type = 'view'", this::addTable);
+    }
+
+    private void addTable(Cells row) throws SQLException {
+        tables.add(String.valueOf(row.text("name")));
     }
 
     boolean has(String table) {
@@ -154,15 +184,27 @@ public final class SqliteFile implements AutoCloseable {
     void each(String table, String clauses, Handler handler) {
         long total = count(table);
         if (total > 0) {
+            each(table, clauses, total, handler);
+        }
+    }
+
+    /**
+     * For a view that takes long to count.
+     *
+     * @return how many rows there were
+     */
+    long each(String table, String clauses, long expected, Handler handler) {
+        long[] done = {0};
+        if (has(table)) {
             String activity = "Reading " + table + " of " + source.shortName();
-            long[] done = {0};
             query("SELECT * FROM " + table + " " + clauses, row -> {
                 if (done[0]++ % 1024 == 0) {
-                    source.progress().update(activity, (double) done[0] / total);
+                    source.progress().update(activity, Math.min(1, (double) done[0] / expected));
                 }
                 handler.accept(row);
             });
         }
+        return done[0];
     }
 
     void query(String sql, Handler handler) {
@@ -173,6 +215,13 @@ public final class SqliteFile implements AutoCloseable {
                 handler.accept(row);
             }
         } catch (SQLException e) {
+            if (isEndless) {
+                throw new Problem(
+                        source.name() + " has views that take more than " + Limits.VIEW_STEPS_A_BYTE
+                                + " of SQLite's steps for each byte of the file, which is the limit.",
+                        "Use the file as the profiler wrote it. If it is merged, name the folder of its parts.",
+                        e);
+            }
             throw damaged(source, e.getMessage(), e);
         }
     }
