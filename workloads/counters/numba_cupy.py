@@ -17,7 +17,7 @@ extern "C" __global__ void halve(const float *in, float *out, int side) {
 
 
 @cuda.jit(lineinfo=True)
-def double(source, target):  # type: ignore[no-untyped-def]
+def double(source, target):
     row, column = cuda.grid(2)
     value = source[row, column]  # fault: uncoalesced
     target[column, row] = value + value

@@ -9,7 +9,7 @@ import triton.language as tl
 
 
 @triton.jit
-def softmax_rows(source, target, row_stride, column_stride, width: tl.constexpr):  # type: ignore[no-untyped-def]
+def softmax_rows(source, target, row_stride, column_stride, width: tl.constexpr):
     row = tl.program_id(0)
     columns = tl.arange(0, width)
     values = tl.load(source + row * row_stride + columns * column_stride)  # fault: uncoalesced

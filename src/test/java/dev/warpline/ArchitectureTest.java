@@ -19,6 +19,7 @@ class ArchitectureTest {
             List.of("session"),
             List.of("report", "export"),
             List.of("record", "doctor", "view"),
+            List.of("counters"),
             List.of("model", "nvprof", "fixes"),
             List.of("cli"),
             List.of("api"));

@@ -58,6 +58,7 @@ public final class Main {
         commands.put("sql", SqlCommand::new);
         commands.put("diff", DiffCommand::new);
         commands.put("try-fixes", TryFixesCommand::new);
+        commands.put("analyze-kernels", AnalyzeKernelsCommand::new);
         commands.put("convert", ConvertCommand::new);
         commands.put("merge", MergeCommand::new);
         commands.put("model", ModelCommand::new);

@@ -33,18 +33,20 @@ public final class Redaction {
             "method",
             "cause",
             "code",
+            "metric",
             "calls.name",
             "counters.name",
             "settings.name",
             "devices.name");
 
-    private static final Set<String> PATHS = Set.of("stacks.file", "stacks.module");
+    private static final Set<String> PATHS = Set.of("stacks.file", "kernel_lines.file", "stacks.module");
     private static final Set<String> PROSE =
             Set.of("settings.value", "notices.message", "losses.detail", "memory_failures.message");
 
     private static final Map<String, String> REPLACED = Map.of(
             "processes.command", "NULL::VARCHAR",
             "process_memory.name", "NULL::VARCHAR",
+            "kernel_lines.text", "NULL::VARCHAR",
             "ranges.detail", "NULL::VARCHAR",
             "compile_causes.detail", "NULL::VARCHAR",
             // Processes on one host still share a name.

@@ -12,8 +12,6 @@ import dev.warpline.system.Platform;
 import dev.warpline.system.Progress;
 import dev.warpline.system.Signals;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of the program, which is killed when it halts, hangs or overruns the budget. */
 final class ProgramRun {
     private static final long POLL_NS = 20_000_000;
-    private static final int OUTPUT_TAIL_BYTES = 16 * 1024;
+    private static final int MAX_STATUS_BYTES = 16 * 1024;
     private static final int MAX_QUOTE = 300;
     private static final int MAX_SIGNAL = 64;
     private static final Pattern EXCEPTION =
@@ -37,7 +35,6 @@ final class ProgramRun {
     final long startNs = System.nanoTime();
 
     private final Path folder;
-    private final Path output;
     private final ChildStarter starter;
     private volatile boolean isOver;
     private volatile @Nullable Failed cutShort;
@@ -54,9 +51,8 @@ final class ProgramRun {
 
     ProgramRun(Path folder) throws IOException {
         this.folder = Files.createDirectory(folder);
-        output = folder.resolve("output");
         clock = new StepClock(folder.resolve("clock"));
-        starter = new ChildStarter(output);
+        starter = new ChildStarter(folder.resolve("output"));
     }
 
     /** @param steer is called again and again while the program runs */
@@ -105,7 +101,7 @@ final class ProgramRun {
             }
         }
         PEAK_RESIDENT
-                .matcher(Platform.peek(Path.of("/proc/" + clock.pid() + "/status"), OUTPUT_TAIL_BYTES))
+                .matcher(Platform.peek(Path.of("/proc/" + clock.pid() + "/status"), MAX_STATUS_BYTES))
                 .results()
                 .forEach(peak -> peakResidentBytes = 1024.0 * Long.parseLong(peak.group(1)));
         kill();
@@ -151,7 +147,7 @@ final class ProgramRun {
         if (known != null) {
             return known;
         }
-        List<String> lines = lastLines();
+        List<String> lines = starter.lastLines();
         String last = lines.stream()
                 .filter(EXCEPTION.asPredicate())
                 .findFirst()
@@ -167,17 +163,5 @@ final class ProgramRun {
                 how
                         + (clock.steps() == 0 ? "" : place())
                         + (last.isEmpty() ? "." : ", and said: " + Text.cut(last, MAX_QUOTE)));
-    }
-
-    /** The latest first. */
-    private List<String> lastLines() throws IOException {
-        try (InputStream in = Files.newInputStream(output)) {
-            in.skipNBytes(Math.max(0, Files.size(output) - OUTPUT_TAIL_BYTES));
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .toList()
-                    .reversed();
-        }
     }
 }

@@ -35,6 +35,7 @@ public enum Damage {
     UNMATCHED_END("[end of a range has|ends of ranges have] no start and [was|were] left out"),
     NO_LANE("[event was|events were] left out, being on a lane whose meaning the file does not tell"),
     UNKNOWN_EVENT("[event|events] of an unknown type [was|were] left out"),
+    BAD_METRIC("[value of a metric is|values of metrics are] unknown or marked invalid, and [was|were] left out"),
     PRODUCER_DROPPED("[message|messages] in the file [says|say] that its profiler dropped records");
 
     private final String wording;

@@ -1,5 +1,7 @@
 package dev.warpline.importers;
 
+import dev.warpline.importers.ncu.NcuReport;
+import dev.warpline.importers.text.NcuCsv;
 import dev.warpline.importers.chrome.ChromeJson;
 import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.snapshot.TorchSnapshot;
@@ -25,7 +27,9 @@ final class Formats {
             new Format(source -> SqliteFile.hasTable(source, "StringIds"::equals), NsysSqlite::read),
             new Format(Rocpd::recognises, Rocpd::read),
             new Format(NsysReport::recognises, new NsysReport("nsys")::read),
+            new Format(NcuReport::recognises, NcuReport::readWithUsersNcu),
             new Format(TorchSnapshot::recognises, TorchSnapshot::read),
+            new Format(NcuCsv::recognises, NcuCsv::read),
             new Format(NvprofCsv::recognises, NvprofCsv::read),
             new Format(LegacyLog::recognises, LegacyLog::read),
             new Format(RocprofCsv::recognises, RocprofCsv::read),

@@ -1,5 +1,8 @@
 package dev.warpline.importers;
 
+import dev.warpline.importers.ncu.NcuReport;
+import dev.warpline.importers.ncu.Ncu;
+import dev.warpline.trace.TraceSink;
 import dev.warpline.importers.DistributedImporter.Share;
 import dev.warpline.importers.rocm.RocprofFolder;
 import dev.warpline.store.Cache;
@@ -70,6 +73,13 @@ public final class Imports {
         } finally {
             Folders.delete(scratch);
         }
+    }
+
+    /** Hands over the rows of a report that this ncu has just made. */
+    public static void readNcuReport(Ncu ncu, Path report, Path scratch, TraceSink sink) throws IOException {
+        TraceBuilder trace = new TraceBuilder(sink);
+        new NcuReport(ncu).read(new Source("ncu's report", report, scratch, Progress.NONE), trace);
+        trace.finish();
     }
 
     TraceFolder converted(Path file) {

@@ -52,9 +52,9 @@ final class OtherFiles {
                     "is a speedscope profile, which holds stacks and no timeline",
                     "Name the trace that it was made from."),
             new Kind(
-                    "NVR\\x00|.*?==PROF== ",
-                    "is from Nsight Compute, and holds hardware counters and no timeline",
-                    "Open it with `ncu`, or record the program with `warpline PROGRAM`."),
+                    ".*?==PROF== ",
+                    "is from Nsight Compute, but is neither its report nor its CSV",
+                    "Run ncu again with `-o NAME`, or with `--csv --page raw`."),
             new Kind(
                     ".*?\"?Start\"?[,;]\"?Duration",
                     "looks like nvprof's GPU trace, but its header lacks the column Name, or is broken across lines"

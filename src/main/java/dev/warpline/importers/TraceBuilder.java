@@ -69,6 +69,7 @@ public final class TraceBuilder {
     private long lastRange;
     private long lastStack;
     private long lastOperator;
+    private long lastProfile;
 
     private record Key(long process, long device, long id) {}
 
@@ -93,6 +94,7 @@ public final class TraceBuilder {
         lastRange = lastOp;
         lastStack = lastOp;
         lastOperator = lastOp;
+        lastProfile = lastOp;
         callIds.startFile(lastOp);
     }
 
@@ -256,6 +258,10 @@ public final class TraceBuilder {
 
     public long newOperatorId() {
         return ++lastOperator;
+    }
+
+    public long newProfileId() {
+        return ++lastProfile;
     }
 
     /** For the rows that need no id and no check. */

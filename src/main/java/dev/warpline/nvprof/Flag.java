@@ -48,6 +48,11 @@ enum Flag {
     CPU_PROFILING_PERCENTAGE_THRESHOLD("", "N", WORKS, "Hide functions below this percentage."),
     CPU_PROFILING_THREAD_MODE("", "separated|aggregated", WORKS, "A CPU profile for each thread, or one for all."),
     CPU_PROFILING_SHOW_LIBRARY("", "on|off", WORKS, "Show each function's library or file."),
+    METRICS("-m", "NAMES", WORKS, "Read these metrics of every kernel, or all, with Nsight Compute."),
+    QUERY_METRICS("", "", WORKS, "List the metrics."),
+    ANALYSIS_METRICS("", "", WORKS, "Read what `warpline report counters` and `report stalls` need. Use it with -o."),
+    DEVICES("", "IDS", WORKS, "Read metrics only on these devices."),
+    KERNELS("", "PATH", WORKS, "Read metrics only of these: a name, or context:stream:name:invocation."),
     HELP("-h", "", WORKS, "Print this."),
     VERSION("-V", "", WORKS, "Print the version."),
 
@@ -70,8 +75,6 @@ enum Flag {
     PRINT_OPENACC_CONSTRUCTS("", "", NOTED, Reason.DIRECTIVES),
     OPENMP_PROFILING("", "on|off", NOTED, Reason.DIRECTIVES),
     PRINT_OPENMP_SUMMARY("", "", NOTED, Reason.DIRECTIVES),
-    DEVICES("", "IDS", NOTED, Reason.SHAPES_COUNTERS),
-    KERNELS("", "PATH", NOTED, Reason.SHAPES_COUNTERS),
     AGGREGATE_MODE("", "on|off", NOTED, Reason.SHAPES_COUNTERS),
     REPLAY_MODE("", "MODE", NOTED, Reason.SHAPES_COUNTERS),
     EVENT_COLLECTION_MODE("", "MODE", NOTED, Reason.SHAPES_COUNTERS),
@@ -79,12 +82,9 @@ enum Flag {
     PC_SAMPLING_PERIOD("", "N", NOTED, Reason.SHAPES_COUNTERS),
     SKIP_KERNEL_REPLAY_SAVE_RESTORE("", "on|off", NOTED, Reason.SHAPES_COUNTERS),
 
-    METRICS("-m", "NAMES", REFUSED, Reason.COUNTERS),
-    EVENTS("-e", "NAMES", REFUSED, Reason.COUNTERS),
-    QUERY_METRICS("", "", REFUSED, Reason.COUNTERS),
-    QUERY_EVENTS("", "", REFUSED, Reason.COUNTERS),
-    ANALYSIS_METRICS("", "", REFUSED, Reason.COUNTERS),
-    SOURCE_LEVEL_ANALYSIS("-a", "NAMES", REFUSED, Reason.COUNTERS),
+    EVENTS("-e", "NAMES", REFUSED, Reason.EVENTS),
+    QUERY_EVENTS("", "", REFUSED, Reason.EVENTS),
+    SOURCE_LEVEL_ANALYSIS("-a", "NAMES", REFUSED, "Use --analysis-metrics -o FILE, and then `warpline report stalls FILE`."),
     PROFILE_ALL_PROCESSES(
             "", "", REFUSED, "Warpline must start the program. Start it, or a shell, with --profile-child-processes."),
     PRINT_NVLINK_TOPOLOGY("", "", REFUSED, Reason.WIRING),
@@ -110,10 +110,9 @@ enum Flag {
         static final String DIRECTIVES =
                 "OpenACC and OpenMP events are not recorded or listed. Their kernels and copies are.";
         static final String SHAPES_COUNTERS =
-                "It shapes only the collection of hardware counters, which Warpline does not collect.";
-        static final String COUNTERS =
-                "Warpline collects no hardware counters: they need privileges, and CUDA 13 removed the"
-                        + " interface that nvprof used. Use Nsight Compute (`ncu`).";
+                "Nsight Compute reads the counters, and always replays each kernel and sums over the device.";
+        static final String EVENTS =
+                "Raw events went with the interface that nvprof used. Use --metrics; --query-metrics lists them.";
         static final String WIRING = "Warpline does not record how devices are wired. Use `nvidia-smi topo -m`.";
 
         private Reason() {}

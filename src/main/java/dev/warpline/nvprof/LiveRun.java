@@ -48,9 +48,7 @@ final class LiveRun implements Recording.Listener {
     /** Returns the status to exit with. */
     int run(Supplier<Starter> launcher) throws IOException {
         logs.check(macros);
-        if (options.has(Flag.EXPORT_PROFILE)) {
-            checkExport();
-        }
+        checkExport(options, macros);
         Path folder = Files.createTempDirectory(temporaryFolder(), "warpline-nvprof-");
         Path trace = folder.resolve("run.warpline");
         Recording.Result ended;
@@ -81,7 +79,7 @@ final class LiveRun implements Recording.Listener {
         if (ended.warning() == null) {
             Folders.delete(folder);
         }
-        return timeout.hasStruck() ? 0 : explain(ended.status());
+        return timeout.hasStruck() || ended.status() == 0 ? 0 : explain(ended.status(), logs.errors(macros));
     }
 
     @Override
@@ -164,7 +162,7 @@ final class LiveRun implements Recording.Listener {
 
     private void export(Results results, Printer printer) {
         Path file = Path.of(results.macros().expand(options.value(Flag.EXPORT_PROFILE, "")));
-        checkReplaceable(file);
+        checkReplaceable(options, file);
         new Export(results.labelled(), file, progress)
                 .writeAs(ExportFormat.NVPROF)
                 .forEach(printer::warning);
@@ -172,16 +170,19 @@ final class LiveRun implements Recording.Listener {
     }
 
     /** What can be known of the file before the program has a pid. */
-    private void checkExport() {
+    static void checkExport(Options options, Macros macros) {
+        if (!options.has(Flag.EXPORT_PROFILE)) {
+            return;
+        }
         String name = options.value(Flag.EXPORT_PROFILE, "");
         Path file = Path.of(macros.expand(name));
         if (!Macros.namesProcess(name)) {
-            checkReplaceable(file);
+            checkReplaceable(options, file);
         }
         macros.checkFolderOf(Flag.EXPORT_PROFILE, name);
     }
 
-    private void checkReplaceable(Path file) {
+    static void checkReplaceable(Options options, Path file) {
         if (Files.isDirectory(file)) {
             throw new Problem(file + " is a folder.", "Give -o the name of a file.");
         }
@@ -190,13 +191,9 @@ final class LiveRun implements Recording.Listener {
         }
     }
 
-    private int explain(int status) {
-        if (status == 0) {
-            return 0;
-        }
+    static int explain(int status, Printer errors) {
         boolean killed = status > Signals.STATUS_OFFSET && status <= Signals.STATUS_OFFSET + LAST_SIGNAL;
-        logs.errors(macros)
-                .banner(
+        errors.banner(
                         killed
                                 ? "Error: Application received signal " + (status - Signals.STATUS_OFFSET)
                                 : "Error: Application returned non-zero code " + status);

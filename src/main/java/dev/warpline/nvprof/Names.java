@@ -29,7 +29,8 @@ final class Names {
         this.macros = macros;
         database.forEach("""
                 SELECT device, coalesce(min(name), 'GPU') FROM (SELECT device, name FROM devices
-                UNION SELECT device, NULL FROM gpu_ops) WHERE device IS NOT NULL GROUP BY 1""", row -> devices.put(row.numberOrZero(1), row.text(2) + " (" + row.numberOrZero(1) + ")"));
+                UNION SELECT device, NULL FROM gpu_ops UNION SELECT device, NULL FROM kernel_profiles)
+                WHERE device IS NOT NULL GROUP BY 1""", row -> devices.put(row.numberOrZero(1), row.text(2) + " (" + row.numberOrZero(1) + ")"));
         database.forEach(
                 "SELECT stream, name FROM streams WHERE " + Work.isGivenName("name"),
                 row -> streams.put(row.numberOrZero(1), row.text(2)));

@@ -1,5 +1,6 @@
 package dev.warpline.nvprof;
 
+import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.nvprof.Results.Profiled;
 import dev.warpline.record.Starter;
 import dev.warpline.session.Traces;
@@ -44,6 +45,11 @@ public record Nvprof(
             Help.printVersion(out);
             return 0;
         }
+        if (options.has(Flag.QUERY_METRICS)) {
+            Metrics.printAvailable(Ncu.find(environment), out);
+            return 0;
+        }
+        Metrics.asked(options);
         Macros macros = new Macros(
                 environment, Platform.hostName(), ProcessHandle.current().pid());
         checkNames(options, macros);
@@ -52,7 +58,7 @@ public record Nvprof(
                 if (!logs.usesStdout()) {
                     releaseOutput.run();
                 }
-                return new LiveRun(options, macros, logs, traces.progress()).run(launcher);
+                return options.readsCounters() ? new CounterRun(options, macros, logs).run(launcher) : new LiveRun(options, macros, logs, traces.progress()).run(launcher);
             }
             try (Database database = open(options.value(Flag.IMPORT_PROFILE, ""))) {
                 report(new Results(database, options, macros), logs.printer(macros));

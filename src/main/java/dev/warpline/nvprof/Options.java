@@ -24,6 +24,9 @@ record Options(Map<Flag, String> values, List<String> program) {
             Flag.CPU_PROFILING_FREQUENCY,
             Flag.PROCESS_NAME);
 
+    private static final List<Flag> NOT_WITH_COUNTERS = List.of(
+            Flag.TIMEOUT, Flag.PRINT_API_TRACE, Flag.DEPENDENCY_ANALYSIS, Flag.CPU_PROFILING, Flag.SYSTEM_PROFILING);
+
     static Options parse(List<String> words) {
         Map<Flag, String> values = new EnumMap<>(Flag.class);
         int next = 0;
@@ -41,7 +44,7 @@ record Options(Map<Flag, String> values, List<String> program) {
             } else if (next == words.size()) {
                 throw Stop.usage("Missing argument for option : " + word);
             } else if (flag.accepts(words.get(next))) {
-                values.put(flag, words.get(next++));
+                values.merge(flag, words.get(next++), (earlier, later) -> flag == Flag.METRICS ? earlier + "," + later : later);
             } else {
                 throw new Stop(
                         Stop.USAGE,
@@ -50,7 +53,7 @@ record Options(Map<Flag, String> values, List<String> program) {
             }
         }
         Options options = new Options(values, List.copyOf(words.subList(next, words.size())));
-        if (!options.has(Flag.HELP, Flag.VERSION)) {
+        if (!options.has(Flag.HELP, Flag.VERSION, Flag.QUERY_METRICS)) {
             options.check();
         }
         return options;
@@ -77,6 +80,10 @@ record Options(Map<Flag, String> values, List<String> program) {
         return has(Flag.PRINT_GPU_TRACE, Flag.PRINT_API_TRACE);
     }
 
+    boolean readsCounters() {
+        return has(Flag.METRICS, Flag.ANALYSIS_METRICS);
+    }
+
     boolean printsTables() {
         return !has(Flag.EXPORT_PROFILE) || printsTrace() || has(SUMMARIES) || has(Flag.DEPENDENCY_ANALYSIS);
     }
@@ -98,6 +105,10 @@ record Options(Map<Flag, String> values, List<String> program) {
         for (Flag flag : values.keySet()) {
             if (flag.fate == Flag.Fate.NOTED) {
                 notes.add(flag + " has no effect. " + flag.text);
+            } else if ((flag == Flag.DEVICES || flag == Flag.KERNELS) && (!readsCounters() || has(Flag.IMPORT_PROFILE))) {
+                notes.add(flag + " has no effect. It only chooses where a live run reads metrics.");
+            } else if (NOT_WITH_COUNTERS.contains(flag) && readsCounters() && !has(Flag.IMPORT_PROFILE)) {
+                notes.add(flag + " has no effect while metrics are read. Use it in a run of its own.");
             } else if (ONLY_LIVE.contains(flag) && has(Flag.IMPORT_PROFILE)) {
                 notes.add(flag + " has no effect with -i, since no program runs.");
             } else if (flag.name().startsWith("CPU_PROFILING_") && !is(Flag.CPU_PROFILING, "on")) {

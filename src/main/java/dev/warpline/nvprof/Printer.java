@@ -21,7 +21,7 @@ record Printer(PrintWriter out, String prefix) {
     }
 
     void error(Problem problem) {
-        banner("Error: " + problem.getMessage());
+        ("Error: " + problem.getMessage()).lines().forEach(this::banner);
         banner(problem.fix());
     }
 

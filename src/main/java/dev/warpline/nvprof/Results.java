@@ -21,6 +21,7 @@ record Results(Database database, Options options, Macros macros) {
                 """
                 SELECT process, coalesce(min(pid), 0), coalesce(min(command), '')
                 FROM (SELECT process FROM gpu_ops UNION SELECT process FROM calls
+                      UNION SELECT process FROM kernel_profiles WHERE process IS NOT NULL
                       UNION SELECT process FROM ranges WHERE source IN ('nvtx', 'openacc')%s)
                 LEFT JOIN processes USING (process) GROUP BY process ORDER BY min(start_ns), process""".formatted(samples), row -> new Profiled(row.number(1), row.numberOrZero(2), row.textOrEmpty(3)));
     }
@@ -35,7 +36,7 @@ record Results(Database database, Options options, Macros macros) {
                     ? "true"
                     : process.getAsLong() == Row.NULL ? "process IS NULL" : "process = " + process.getAsLong();
             // What was lost by no process in particular concerns each.
-            String shared = table == Table.LOSSES || table == Table.NOTICES ? " OR process IS NULL" : "";
+            String shared = List.of(Table.LOSSES, Table.NOTICES, Table.KERNEL_PROFILES).contains(table) ? " OR process IS NULL" : "";
             String condition = "(" + owner + shared + ") AND " + kept(table);
             kept = kept.where(table, condition);
         }
@@ -71,7 +72,7 @@ record Results(Database database, Options options, Macros macros) {
                 row -> printer.warning(String.format(Locale.ROOT, "%,d %s", row.numberOrZero(1), row.text(2))));
         // nvprof has its own words for a run with no GPU work.
         database.forEach(
-                "SELECT DISTINCT message FROM notices WHERE code NOT IN ('no_gpu', 'interrupted') ORDER BY 1",
+                "SELECT DISTINCT message FROM notices WHERE code NOT IN ('no_gpu', 'interrupted', 'no_timeline', 'hardware_counters') ORDER BY 1",
                 row -> printer.warning(row.textOrEmpty(1)));
         if (options.is(Flag.SYSTEM_PROFILING, "on")
                 && database.number("SELECT count(*) FROM counters WHERE " + Gauge.IS_ANY) == 0) {
@@ -81,8 +82,15 @@ record Results(Database database, Options options, Macros macros) {
     }
 
     void printTables(Printer printer) {
-        printer.banner("Profiling result:");
         Names names = new Names(database, options, macros);
+        if (showsMetrics()) {
+            MetricTable table = new MetricTable(database, options, names, printer);
+            table.warnOfMissing();
+            printer.banner("Profiling result:");
+            table.print();
+            return;
+        }
+        printer.banner("Profiling result:");
         if (options.printsTrace()) {
             new TraceTable(database, options, names).print(printer);
             new SystemProfile(database, options, names, printer)
@@ -96,6 +104,13 @@ record Results(Database database, Options options, Macros macros) {
         if (options.is(Flag.CPU_PROFILING, "on")) {
             new CpuProfile(database, options, printer).print();
         }
+    }
+
+    /** A run whose counters were read has no times worth showing. Counters added to a trace are shown on request. */
+    private boolean showsMetrics() {
+        return options.readsCounters()
+                || (!options.has(Flag.PRINT_SUMMARY, Flag.PRINT_GPU_SUMMARY, Flag.PRINT_API_SUMMARY, Flag.PRINT_API_TRACE)
+                        && database.number("SELECT count(*) FROM kernel_profiles WHERE added_ms IS NULL") > 0);
     }
 
     private String kept(Table table) {

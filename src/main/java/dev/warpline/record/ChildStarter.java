@@ -3,6 +3,7 @@ package dev.warpline.record;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.InputStream;
 import dev.warpline.system.Platform;
 import java.io.File;
 import java.io.IOException;
@@ -21,11 +22,13 @@ public final class ChildStarter extends Starter {
     /** Before the name of a variable that the launcher changed for Java. */
     private static final String USERS = "WARPLINE_USER_";
 
+    private static final int OUTPUT_TAIL_BYTES = 16 * 1024;
     private static final int NOT_FOUND = 2;
     private static final int NOT_ALLOWED = 13;
     private static final long KILL_DEADLINE_NS = 10_000_000_000L;
     private static final long KILL_PAUSE_NS = 10_000_000;
 
+    private final Path output;
     private final ProcessBuilder builder = new ProcessBuilder();
     private volatile @Nullable Process process;
     private boolean isKilled;
@@ -36,6 +39,7 @@ public final class ChildStarter extends Starter {
 
     public ChildStarter(Path output) {
         super(ProcessHandle.current().pid());
+        this.output = output;
         builder.redirectInput(new File("/dev/null")).redirectErrorStream(true).redirectOutput(output.toFile());
         Map<String, String> variables = builder.environment();
         System.getenv().forEach((name, copy) -> {
@@ -93,6 +97,18 @@ public final class ChildStarter extends Starter {
     /** Once the program has ended. */
     public long lengthNs() {
         return endNs - startNs;
+    }
+
+    /** Of its output, the latest first. */
+    public List<String> lastLines() throws IOException {
+        try (InputStream in = Files.newInputStream(output)) {
+            in.skipNBytes(Math.max(0, Files.size(output) - OUTPUT_TAIL_BYTES));
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .toList()
+                    .reversed();
+        }
     }
 
     /** Kills all of the run's processes, the first one first, so that no parent goes on to its next command. */

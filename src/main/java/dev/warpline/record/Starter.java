@@ -1,5 +1,6 @@
 package dev.warpline.record;
 
+import java.util.function.LongConsumer;
 import dev.warpline.system.Platform;
 import java.io.IOException;
 import java.util.HashMap;
@@ -39,6 +40,12 @@ public abstract class Starter {
         if (parts.length == 2 && !parts[0].isEmpty()) {
             environment.putIfAbsent(Platform.IS_WINDOWS ? parts[0].toUpperCase(Locale.ROOT) : parts[0], parts[1]);
         }
+    }
+
+    /** Runs a command with no agent in it, tells of its pid, and gives its exit status. */
+    public final int run(List<String> command, LongConsumer started) throws IOException {
+        started.accept(startOrFail(command, Map.of()).value());
+        return (int) awaitEvent().value();
     }
 
     /** Gives the program's pid, or throws. */

@@ -1,5 +1,8 @@
 package dev.warpline.trace;
 
+import dev.warpline.trace.kernel.KernelLine;
+import dev.warpline.trace.kernel.KernelMetric;
+import dev.warpline.trace.kernel.KernelProfile;
 import dev.warpline.trace.framework.CompileCause;
 import dev.warpline.trace.framework.Layer;
 import dev.warpline.trace.framework.ModelLayer;
@@ -45,7 +48,10 @@ public enum Table {
     VARYING_OPERATORS(VaryingOperator.class),
     STACK_LAYERS(StackLayer.class),
     STACK_PARTS(StackPart.class),
-    COMPILE_CAUSES(CompileCause.class);
+    COMPILE_CAUSES(CompileCause.class),
+    KERNEL_PROFILES(KernelProfile.class),
+    KERNEL_METRICS(KernelMetric.class),
+    KERNEL_LINES(KernelLine.class);
 
     private static final Table[] ALL = values();
 

@@ -68,6 +68,10 @@ public final class Derived {
             Derivation.query("start_up_work"),
             Derivation.query("starting_up"),
             Derivation.query("kernel_occupancy"),
+            Derivation.query("counters/profiled_shapes"),
+            Derivation.query("counters/kernel_stalls"),
+            Derivation.query("counters/kernel_counters"),
+            Derivation.query("counters/kernel_faults"),
             Derivation.query("memory_use"),
             Derivation.query("tensor_peaks"),
             Derivation.portable(

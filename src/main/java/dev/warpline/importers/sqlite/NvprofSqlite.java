@@ -57,6 +57,7 @@ public final class NvprofSqlite {
     private final SqliteFile file;
     private final TraceBuilder trace;
     private final Strings strings;
+    private final NvprofCounters counters;
     private final ProcessInfo info;
     private final long process;
 
@@ -64,6 +65,7 @@ public final class NvprofSqlite {
         this.file = file;
         this.trace = trace;
         strings = new Strings(file, trace, "StringTable", "_id_");
+        counters = new NvprofCounters(file, trace);
         info = trace.newProcess(NULL);
         process = info.process;
     }
@@ -95,12 +97,7 @@ public final class NvprofSqlite {
         }
         markers();
         Activities.dependencies(file, trace, _ -> process);
-        if (file.count(TABLE + "METRIC") + file.count(TABLE + "EVENT") > 0) {
-            trace.notice(
-                    "hardware_counters",
-                    "The file holds hardware counters, which are not imported. nvprof ran the kernels one at a"
-                            + " time to collect them, so the times are not those of a normal run.");
-        }
+        counters.addValues();
     }
 
     private void device(Cells row) throws SQLException {
@@ -148,6 +145,7 @@ public final class NvprofSqlite {
         op.queuedNs = positive(row.number("queued"));
         op.submittedNs = positive(row.number("submitted"));
         op(op, row);
+        counters.see(op);
     }
 
     private void copy(Cells row) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.warpline.importers.text;
 
+import java.util.LinkedHashMap;
 import dev.warpline.importers.Damage;
 import dev.warpline.importers.Decimals;
 import dev.warpline.importers.TraceBuilder;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Header {
     private static final String SEPARATORS = ",;\t|";
-    private static final int MAX_LENGTH = 1 << 14;
+    /** Nsight Compute's raw page has thousands of columns. */
+    private static final int MAX_LENGTH = 1 << 20;
+
     private static final Pattern NOT_A_LETTER = Pattern.compile("[^a-z0-9]");
 
     private final char separator;
@@ -30,6 +33,7 @@ final class Header {
     private final boolean wrapped;
 
     private final Map<String, Integer> columns = new HashMap<>();
+    private final Map<String, String> spellings = new LinkedHashMap<>();
     private final NumberStyle style = new NumberStyle();
     private int width;
 
@@ -40,6 +44,7 @@ final class Header {
         for (int i = 0; i < names.size(); i++) {
             if (!names.get(i).isEmpty()) {
                 columns.putIfAbsent(key(names.get(i)), i);
+                spellings.putIfAbsent(key(names.get(i)), names.get(i));
                 width = i + 1;
             }
         }
@@ -74,6 +79,11 @@ final class Header {
 
     boolean has(String column) {
         return columns.containsKey(column);
+    }
+
+    /** Each column, and how the file writes it. */
+    Map<String, String> spellings() {
+        return spellings;
     }
 
     /** Starts the table whose header is this line, learning the decimal mark from the rows that follow. */
@@ -131,6 +141,10 @@ final class Header {
         /** Whether it is enough like a row that to pass over it in silence could hide a loss. */
         boolean resemblesRow() {
             return !isBlank() && 2 * cells.size() > width;
+        }
+
+        boolean reaches(String column) {
+            return columns.getOrDefault(column, cells.size()) < cells.size();
         }
 
         boolean isLast(String column) {

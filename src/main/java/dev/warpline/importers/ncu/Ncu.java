@@ -1,0 +1,76 @@
+package dev.warpline.importers.ncu;
+
+import dev.warpline.system.Platform;
+import dev.warpline.system.Problem;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The user's own Nsight Compute. */
+public record Ncu(Path program) {
+    public static final String HOW_TO_INSTALL = "Install it with the CUDA toolkit, or with `conda install -c conda-forge"
+            + " nsight-compute`, and put its folder on PATH.";
+
+    private static final int MAX_OUTPUT_BYTES = 1 << 18;
+
+    /** On PATH, or else in the CUDA toolkit, whose folder often is not. */
+    public static Optional<Ncu> find(Map<String, String> environment) {
+        Stream<String> toolkits = Stream.of("CUDA_HOME", "CUDA_PATH")
+                .filter(environment::containsKey)
+                .map(name -> environment.get(name) + "/bin");
+        return Stream.of(
+                        Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator)),
+                        toolkits,
+                        Stream.of("/usr/local/cuda/bin"))
+                .flatMap(folders -> folders)
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> new File(folder, Platform.IS_WINDOWS ? "ncu.bat" : "ncu"))
+                .filter(file -> file.isFile() && file.canExecute())
+                .findFirst()
+                .map(file -> new Ncu(file.toPath().toAbsolutePath()));
+    }
+
+    /** Runs it on no program, with its output in a new file of that folder. */
+    public Path print(List<String> arguments, Path folder) throws IOException {
+        Path output = Files.createTempFile(folder, "ncu", ".txt");
+        Process ncu = new ProcessBuilder(command(arguments))
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            ncu.getOutputStream().close();
+            if (ncu.waitFor() != 0) {
+                throw new Problem(
+                        program + " failed: " + errorIn(Platform.peek(output, MAX_OUTPUT_BYTES)),
+                        "It reads only whole reports, of its own version or an older one.");
+            }
+            return output;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted", e);
+        } finally {
+            ncu.destroy();
+        }
+    }
+
+    /** A configuration file of the user's could add any option. */
+    public List<String> command(List<String> arguments) {
+        return Stream.concat(Stream.of(program.toString(), "--config-file", "off"), arguments.stream())
+                .toList();
+    }
+
+    /** The first error in its output, or else the last line. */
+    public static String errorIn(String output) {
+        return output.lines()
+                .filter(line -> line.startsWith("==ERROR=="))
+                .findFirst()
+                .or(() -> output.lines().filter(line -> !line.isBlank()).reduce((_, last) -> last))
+                .map(line -> line.replaceFirst("^==\\w+== ", "").strip())
+                .orElse("it said nothing.");
+    }
+}

@@ -1,0 +1,29 @@
+-- question: What limits each kernel, by its hardware counters?
+-- place: 202
+-- column: total_ns DURATION Time
+-- optional: launches COUNT Launches
+-- column: bound TEXT Bound by
+-- column: sm_percent PERCENT SM
+-- optional: memory_percent PERCENT Memory
+-- column: dram_percent PERCENT DRAM
+-- optional: tensor_percent PERCENT Tensor
+-- column: occupancy_percent PERCENT Occupancy
+-- optional: theoretical_percent PERCENT Of
+-- data: l1_percent PERCENT
+-- data: l2_percent PERCENT
+-- data: measured COUNT
+-- data: measured_ns DURATION
+-- data: flops FLOPS
+-- data: dram_bytes BYTES
+-- data: faults TEXT
+-- data: verdict TEXT
+-- optional: grid TEXT Grid
+-- data: block TEXT
+-- column: name KERNEL Kernel
+-- include: kernel-verdicts
+-- if empty: The trace has no hardware counters of kernels. `warpline analyze-kernels TRACE -- PROGRAM` adds them.
+-- note: {name KERNEL}[ on a grid of {shown_grid}]: {verdict}
+-- include: kernel-verdicts
+LIMIT if($brief, 12, 0)
+-- note: {shapes shape|shapes} of these kernels did not run in the trace, or in this part of it, so the program's runs may differ.
+SELECT count(*) AS shapes FROM kernel_counters WHERE launches = 0 HAVING shapes > 0
