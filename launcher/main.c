@@ -214,7 +214,8 @@ int main(int count, char **arguments) {
         }
     }
     // A command that came after the first release must not hide a program of its name.
-    bool is_new_command = !is_nvprof && count > 1 && (strcmp(arguments[1], "try-fixes") == 0 || strcmp(arguments[1], "analyze-kernels") == 0);
+    bool is_new_command = !is_nvprof && count > 1 &&
+                          (strcmp(arguments[1], "try-fixes") == 0 || strcmp(arguments[1], "analyze-kernels") == 0);
     if (is_new_command && !is_on_path(arguments[1])) {
         keep_user_variables();
         exec_java(arguments + 1);

@@ -2,6 +2,7 @@
 import type { ComponentType } from "preact";
 import { ComparePage } from "./compare/ComparePage";
 import { FlamePage } from "./flame/FlamePage";
+import { KernelsPage } from "./kernels/KernelsPage";
 import { LayersPage } from "./layers/LayersPage";
 import { MemoryPage } from "./memory/MemoryPage";
 import { OperatorsPage } from "./operators/OperatorsPage";
@@ -40,4 +41,5 @@ export const PAGES: Page[] = [
   { name: "reports", title: "Reports", icon: "reports", component: ReportsPage },
   { name: "ranks", title: "Ranks", icon: "ranks", component: RanksPage, shown: ({ hasRanks }) => hasRanks },
   { name: "memory", title: "Memory", icon: "counter", component: MemoryPage },
+  { name: "kernels", title: "Kernels", icon: "gpu", component: KernelsPage, shown: ({ hasCounters }) => hasCounters },
 ];

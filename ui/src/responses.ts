@@ -18,6 +18,7 @@ export type Value = string | number | boolean | null;
 export interface Contents {
   traces: string[];
   hasRanks: boolean;
+  hasCounters: boolean;
   reports: ListedReport[];
 }
 

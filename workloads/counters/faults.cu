@@ -93,7 +93,8 @@ template <bool FIXED> static void launch(int fault) {
 }
 
 int main(int count, char **words) {
-    const char *faults[] = {"uncoalesced", "bank-conflicts", "divergence", "spills", "low-occupancy", "dependent-chain"};
+    const char *faults[] = {"uncoalesced", "bank-conflicts", "divergence",
+                            "spills",      "low-occupancy",  "dependent-chain"};
     if (count < 2 || cudaMalloc(&in, COUNT * sizeof(float)) || cudaMalloc(&out, COUNT * sizeof(float))) {
         fprintf(stderr, "This needs a CUDA device, and the word slow or fixed.\n");
         return 1;

@@ -8,6 +8,7 @@ import { Await, Empty } from "../parts/States";
 import { Totals } from "../parts/Totals";
 import type { LineCosts, SourceFile, SourceText } from "../responses";
 import { link, type PageProps, type Route, toLine, update } from "../route";
+import { Code } from "./Code";
 import { highlight } from "./highlight";
 
 const MEASURES = [
@@ -86,13 +87,7 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
                 ))}
                 <td class="number">{line && line.launches > 0 && count(line.launches)}</td>
                 <td class="number line-number">{line ? <a href={toLine(file.path, number)}>{number}</a> : number}</td>
-                <td class="text">
-                  {code[i]?.map((piece, at) => (
-                    <span key={at} class={piece.kind && `token-${piece.kind}`}>
-                      {piece.text}
-                    </span>
-                  ))}
-                </td>
+                <Code pieces={code[i]} />
               </tr>
             );
           })}

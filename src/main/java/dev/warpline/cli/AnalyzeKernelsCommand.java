@@ -73,7 +73,10 @@ final class AnalyzeKernelsCommand implements Subcommand {
             description = "The most that the run under ncu may take (default 10m).")
     private long timeoutNs = Duration.ofMinutes(10).toNanos();
 
-    @Option(names = "--ncu", paramLabel = "PATH", description = "The ncu to use (default: on PATH, or in the CUDA toolkit).")
+    @Option(
+            names = "--ncu",
+            paramLabel = "PATH",
+            description = "The ncu to use (default: on PATH, or in the CUDA toolkit).")
     private @Nullable Path ncu;
 
     @Option(names = "--ncu-report", paramLabel = "FILE", description = "Keep ncu's own report too, for its viewer.")
@@ -104,9 +107,12 @@ final class AnalyzeKernelsCommand implements Subcommand {
     public int run(Console console) throws IOException {
         check(console);
         Path trace;
-        try (AnalyzeKernels analysis = new AnalyzeKernels(request(), activity -> tell(console, activity), console::warn)) {
+        try (AnalyzeKernels analysis =
+                new AnalyzeKernels(request(), activity -> tell(console, activity), console::warn)) {
             Session.startEngine();
-            trace = traces.isEmpty() ? analysis.record(settings(console), recordNs).path() : traces.getFirst();
+            trace = traces.isEmpty()
+                    ? analysis.record(settings(console), recordNs).path()
+                    : traces.getFirst();
             try (Session session = console.open(trace)) {
                 analysis.addCounters(session);
             } catch (Problem.Usage usage) {
@@ -116,11 +122,13 @@ final class AnalyzeKernelsCommand implements Subcommand {
                 throw new Problem(problem.getMessage() + kept + WITHOUT_COUNTERS, problem.fix(), problem);
             }
         }
+        List<String> verdicts = new ArrayList<>();
         try (Session session = new Session(TraceFolder.open(trace))) {
-            Reports.required("counters")
-                    .print(session.scope(Scope.Filter.NONE), Report.Options.DEFAULT, output.format, console.out);
+            Report.Options options = Report.Options.of(output.format.isForPeople(), verdicts::add);
+            Reports.required("counters").print(session.scope(Scope.Filter.NONE), options, output.format, console.out);
         }
         console.out.out().flush();
+        verdicts.forEach(console::note);
         console.tell("More: warpline report stalls " + CommandLines.quoteOne(trace));
         console.tell("      warpline report advice " + CommandLines.quoteOne(trace));
         return 0;
@@ -150,19 +158,24 @@ final class AnalyzeKernelsCommand implements Subcommand {
     private void check(Console console) {
         if (Platform.IS_WINDOWS || Platform.IS_MAC) {
             throw new Problem(
-                    "analyze-kernels works on Linux only.", "Run ncu yourself, and open its report with `warpline report counters`.");
+                    "analyze-kernels works on Linux only.",
+                    "Run ncu yourself, and open its report with `warpline report counters`.");
         }
         if (command.isEmpty() || traces.size() > 1) {
             throw new Problem.Usage("The program to run must come after --.", hint(console));
         }
         if (top < 1 || recordNs <= 0 || timeoutNs <= 0) {
-            throw new Problem.Usage("--top, --record-for and --timeout must be above 0.", "Write them like --top 3 --timeout 5m.");
+            throw new Problem.Usage(
+                    "--top, --record-for and --timeout must be above 0.", "Write them like --top 3 --timeout 5m.");
         }
         if (ncu != null && !(Files.isRegularFile(ncu) && Files.isExecutable(ncu))) {
             throw new Problem.Usage(ncu + " is not a program.", "Give --ncu the path of Nsight Compute's ncu.");
         }
-        if (export != null && (Files.exists(export) || !Files.isWritable(export.toAbsolutePath().resolveSibling("")))) {
-            throw new Problem.Usage(export + " exists already, or can't be written.", "Give --ncu-report another name.");
+        if (export != null
+                && (Files.exists(export)
+                        || !Files.isWritable(export.toAbsolutePath().resolveSibling("")))) {
+            throw new Problem.Usage(
+                    export + " exists already, or can't be written.", "Give --ncu-report another name.");
         }
         if (!traces.isEmpty()) {
             checkTrace(traces.getFirst());
@@ -175,7 +188,8 @@ final class AnalyzeKernelsCommand implements Subcommand {
         }
         if (Files.exists(trace) && !(TraceFolder.isTrace(trace) && Files.isWritable(trace))) {
             throw new Problem(
-                    "Counters are added to the trace, and " + trace + " is no folder of Warpline's that you can write to.",
+                    "Counters are added to the trace, and " + trace
+                            + " is no folder of Warpline's that you can write to.",
                     "Make one with `warpline merge " + CommandLines.quoteOne(trace) + " -o NEW.warpline`.");
         }
     }
@@ -189,7 +203,9 @@ final class AnalyzeKernelsCommand implements Subcommand {
         try (Session session = console.traces.open(traces.getFirst())) {
             return session
                     .database()
-                    .list("SELECT command FROM processes WHERE command <> '' ORDER BY start_ns LIMIT 1", row -> row.textOrEmpty(1))
+                    .list(
+                            "SELECT command FROM processes WHERE command <> '' ORDER BY start_ns LIMIT 1",
+                            row -> row.textOrEmpty(1))
                     .stream()
                     .map(stored -> "The trace says that it was recorded from: " + stored)
                     .findFirst()

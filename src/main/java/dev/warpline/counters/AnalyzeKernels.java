@@ -56,7 +56,12 @@ public final class AnalyzeKernels implements AutoCloseable {
      * @param export where to keep ncu's own report
      */
     public record Request(
-            Ncu ncu, List<String> command, List<Pattern> kernels, int top, long timeoutNs, @Nullable Path export) {}
+            Ncu ncu,
+            List<String> command,
+            List<Pattern> kernels,
+            int top,
+            long timeoutNs,
+            @Nullable Path export) {}
 
     public AnalyzeKernels(Request request, Consumer<String> activity, Consumer<String> warnings) throws IOException {
         this.request = request;
@@ -70,17 +75,18 @@ public final class AnalyzeKernels implements AutoCloseable {
         activity.accept("Recording the program, for up to " + Figures.time(lengthNs) + " of its GPU work.");
         AtomicBoolean hasStarted = new AtomicBoolean();
         AtomicBoolean wasEnded = new AtomicBoolean();
-        Recording.Result result = Recording.run(starter, options, request.command, Progress.NONE, new Recording.Listener() {
-            @Override
-            public void started(long pid) {}
+        Recording.Result result =
+                Recording.run(starter, options, request.command, Progress.NONE, new Recording.Listener() {
+                    @Override
+                    public void started(long pid) {}
 
-            @Override
-            public void usesGpu(ProcessInfo process) {
-                if (!hasStarted.getAndSet(true)) {
-                    endAfter(lengthNs, wasEnded);
-                }
-            }
-        });
+                    @Override
+                    public void usesGpu(ProcessInfo process) {
+                        if (!hasStarted.getAndSet(true)) {
+                            endAfter(lengthNs, wasEnded);
+                        }
+                    }
+                });
         starter.kill();
         Optional.ofNullable(result.warning()).ifPresent(warnings);
         if (result.status() != 0 && !wasEnded.get()) {
@@ -118,9 +124,10 @@ public final class AnalyzeKernels implements AutoCloseable {
         int status = starter.run(run.command(options, request.command), _ -> {});
         starter.kill();
         Optional<Problem> failure = timedOut.get()
-                ? Optional.of(new Problem(
-                        "ncu was ended after " + Figures.time(request.timeoutNs) + ".",
-                        "Raise --timeout. If a kernel waits for another, it hangs when replayed: choose others with --kernel."))
+                ? Optional.of(
+                        new Problem(
+                                "ncu was ended after " + Figures.time(request.timeoutNs) + ".",
+                                "Raise --timeout. If a kernel waits for another, it hangs when replayed: choose others with --kernel."))
                 : NcuFailures.in(run.log() + "\n" + tail());
         if (!run.hasReport()) {
             throw failure.orElse(new Problem(

@@ -52,13 +52,15 @@ record Selection(List<Kernel> kernels, long invocation, long count) {
         List<Kernel> wanted = all.stream()
                 .filter(kernel -> patterns.isEmpty()
                         ? kernel.percent >= MIN_PERCENT || kernel.equals(all.getFirst())
-                        : patterns.stream().anyMatch(pattern -> pattern.matcher(kernel.name).find()))
+                        : patterns.stream()
+                                .anyMatch(
+                                        pattern -> pattern.matcher(kernel.name).find()))
                 .toList();
         if (wanted.isEmpty()) {
-            throw new Problem.Usage(
-                    "No kernel of the trace matches --kernel.", "The heaviest are " + names(all) + ".");
+            throw new Problem.Usage("No kernel of the trace matches --kernel.", "The heaviest are " + names(all) + ".");
         }
-        List<Kernel> refused = wanted.stream().filter(kernel -> !kernel.canBeReplayed()).toList();
+        List<Kernel> refused =
+                wanted.stream().filter(kernel -> !kernel.canBeReplayed()).toList();
         String why = names(refused) + " can't be replayed: a kernel that waits for other GPUs would hang.";
         List<Kernel> kernels =
                 wanted.stream().filter(Kernel::canBeReplayed).limit(most).toList();
@@ -85,7 +87,10 @@ record Selection(List<Kernel> kernels, long invocation, long count) {
     }
 
     static String names(List<Kernel> kernels) {
-        return kernels.stream().limit(3).map(kernel -> ShortNames.of(kernel.name)).collect(Collectors.joining(", "))
+        return kernels.stream()
+                        .limit(3)
+                        .map(kernel -> ShortNames.of(kernel.name))
+                        .collect(Collectors.joining(", "))
                 + (kernels.size() > 3 ? " and " + (kernels.size() - 3) + " more" : "");
     }
 }

@@ -43,6 +43,13 @@ public record Fault(String id, Finding.Level level, String cause, String fix, Li
                 .findFirst();
     }
 
+    /** The first fault that has this among its messages. */
+    public static Optional<Fault> toldBy(String message) {
+        return ALL.values().stream()
+                .filter(fault -> fault.firstMatch(message).isPresent())
+                .findFirst();
+    }
+
     public static Finding found(String id, String fact) {
         Fault fault = Objects.requireNonNull(ALL.get(id), id);
         return new Finding(id, fault.level, "", fact, fault.cause, fault.fix, "");

@@ -1,9 +1,8 @@
 package dev.warpline.importers;
 
-import dev.warpline.importers.ncu.NcuReport;
-import dev.warpline.importers.text.NcuCsv;
 import dev.warpline.importers.chrome.ChromeJson;
 import dev.warpline.importers.rocm.RocprofJson;
+import dev.warpline.importers.ncu.NcuReport;
 import dev.warpline.importers.snapshot.TorchSnapshot;
 import dev.warpline.importers.sqlite.NsysReport;
 import dev.warpline.importers.sqlite.NsysSqlite;
@@ -11,6 +10,7 @@ import dev.warpline.importers.sqlite.NvprofSqlite;
 import dev.warpline.importers.sqlite.Rocpd;
 import dev.warpline.importers.sqlite.SqliteFile;
 import dev.warpline.importers.text.LegacyLog;
+import dev.warpline.importers.text.NcuCsv;
 import dev.warpline.importers.text.NvprofCsv;
 import dev.warpline.importers.text.RocprofCsv;
 import java.io.IOException;

@@ -1,10 +1,9 @@
 package dev.warpline.importers;
 
-import dev.warpline.importers.ncu.NcuReport;
-import dev.warpline.importers.ncu.Ncu;
-import dev.warpline.trace.TraceSink;
 import dev.warpline.importers.DistributedImporter.Share;
 import dev.warpline.importers.rocm.RocprofFolder;
+import dev.warpline.importers.ncu.Ncu;
+import dev.warpline.importers.ncu.NcuReport;
 import dev.warpline.store.Cache;
 import dev.warpline.store.Folders;
 import dev.warpline.store.PartInventory;
@@ -14,6 +13,7 @@ import dev.warpline.store.TraceWriter;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
+import dev.warpline.trace.TraceSink;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

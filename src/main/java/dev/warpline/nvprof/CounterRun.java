@@ -103,7 +103,8 @@ record CounterRun(Options options, Macros macros, Logs logs) {
                 String name = processes.size() == 1 ? command : process.command();
                 printer.banner("NVPROF is profiling process " + process.pid() + ", command: " + name);
                 if (options.printsTables()) {
-                    Results results = new Results(session.database(), options, own).select(OptionalLong.of(process.process()));
+                    Results results =
+                            new Results(session.database(), options, own).select(OptionalLong.of(process.process()));
                     printer.banner("Profiling application: " + name);
                     results.printWarnings(printer);
                     results.printTables(printer);

@@ -84,7 +84,8 @@ enum Flag {
 
     EVENTS("-e", "NAMES", REFUSED, Reason.EVENTS),
     QUERY_EVENTS("", "", REFUSED, Reason.EVENTS),
-    SOURCE_LEVEL_ANALYSIS("-a", "NAMES", REFUSED, "Use --analysis-metrics -o FILE, and then `warpline report stalls FILE`."),
+    SOURCE_LEVEL_ANALYSIS(
+            "-a", "NAMES", REFUSED, "Use --analysis-metrics -o FILE, and then `warpline report stalls FILE`."),
     PROFILE_ALL_PROCESSES(
             "", "", REFUSED, "Warpline must start the program. Start it, or a shell, with --profile-child-processes."),
     PRINT_NVLINK_TOPOLOGY("", "", REFUSED, Reason.WIRING),

@@ -194,9 +194,9 @@ final class LiveRun implements Recording.Listener {
     static int explain(int status, Printer errors) {
         boolean killed = status > Signals.STATUS_OFFSET && status <= Signals.STATUS_OFFSET + LAST_SIGNAL;
         errors.banner(
-                        killed
-                                ? "Error: Application received signal " + (status - Signals.STATUS_OFFSET)
-                                : "Error: Application returned non-zero code " + status);
+                killed
+                        ? "Error: Application received signal " + (status - Signals.STATUS_OFFSET)
+                        : "Error: Application returned non-zero code " + status);
         return killed ? status - Signals.STATUS_OFFSET : Stop.PROGRAM_FAILED;
     }
 

@@ -74,17 +74,31 @@ final class MetricTable {
 
     private void printSummary() {
         boolean csv = options.has(Flag.CSV);
-        int width = Math.max(MIN_LABEL_WIDTH, metrics.stream().mapToInt(metric -> metric.label().length()).max().orElse(0));
+        int width = Math.max(
+                MIN_LABEL_WIDTH,
+                metrics.stream()
+                        .mapToInt(metric -> metric.label().length())
+                        .max()
+                        .orElse(0));
         String layout = "%11s  %40s  %" + width + "s  %10s  %10s  %10s";
         printer.banner("Metric result:");
         printer.line(
                 csv
                         ? "\"Device\",\"Kernel\",\"Invocations\",\"Metric Name\",\"Metric Description\",\"Min\",\"Max\",\"Avg\""
-                        : String.format(Locale.ROOT, layout, "Invocations", "Metric Name", "Metric Description", "Min", "Max", "Avg"));
+                        : String.format(
+                                Locale.ROOT,
+                                layout,
+                                "Invocations",
+                                "Metric Name",
+                                "Metric Description",
+                                "Min",
+                                "Max",
+                                "Avg"));
         names.devices().forEach((device, deviceName) -> {
             Map<String, List<Launch>> kernels = launches.stream()
                     .filter(launch -> launch.device == device)
-                    .collect(Collectors.groupingBy(launch -> names.work(launch.symbol), LinkedHashMap::new, Collectors.toList()));
+                    .collect(Collectors.groupingBy(
+                            launch -> names.work(launch.symbol), LinkedHashMap::new, Collectors.toList()));
             if (!csv && !kernels.isEmpty()) {
                 printer.line("Device \"" + deviceName + '"');
             }
@@ -119,18 +133,19 @@ final class MetricTable {
         boolean csv = options.has(Flag.CSV);
         List<List<String>> rows = new ArrayList<>();
         rows.add(cells(Stream.concat(
-                        Stream.of("Device", "Context", "Stream", "Kernel"),
-                        metrics.stream().map(NvprofMetric::name))));
+                Stream.of("Device", "Context", "Stream", "Kernel"),
+                metrics.stream().map(NvprofMetric::name))));
         List<Integer> rateUnits = metrics.stream()
                 .map(metric -> Scale.RATE.unitFor(statistics(launches, metric).getMax()))
                 .toList();
         List<String> units = new ArrayList<>(List.of("", "", "", ""));
         for (int i = 0; i < metrics.size(); i++) {
-            units.add(switch (metrics.get(i).kind()) {
-                case PERCENT -> "%";
-                case THROUGHPUT -> Scale.RATE.unit(rateUnits.get(i));
-                default -> "";
-            });
+            units.add(
+                    switch (metrics.get(i).kind()) {
+                        case PERCENT -> "%";
+                        case THROUGHPUT -> Scale.RATE.unit(rateUnits.get(i));
+                        default -> "";
+                    });
         }
         if (csv) {
             rows.add(units);
@@ -145,7 +160,9 @@ final class MetricTable {
                 NvprofMetric metric = metrics.get(i);
                 double value = metric.valueIn(launch.values);
                 boolean isRate = csv && metric.kind() == NvprofMetric.Kind.THROUGHPUT;
-                String shown = Double.isNaN(value) ? "" : isRate ? Scale.RATE.exact(value, rateUnits.get(i)) : show(metric, value);
+                String shown = Double.isNaN(value)
+                        ? ""
+                        : isRate ? Scale.RATE.exact(value, rateUnits.get(i)) : show(metric, value);
                 row.add(csv ? shown.replace("%", "") : shown);
             }
             rows.add(row);
@@ -161,7 +178,12 @@ final class MetricTable {
     private static String aligned(List<String> row, List<String> titles) {
         List<String> cells = new ArrayList<>();
         for (int i = 0; i < row.size(); i++) {
-            cells.add(" ".repeat(Math.max(0, Math.max(15, titles.get(i).length()) - row.get(i).length())) + row.get(i));
+            cells.add(" "
+                            .repeat(Math.max(
+                                    0,
+                                    Math.max(15, titles.get(i).length())
+                                            - row.get(i).length()))
+                    + row.get(i));
         }
         return String.join("  ", cells);
     }
@@ -178,10 +200,15 @@ final class MetricTable {
         return switch (metric.kind()) {
             case RATIO -> Scale.decimals(value, 6);
             case PERCENT -> Scale.decimals(value, csv ? 6 : 2) + "%";
-            case COUNT -> csv || value < MAX_PLAIN_COUNT ? Long.toString((long) value) : String.format(Locale.ROOT, "%.4e", value);
+            case COUNT ->
+                csv || value < MAX_PLAIN_COUNT
+                        ? Long.toString((long) value)
+                        : String.format(Locale.ROOT, "%.4e", value);
             case THROUGHPUT -> {
                 int unit = Scale.RATE.unitFor(value);
-                yield csv ? Scale.RATE.exact(value, unit) + Scale.RATE.unit(unit) : Scale.RATE.withUnit(value, VALUE_WIDTH);
+                yield csv
+                        ? Scale.RATE.exact(value, unit) + Scale.RATE.unit(unit)
+                        : Scale.RATE.withUnit(value, VALUE_WIDTH);
             }
             case LEVEL -> {
                 int level = Math.clamp((long) value, 0, LEVELS.size() - 1);

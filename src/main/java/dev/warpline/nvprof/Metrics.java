@@ -1,6 +1,5 @@
 package dev.warpline.nvprof;
 
-import java.util.Comparator;
 import dev.warpline.importers.NvprofMetric;
 import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.report.Spelling;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -48,12 +48,17 @@ final class Metrics {
         // For a real name, the words that it shares count first; for a slip, only the letters.
         String nearest = equivalents()
                 .map(NvprofMetric::name)
-                .min(Comparator.comparingLong((String other) -> -Stream.of(other.split("_")).filter(words::contains).count())
+                .min(Comparator.comparingLong((String other) -> -Stream.of(other.split("_"))
+                                .filter(words::contains)
+                                .count())
                         .thenComparing(other -> Spelling.distance(name, other)))
                 .orElseThrow();
         return new Stop(
                 Stop.USAGE,
-                "Metric \"" + name + (isKnown ? "\" has no equivalent in Nsight Compute, which reads the counters." : "\" cannot be found."),
+                "Metric \"" + name
+                        + (isKnown
+                                ? "\" has no equivalent in Nsight Compute, which reads the counters."
+                                : "\" cannot be found."),
                 "The nearest is " + nearest + ". --query-metrics lists them all.");
     }
 

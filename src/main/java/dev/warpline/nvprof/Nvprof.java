@@ -58,7 +58,9 @@ public record Nvprof(
                 if (!logs.usesStdout()) {
                     releaseOutput.run();
                 }
-                return options.readsCounters() ? new CounterRun(options, macros, logs).run(launcher) : new LiveRun(options, macros, logs, traces.progress()).run(launcher);
+                return options.readsCounters()
+                        ? new CounterRun(options, macros, logs).run(launcher)
+                        : new LiveRun(options, macros, logs, traces.progress()).run(launcher);
             }
             try (Database database = open(options.value(Flag.IMPORT_PROFILE, ""))) {
                 report(new Results(database, options, macros), logs.printer(macros));

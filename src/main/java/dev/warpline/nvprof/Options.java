@@ -44,7 +44,10 @@ record Options(Map<Flag, String> values, List<String> program) {
             } else if (next == words.size()) {
                 throw Stop.usage("Missing argument for option : " + word);
             } else if (flag.accepts(words.get(next))) {
-                values.merge(flag, words.get(next++), (earlier, later) -> flag == Flag.METRICS ? earlier + "," + later : later);
+                values.merge(
+                        flag,
+                        words.get(next++),
+                        (earlier, later) -> flag == Flag.METRICS ? earlier + "," + later : later);
             } else {
                 throw new Stop(
                         Stop.USAGE,
@@ -105,7 +108,8 @@ record Options(Map<Flag, String> values, List<String> program) {
         for (Flag flag : values.keySet()) {
             if (flag.fate == Flag.Fate.NOTED) {
                 notes.add(flag + " has no effect. " + flag.text);
-            } else if ((flag == Flag.DEVICES || flag == Flag.KERNELS) && (!readsCounters() || has(Flag.IMPORT_PROFILE))) {
+            } else if ((flag == Flag.DEVICES || flag == Flag.KERNELS)
+                    && (!readsCounters() || has(Flag.IMPORT_PROFILE))) {
                 notes.add(flag + " has no effect. It only chooses where a live run reads metrics.");
             } else if (NOT_WITH_COUNTERS.contains(flag) && readsCounters() && !has(Flag.IMPORT_PROFILE)) {
                 notes.add(flag + " has no effect while metrics are read. Use it in a run of its own.");

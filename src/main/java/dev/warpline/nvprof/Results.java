@@ -36,7 +36,10 @@ record Results(Database database, Options options, Macros macros) {
                     ? "true"
                     : process.getAsLong() == Row.NULL ? "process IS NULL" : "process = " + process.getAsLong();
             // What was lost by no process in particular concerns each.
-            String shared = List.of(Table.LOSSES, Table.NOTICES, Table.KERNEL_PROFILES).contains(table) ? " OR process IS NULL" : "";
+            String shared =
+                    List.of(Table.LOSSES, Table.NOTICES, Table.KERNEL_PROFILES).contains(table)
+                            ? " OR process IS NULL"
+                            : "";
             String condition = "(" + owner + shared + ") AND " + kept(table);
             kept = kept.where(table, condition);
         }
@@ -109,7 +112,11 @@ record Results(Database database, Options options, Macros macros) {
     /** A run whose counters were read has no times worth showing. Counters added to a trace are shown on request. */
     private boolean showsMetrics() {
         return options.readsCounters()
-                || (!options.has(Flag.PRINT_SUMMARY, Flag.PRINT_GPU_SUMMARY, Flag.PRINT_API_SUMMARY, Flag.PRINT_API_TRACE)
+                || (!options.has(
+                                Flag.PRINT_SUMMARY,
+                                Flag.PRINT_GPU_SUMMARY,
+                                Flag.PRINT_API_SUMMARY,
+                                Flag.PRINT_API_TRACE)
                         && database.number("SELECT count(*) FROM kernel_profiles WHERE added_ms IS NULL") > 0);
     }
 

@@ -1,12 +1,12 @@
 package dev.warpline.record;
 
-import java.util.function.LongConsumer;
 import dev.warpline.system.Platform;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongConsumer;
 
 /** Whatever brings the agent into a program: the launcher, or a program that records itself. */
 public abstract class Starter {

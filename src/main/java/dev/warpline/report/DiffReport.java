@@ -5,6 +5,7 @@ import static dev.warpline.report.output.Column.optional;
 import dev.warpline.analysis.diff.Comparison;
 import dev.warpline.analysis.diff.Comparison.Item;
 import dev.warpline.analysis.diff.Comparison.Verdict;
+import dev.warpline.analysis.diff.Counters;
 import dev.warpline.analysis.diff.Efficiency;
 import dev.warpline.analysis.diff.Ending;
 import dev.warpline.analysis.diff.Measures.Section;
@@ -55,6 +56,7 @@ public final class DiffReport {
             Stream.of("flops", "bytes", "flops_per_second", "bytes_per_second", "bound", "roof_percent")
                     .forEach(field -> columns.add(Column.data(side + field, Unit.ID)));
         }
+        columns.add(Column.data("counter", Unit.TEXT));
         return List.copyOf(columns);
     }
 
@@ -88,7 +90,7 @@ public final class DiffReport {
                     null);
             Stream<@Nullable Object> counts =
                     Stream.of(comparison.a(), comparison.b()).flatMap(side -> cells(side.efficiencyOf(item)));
-            rows.accept(Stream.concat(times, counts).toList());
+            rows.accept(Arrays.asList(Arrays.copyOf(Stream.concat(times, counts).toArray(), COLUMNS.size())));
         }
         for (Peak peak : comparison.peaks()) {
             Map<String, Object> cells = Map.of(
@@ -107,6 +109,17 @@ public final class DiffReport {
             rows.accept(COLUMNS.stream()
                     .<@Nullable Object>map(column -> cells.get(column.name()))
                     .toList());
+        }
+        for (Counters kernel : comparison.counters()) {
+            for (String field : Counters.FIELDS) {
+                List<@Nullable Object> row = textRow(
+                        "counters",
+                        kernel.kernel(),
+                        kernel.a().text(field),
+                        kernel.b().text(field));
+                row.set(COLUMNS.size() - 1, field);
+                rows.accept(row);
+            }
         }
         Ending a = comparison.a().ending();
         Ending b = comparison.b().ending();
@@ -155,6 +168,7 @@ public final class DiffReport {
         table("Wall time" + per, Section.CAUSE, comparison, page);
         table("Operators" + per, Section.OPERATOR, comparison, page);
         table("Kernels" + per, Section.KERNEL, comparison, page);
+        CountersDiff.print(comparison.counters(), page);
         table("Lines" + per, Section.LINE, comparison, page);
         table("Copies" + per, Section.COPY, comparison, page);
         table("Start-up and compiling", Section.COMPILE, comparison, page);

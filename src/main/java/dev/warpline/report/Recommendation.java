@@ -4,6 +4,7 @@ import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.advice.Framework;
+import dev.warpline.analysis.advice.KernelFaults;
 import dev.warpline.analysis.advice.Leaks;
 import dev.warpline.analysis.advice.step.Verdict;
 import dev.warpline.analysis.graph.Site;
@@ -62,7 +63,10 @@ public record Recommendation(Finding finding) {
     }
 
     public String evidence() {
-        return filled(WORDS.getProperty("chunk") + template("evidence") + WORDS.getProperty("other-lines"));
+        String own = finding.evidence().containsKey(KernelFaults.KERNEL)
+                ? WORDS.getProperty("inside-kernel")
+                : template("evidence");
+        return filled(WORDS.getProperty("chunk") + own + WORDS.getProperty("other-lines"));
     }
 
     public String fix() {

@@ -1,8 +1,5 @@
 package dev.warpline.trace;
 
-import dev.warpline.trace.kernel.KernelLine;
-import dev.warpline.trace.kernel.KernelMetric;
-import dev.warpline.trace.kernel.KernelProfile;
 import dev.warpline.trace.framework.CompileCause;
 import dev.warpline.trace.framework.Layer;
 import dev.warpline.trace.framework.ModelLayer;
@@ -12,6 +9,9 @@ import dev.warpline.trace.framework.StackLayer;
 import dev.warpline.trace.framework.StackPart;
 import dev.warpline.trace.framework.Tensor;
 import dev.warpline.trace.framework.VaryingOperator;
+import dev.warpline.trace.kernel.KernelLine;
+import dev.warpline.trace.kernel.KernelMetric;
+import dev.warpline.trace.kernel.KernelProfile;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -16,6 +16,7 @@ import dev.warpline.view.endpoints.Pictures;
 import dev.warpline.view.endpoints.RankSteps;
 import dev.warpline.view.endpoints.ReportRows;
 import dev.warpline.view.endpoints.Request;
+import dev.warpline.view.endpoints.Roofs;
 import dev.warpline.view.endpoints.Search;
 import dev.warpline.view.endpoints.Selection;
 import dev.warpline.view.endpoints.Sources;
@@ -47,6 +48,7 @@ public final class Api {
             Map.entry("ranks", (trace, _) -> RankSteps.of(trace)),
             Map.entry("flame", (trace, request) -> Flame.of(List.of(trace), request)),
             Map.entry("lines", (trace, _) -> Sources.costs(trace)),
+            Map.entry("roofs", (trace, _) -> Roofs.of(trace)),
             Map.entry("memory", (trace, _) -> Memory.of(trace)),
             Map.entry("memory-chart", Memory::chart),
             Map.entry("memory-state", Memory::state),
@@ -67,7 +69,7 @@ public final class Api {
     final List<ViewedTrace> traces;
 
     /** What there is to look at. */
-    public record Contents(List<String> traces, List<Listed> reports, boolean hasRanks) {}
+    public record Contents(List<String> traces, List<Listed> reports, boolean hasRanks, boolean hasCounters) {}
 
     /** A report. */
     public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels) {}

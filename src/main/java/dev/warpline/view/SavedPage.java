@@ -76,7 +76,7 @@ public final class SavedPage {
 
     private void keepPages(int number) {
         ViewedTrace trace = api.traces.get(number);
-        for (String name : List.of("layout", "usage", "steps", "overview", "lines", "ranks")) {
+        for (String name : List.of("layout", "usage", "steps", "overview", "lines", "ranks", "roofs")) {
             keep(Request.of(name, "trace", number));
         }
         Memory memory = Memory.of(trace);

@@ -242,6 +242,12 @@ class FaultsTest {
                                 .write("proc/self/status", "CapEff:\t200000"),
                         m -> m.write("proc/self/status", "CapEff:\t0000"),
                         "NOTE P4"),
+                fault(m -> {}, m -> m.remove(MadeMachine.TOOLKIT + "/bin/ncu"), "NOTE K1", "conda-forge"),
+                fault(
+                        m -> m.write("proc/812/comm", "bash\n"),
+                        m -> m.write("proc/813/comm", "nv-hostengine\n"),
+                        "NOTE K2",
+                        "dcgmi profile --pause"),
                 fault(
                         m -> m.script("bin/nvprof", "").set("SM", 50),
                         m -> m.set("SM", 80),

@@ -51,6 +51,7 @@ final class MadeMachine {
         nvcc("12.4", "sm_50 sm_80 sm_90");
         cupti(TOOLKIT + "/extras/CUPTI/lib64/libcupti.so.12", 22, 0);
         script("bin/gcc", "echo 12.2.0");
+        script(TOOLKIT + "/bin/ncu", "");
         script("bin/python", "echo version=3.11.0; echo folder=" + path(SITE));
         script(
                 "warpline/lib/warpline-probe",

@@ -31,7 +31,7 @@ class FlagsTest {
             -o out.%z app                               | 5  | Invalid macro %z
             -o out.%i app                               | 5  | Invalid macro %i
             --profile-child-processes -o out%%p app     | 5  | needs %p
-            --metrics flop_count_sp app                 | 5  | Nsight Compute
+            --events warps_launched app                 | 5  | Use --metrics
             --profile-all-processes                     | 5  | --profile-child-processes
             --print-pci-topology app                    | 5  | nvidia-smi topo -m
             -i no-such-file                             | 20 | no-such-file

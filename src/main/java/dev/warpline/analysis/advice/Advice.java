@@ -41,12 +41,14 @@ public final class Advice implements Derivation.Deriver {
 
     private final Graphs graphs;
     private final Tables out;
+    private final KernelFaults kernelFaults;
     private final List<Seen> seen = new ArrayList<>();
     private long unchangedNs;
 
     public Advice(Graphs graphs, Tables out) {
         this.graphs = graphs;
         this.out = out;
+        kernelFaults = new KernelFaults(graphs.scope.database());
     }
 
     /** An urgent leak, and then the findings that matter, largest saving first. */
@@ -74,6 +76,7 @@ public final class Advice implements Derivation.Deriver {
         }
         RuleContext context = new RuleContext(graphs, chunk);
         RULES.forEach(rule -> rule.accept(context));
+        kernelFaults.check(context);
         long length = context.unchangedNs;
         List<Seen> found = context.findings.stream()
                 .map(finding -> new Seen(finding, span))

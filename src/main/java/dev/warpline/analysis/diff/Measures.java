@@ -4,6 +4,7 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
+import dev.warpline.store.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,8 @@ public record Measures(
         Map<String, Long> peaks,
         Map<String, String> setUp,
         Ending ending,
-        Map<Efficiency.Of, Efficiency> efficiency) {
+        Map<Efficiency.Of, Efficiency> efficiency,
+        Map<Figure, Values> counters) {
 
     private static final int MIN_STEPS = 4;
     /** To compare the steps of a loop with less of the kernels' time would hide most of the run. */
@@ -102,7 +104,8 @@ public record Measures(
                 Peak.byKind(database),
                 setUp,
                 Ending.of(database),
-                Efficiency.in(database));
+                Efficiency.in(database),
+                Counters.in(database));
     }
 
     private static double kernelTime(Map<Figure, Double> times) {
@@ -126,6 +129,7 @@ public record Measures(
                 peaks,
                 setUp,
                 ending,
-                Efficiency.renamed(efficiency, shared));
+                Efficiency.renamed(efficiency, shared),
+                counters);
     }
 }

@@ -6,7 +6,6 @@ import dev.warpline.doctor.Doctor;
 import dev.warpline.doctor.Fault;
 import dev.warpline.doctor.Inventory;
 import dev.warpline.doctor.Machine;
-import dev.warpline.doctor.ProcessResult;
 import dev.warpline.doctor.Version;
 import dev.warpline.trace.Cupti;
 import java.nio.file.Path;
@@ -18,7 +17,6 @@ import java.util.stream.Collectors;
 
 /** Whether a profiler can do its work here. */
 public record ProfilingCheck(Inventory inventory, Diagnosis diagnosis) {
-    private static final int CAP_SYS_ADMIN = 21;
     private static final int FIRST_SM_WITHOUT_NVPROF = 80;
     private static final List<Integer> REFUSALS = List.of(1, 13);
     private static final String INJECTION = "CUDA_INJECTION64_PATH";
@@ -30,7 +28,7 @@ public record ProfilingCheck(Inventory inventory, Diagnosis diagnosis) {
             diagnosis.skipped("Record a CUDA kernel", "no GPU can be used");
             return;
         }
-        checkCounters();
+        new CountersCheck(inventory.machine, diagnosis).run();
         checkNvprof();
         Optional<Copy> cupti = chooseCupti();
         if (isFree(cupti) && cupti.isPresent() && Doctor.seesGpu(inventory, diagnosis)) {
@@ -87,18 +85,6 @@ public record ProfilingCheck(Inventory inventory, Diagnosis diagnosis) {
             diagnosis.add(Fault.found("P3", "cuptiSubscribe gave " + Cupti.ANOTHER_SUBSCRIBER + "."));
         }
         return !diagnosis.has("P3");
-    }
-
-    private void checkCounters() {
-        Path parameters = inventory.machine.root().resolve("proc/driver/nvidia/params");
-        String status = Machine.read(inventory.machine.root().resolve("proc/self/status"));
-        String rights = ProcessResult.firstGroup("CapEff:\\s*(\\p{XDigit}{1,16})", status)
-                .orElse("0");
-        boolean isAdministrator = (Long.parseUnsignedLong(rights, 16) >> CAP_SYS_ADMIN & 1) == 1;
-        if (Machine.read(parameters).contains("RmProfilingAdminOnly: 1") && !isAdministrator) {
-            diagnosis.add(Fault.found("P4", "RmProfilingAdminOnly is 1, and you are no administrator.")
-                    .at(parameters));
-        }
     }
 
     private void checkNvprof() {

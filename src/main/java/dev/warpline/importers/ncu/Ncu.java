@@ -13,20 +13,26 @@ import java.util.stream.Stream;
 
 /** The user's own Nsight Compute. */
 public record Ncu(Path program) {
-    public static final String HOW_TO_INSTALL = "Install it with the CUDA toolkit, or with `conda install -c conda-forge"
-            + " nsight-compute`, and put its folder on PATH.";
+    public static final String HOW_TO_INSTALL =
+            "Install it with the CUDA toolkit, or with `conda install -c conda-forge"
+                    + " nsight-compute`, and put its folder on PATH.";
 
     private static final int MAX_OUTPUT_BYTES = 1 << 18;
 
     /** On PATH, or else in the CUDA toolkit, whose folder often is not. */
     public static Optional<Ncu> find(Map<String, String> environment) {
+        return find(environment, Path.of("/"));
+    }
+
+    /** The same on a machine whose files are under this root. */
+    public static Optional<Ncu> find(Map<String, String> environment, Path root) {
         Stream<String> toolkits = Stream.of("CUDA_HOME", "CUDA_PATH")
                 .filter(environment::containsKey)
                 .map(name -> environment.get(name) + "/bin");
         return Stream.of(
                         Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator)),
                         toolkits,
-                        Stream.of("/usr/local/cuda/bin"))
+                        Stream.of(root.resolve("usr/local/cuda/bin").toString()))
                 .flatMap(folders -> folders)
                 .filter(folder -> !folder.isEmpty())
                 .map(folder -> new File(folder, Platform.IS_WINDOWS ? "ncu.bat" : "ncu"))

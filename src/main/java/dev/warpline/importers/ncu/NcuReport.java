@@ -26,8 +26,10 @@ public record NcuReport(Ncu ncu) {
     public static void readWithUsersNcu(Source source, TraceBuilder trace) throws IOException {
         Ncu ncu = Ncu.find(System.getenv())
                 .orElseThrow(() -> new Problem(
-                        source.name() + " is a report of Nsight Compute, which only ncu can read, and ncu was not found.",
-                        Ncu.HOW_TO_INSTALL + " Or save `ncu --import REPORT --csv --page raw` elsewhere, and name that."));
+                        source.name()
+                                + " is a report of Nsight Compute, which only ncu can read, and ncu was not found.",
+                        Ncu.HOW_TO_INSTALL
+                                + " Or save `ncu --import REPORT --csv --page raw` elsewhere, and name that."));
         new NcuReport(ncu).read(source, trace);
     }
 
@@ -58,7 +60,15 @@ public record NcuReport(Ncu ncu) {
     private Path sourcePage(Source source, Path report, int index) throws IOException {
         String skipped = Integer.toString(index);
         return page(
-                source, report, "source", "--print-source", "cuda,sass", "--launch-skip", skipped, "--launch-count", "1");
+                source,
+                report,
+                "source",
+                "--print-source",
+                "cuda,sass",
+                "--launch-skip",
+                skipped,
+                "--launch-count",
+                "1");
     }
 
     private Path page(Source source, Path report, String page, String... options) throws IOException {

@@ -1,6 +1,5 @@
 package dev.warpline.importers.text;
 
-import java.util.LinkedHashMap;
 import dev.warpline.importers.Damage;
 import dev.warpline.importers.Decimals;
 import dev.warpline.importers.TraceBuilder;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

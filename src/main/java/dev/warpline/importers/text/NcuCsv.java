@@ -98,7 +98,11 @@ public final class NcuCsv {
                 endLaunch();
                 first = row;
             }
-            put(NcuMetrics.nameOf(row.text("metricname"), row.text("metricunit")), row, "metricvalue", row.text("metricunit"));
+            put(
+                    NcuMetrics.nameOf(row.text("metricname"), row.text("metricunit")),
+                    row,
+                    "metricvalue",
+                    row.text("metricunit"));
         } else if (isLaunch && isWhole) {
             takeRaw(header, row);
         } else if (!isDetails && units == null && row.text("id").isEmpty() && row.isWhole()) {
@@ -193,8 +197,10 @@ public final class NcuCsv {
         device.api = "cuda";
         device.name = name.isEmpty() ? null : name;
         device.computeMajor = Decimals.whole(capability.length == 0 ? null : capability[0]);
-        device.computeMinor = device.computeMajor == NULL ? NULL : capability.length > 1 ? Decimals.whole(capability[1]) : 0;
+        device.computeMinor =
+                device.computeMajor == NULL ? NULL : capability.length > 1 ? Decimals.whole(capability[1]) : 0;
         device.multiprocessors = Math.max(whole(ATTRIBUTE + "multiprocessor_count"), whole("launch__sm_count"));
+        device.memoryBytes = whole(ATTRIBUTE + "total_memory");
         device.clockKhz = whole(ATTRIBUTE + "clock_rate");
         device.memoryClockKhz = whole(ATTRIBUTE + "memory_clock_rate");
         device.memoryBusBits = whole(ATTRIBUTE + "global_memory_bus_width");

@@ -1,5 +1,6 @@
 package dev.warpline.importers.text;
 
+import dev.warpline.importers.Damage;
 import dev.warpline.importers.Source;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.text.Header.Cells;
@@ -51,16 +52,29 @@ public final class NcuSourcePage {
                 } else if (text.startsWith("\"Line No\",")) {
                     header = Header.of(text, REQUIRED);
                 } else if (header != null && text.matches("\"\\d.*")) {
-                    addLine(header, header.row(line, lines), profileId, file, trace);
+                    addLine(header, wholeRow(header, line, lines), profileId, file, trace);
                 }
             }
         }
     }
 
+    /** A source file from Windows leaves its carriage return inside the cell. */
+    private static Cells wholeRow(Header header, Line line, Lines lines) throws IOException {
+        Cells row = header.row(line, lines);
+        Line rest = row.isWhole() ? null : lines.next();
+        return rest == null
+                ? row
+                : header.row(new Line("", line.text() + rest.text(), line.number(), rest.ended()), lines);
+    }
+
     private static void addLine(Header header, Cells row, long profileId, String file, TraceBuilder trace) {
+        if (!row.isWhole()) {
+            trace.lose(Damage.BAD_RECORD, file + ":" + row.text("lineno"));
+            return;
+        }
         header.spellings().forEach((column, spelling) -> {
             String metric = metricOf(column, spelling);
-            if (metric != null && row.isWhole() && row.whole(column) > 0) {
+            if (metric != null && row.whole(column) > 0) {
                 KernelLine line = new KernelLine();
                 line.profileId = profileId;
                 line.file = file;

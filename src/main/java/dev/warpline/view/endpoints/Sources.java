@@ -116,13 +116,16 @@ public final class Sources {
 
     public static List<String> files(ViewedTrace trace) {
         String sql =
-                "SELECT DISTINCT file FROM " + Stacks.FRAMES + " WHERE NOT library AND file IS NOT NULL AND line > 0";
+                "SELECT DISTINCT file FROM " + Stacks.FRAMES + " WHERE NOT library AND file IS NOT NULL AND line > 0"
+                        + " UNION SELECT file FROM kernel_lines WHERE file IS NOT NULL";
         return trace.database().list(sql, row -> row.text(1));
     }
 
     public static Text stored(ViewedTrace trace, String file) {
         Map<Long, String> lines = new TreeMap<>();
-        String sql = "SELECT line, text FROM sources WHERE text IS NOT NULL AND file = " + Sql.text(file);
+        String sql =
+                "SELECT line, text FROM (FROM sources UNION SELECT file, line, text FROM kernel_lines) WHERE text IS NOT NULL AND file = "
+                        + Sql.text(file);
         trace.database().forEach(sql, row -> lines.put(row.numberOrZero(1), row.text(2)));
         return new Text(Origin.TRACE, lines);
     }

@@ -33,7 +33,7 @@ _warpline() {
             fi
         elif [[ ${COMP_WORDS[at]} != -* ]]; then
             # What follows a program is its own.
-            [[ $command == record || $command == run || $command == try-fixes ]] && return
+            [[ $command == record || $command == run || $command == try-fixes || $command == analyze-kernels ]] && return
             positionals=1
         fi
     done

@@ -7,6 +7,7 @@ import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.advice.Findings;
 import dev.warpline.analysis.advice.Fix;
 import dev.warpline.analysis.advice.Framework;
+import dev.warpline.analysis.advice.KernelFaults;
 import dev.warpline.analysis.derive.Tables;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.operators.Kind;
@@ -111,7 +112,11 @@ public final class StepAdvice {
         Phases loop = step.period.loop();
         double inRun = (double) finding.saving().likelyNs();
         Finding.Place place = finding.place();
-        if (loop == null) {
+        Object kernel = finding.evidence().get(KernelFaults.KERNEL);
+        if (loop == null
+                || (kernel != null
+                        && step.work.stream()
+                                .noneMatch(one -> kernel.equals(one.row().text("name"))))) {
             return Optional.of(finding).filter(_ -> inRun >= MIN_RUN_SHARE * (double) run.length());
         }
         double saving = inRun / (double) loop.steps();
@@ -119,6 +124,8 @@ public final class StepAdvice {
         if (finding.kind() == Finding.Kind.RECOMPILING) {
             // The mean step leaves out rare slow ones.
             stepNs += Math.max(0, saving - step.time(Cause.COMPILE) - step.time(Cause.KERNELS));
+        } else if (kernel != null) {
+            saving = Math.min(saving, step.time(Cause.KERNELS));
         } else if (place.example().end() < loop.startNs() && !isInStep(place.site())) {
             return Optional.of(finding.inSetUp()).filter(_ -> inRun >= Proposal.MIN_SHARE * (double) run.length());
         } else if (finding.kind() != Finding.Kind.UNIFIED_MEMORY && finding.kind() != Finding.Kind.NO_OVERLAP) {

@@ -3,6 +3,7 @@ WITH means AS (SELECT shape_id, metric, avg(value) AS value FROM kernel_metrics 
 gathered AS (
   SELECT shape_id, map(list(metric), list(value)) AS m,
          max(value) FILTER (regexp_matches(metric, '^sm__(pipe_\w+_cycles_active|inst_executed_pipe_(xu|fp16))\.avg\.pct_of_peak_sustained_elapsed$')) AS pipe_percent,
+         max(value) FILTER (metric = 'sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed') AS fp64_percent,
          sum(value) FILTER (regexp_matches(metric, '^sm__ops_path_tensor_src_(fp8|fp16|fp64|(bf16|tf32)_dst_fp32)\.sum$')) AS tensor_flops,
          sum(value * if(contains(metric, 'fma'), 2, 1)) FILTER (regexp_matches(metric, '^smsp__sass_thread_inst_executed_op_[fd](add|mul|fma)_pred_on\.sum$')) AS plain_flops
   FROM means GROUP BY shape_id),
@@ -12,7 +13,7 @@ stalls AS (
          sum(if(family = 'dependency', samples, 0)) / sum(samples) AS dependency_stalls
   FROM (SELECT shape_id, stall, family, reason, sum(samples) AS samples FROM kernel_stalls GROUP BY ALL) GROUP BY shape_id),
 named AS (
-  SELECT shape_id, m['gpu__time_duration.sum'] AS measured_ns,
+  SELECT shape_id, fp64_percent, m['gpu__time_duration.sum'] AS measured_ns,
          m['sm__throughput.avg.pct_of_peak_sustained_elapsed'] AS sm_percent,
          m['gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed'] AS memory_percent,
          coalesce(m['gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed'], m['dram__throughput.avg.pct_of_peak_sustained_elapsed']) AS dram_percent,

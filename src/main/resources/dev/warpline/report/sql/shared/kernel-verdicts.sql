@@ -7,7 +7,8 @@ SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid,
        concat_ws(' ',
          CASE bound
            WHEN 'compute' THEN printf('Bound by compute, at %.0f%% of the peak', sm_percent)
-                               || CASE WHEN tensor_percent >= 1 THEN printf(', with tensor cores at %.0f%%.', tensor_percent)
+                               || CASE WHEN fp64_percent > 0.9 * sm_percent THEN ' of double precision.'
+                                       WHEN tensor_percent >= 1 THEN printf(', with tensor cores at %.0f%%.', tensor_percent)
                                        WHEN tensor_percent < 1 THEN ', without tensor cores.' ELSE '.' END
            WHEN 'memory' THEN printf('Bound by memory, at %.0f%% of the peak of %s.', memory_percent,
                                      CASE greatest(dram_percent, l2_percent, l1_percent) WHEN dram_percent THEN 'DRAM' WHEN l2_percent THEN 'the L2 cache'

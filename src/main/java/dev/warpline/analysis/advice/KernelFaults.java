@@ -1,0 +1,105 @@
+package dev.warpline.analysis.advice;
+
+import dev.warpline.analysis.graph.Change;
+import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Site;
+import dev.warpline.store.Database;
+import dev.warpline.store.SqlFiles;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Faults inside kernels, which their counters show. The replay tells what the shorter kernels would save the run. */
+public final class KernelFaults {
+    /** The fact that names the kernel of such a finding. */
+    public static final String KERNEL = "faulty_kernel";
+
+    private static final List<Fix> FIXES = List.of(
+            Fix.COALESCE_ACCESSES,
+            Fix.SPREAD_OVER_BANKS,
+            Fix.BRANCH_BY_WARP,
+            Fix.AVOID_SPILLS,
+            Fix.RAISE_OCCUPANCY,
+            Fix.SPLIT_CHAIN,
+            Fix.FILL_LAST_WAVE);
+
+    /** The costliest first. */
+    private final List<Fault> faults;
+
+    /** @param gain the share of the kernel's time that the fault costs */
+    private record Fault(
+            String name,
+            Finding.Kind kind,
+            double gain,
+            boolean isLibrary,
+            @Nullable String file,
+            long line,
+            @Nullable String source,
+            String evidence,
+            @Nullable String limiter) {}
+
+    KernelFaults(Database trace) {
+        faults = trace.number("SELECT count(*) FROM kernel_profiles") == 0
+                ? List.of()
+                : trace.records(SqlFiles.read(KernelFaults.class, "kernel_faults"), Fault.class);
+    }
+
+    void check(RuleContext context) {
+        for (Fix fix : FIXES) {
+            List<Fault> alike =
+                    faults.stream().filter(fault -> fault.kind == fix.kind).toList();
+            if (!alike.isEmpty()) {
+                check(context, fix, alike);
+            }
+        }
+    }
+
+    /** One finding stands for all kernels with this kind of fault, and is on the line of the worst. */
+    private static void check(RuleContext context, Fix fix, List<Fault> alike) {
+        Operations ops = context.ops;
+        Fault worst = alike.getFirst();
+        Map<String, Double> byName = new HashMap<>();
+        alike.forEach(fault -> byName.put(fault.name, fault.gain));
+        double[] gains = ops.types.stream()
+                .mapToDouble(type -> type.isKernel() ? byName.getOrDefault(type.name(), 0.0) : 0)
+                .toArray();
+        Tally tally = new Tally(context.graph);
+        for (int op = 0; op < ops.count; op++) {
+            if (ops.type(op).name().equals(worst.name)) {
+                tally.add(ops.site[op], ops.start[op], ops.end[op]);
+            }
+        }
+        long likely = saving(context, gains, 1);
+        // A fix may remove only a part of the fault.
+        Finding.Saving saving = new Finding.Saving(likely, saving(context, gains, 0.5), likely);
+        Map<String, Object> facts = Map.of(
+                KERNEL,
+                worst.name,
+                "symptom",
+                worst.evidence,
+                "gain_percent",
+                100 * worst.gain,
+                "more_kernels",
+                alike.size() - 1,
+                "is_library",
+                worst.isLibrary,
+                "by_registers",
+                Objects.equals(worst.limiter, "registers"),
+                "by_shared",
+                Objects.equals(worst.limiter, "shared memory"),
+                "other_lines",
+                "");
+        if (context.advise(fix, tally, saving, facts) && worst.file != null) {
+            Site inside = new Site(worst.file, worst.line, worst.source, null);
+            context.findings.add(context.findings.removeLast().as(fix, inside, Map.of()));
+        }
+    }
+
+    private static long saving(RuleContext context, double[] gains, double part) {
+        Change change = new Change();
+        change.duration = (op, duration) -> Math.round((double) duration * (1 - part * gains[context.ops.type[op]]));
+        return context.saving(change);
+    }
+}
