@@ -1,8 +1,8 @@
 package dev.warpline.importers;
 
 import dev.warpline.importers.chrome.ChromeJson;
-import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.ncu.NcuReport;
+import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.snapshot.TorchSnapshot;
 import dev.warpline.importers.sqlite.NsysReport;
 import dev.warpline.importers.sqlite.NsysSqlite;

@@ -1,9 +1,9 @@
 package dev.warpline.importers;
 
 import dev.warpline.importers.DistributedImporter.Share;
-import dev.warpline.importers.rocm.RocprofFolder;
 import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.importers.ncu.NcuReport;
+import dev.warpline.importers.rocm.RocprofFolder;
 import dev.warpline.store.Cache;
 import dev.warpline.store.Folders;
 import dev.warpline.store.PartInventory;

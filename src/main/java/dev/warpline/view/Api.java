@@ -48,6 +48,7 @@ public final class Api {
             Map.entry("ranks", (trace, _) -> RankSteps.of(trace)),
             Map.entry("flame", (trace, request) -> Flame.of(List.of(trace), request)),
             Map.entry("lines", (trace, _) -> Sources.costs(trace)),
+            Map.entry("has-counters", (trace, _) -> Roofs.hasCounters(trace)),
             Map.entry("roofs", (trace, _) -> Roofs.of(trace)),
             Map.entry("memory", (trace, _) -> Memory.of(trace)),
             Map.entry("memory-chart", Memory::chart),
@@ -88,9 +89,15 @@ public final class Api {
 
     /** Works out what the first screen needs. */
     void prepare() {
-        for (String name : List.of("job", "layout", "usage", "steps", "overview")) {
+        for (String name : List.of("job", "has-counters", "layout", "usage", "steps", "overview")) {
             respond(Request.of(name, "trace", 0));
         }
+    }
+
+    /** Goes through the kept responses, so that the first page needs no engine. */
+    private boolean isTrueOfAny(String question) {
+        return IntStream.range(0, traces.size())
+                .anyMatch(trace -> Arrays.equals(respond(Request.of(question, "trace", trace)), Json.of(true)));
     }
 
     /** JSON, but for a picture. */
@@ -105,9 +112,8 @@ public final class Api {
                                     report.has(Report.Trait.TAKES_SPEEDUPS),
                                     report.has(Report.Trait.LISTS_KERNELS)))
                             .toList(),
-                    IntStream.range(0, traces.size())
-                            .anyMatch(trace ->
-                                    Arrays.equals(respond(Request.of("job", "trace", trace)), Json.of(true)))));
+                    isTrueOfAny("job"),
+                    isTrueOfAny("has-counters")));
         }
         if (traces.size() == 2 && Set.of("changes", "flames").contains(request.name())) {
             return Json.of(request.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, request));

@@ -70,8 +70,8 @@ class FlagsTest {
                 .containsSubsequence(
                         "Warning: --timeout has no effect with -i",
                         "Warning: --cpu-profiling-mode has no effect without",
-                        "Warning: --print-dependency-analysis-trace has no effect",
                         "Warning: --devices has no effect",
+                        "Warning: --print-dependency-analysis-trace has no effect",
                         "Warning: 1,200 records were dropped.\n======== Profiling result:\n            Type");
     }
 
