@@ -1,4 +1,4 @@
-// Six kernels with one fault each, and their fixed twins. Build with -lineinfo. Takes `slow` or `fixed`, and then the
+// Kernels with one fault each, and their fixed twins. Build with -lineinfo. Takes `slow` or `fixed`, and then the
 // faults to run (default: all), and prints the seconds that each loop took. A comment "fault: KIND" marks the line
 // that Warpline should name.
 #include "../advice/case.h"
@@ -78,6 +78,15 @@ template <bool FIXED> __global__ void sum_series(float *out, float ratio, int te
     out[blockIdx.x * blockDim.x + threadIdx.x] = total;
 }
 
+// The slow launch has a few more blocks than fit on the GPU at once. The fixed one has the same threads in small
+// blocks.
+template <bool FIXED> __global__ void relax(float *out, float ratio, int rounds) {
+    float a = threadIdx.x, b = a + 1;
+#pragma unroll 16
+    for (int round = 0; round < rounds; round++) a = a * ratio + 1, b = b * ratio + 1;
+    out[blockIdx.x * blockDim.x + threadIdx.x] = a + b;
+}
+
 static float *in, *out;
 static int multiprocessors;
 
@@ -88,13 +97,14 @@ template <bool FIXED> static void launch(int fault) {
     case 2: two_rules<FIXED><<<16384, THREADS>>>(in, out, 1000); break;
     case 3: filter_bank<FIXED><<<8192, THREADS>>>(out, 64); break;
     case 4: add_one<FIXED><<<COUNT / 4 / 64, 64, FIXED ? 0 : 48 << 10>>>((float4 *)in, (float4 *)out); break;
-    default: sum_series<FIXED><<<multiprocessors, 128>>>(out, 0.5f, 1 << 18);
+    case 5: sum_series<FIXED><<<multiprocessors, 128>>>(out, 0.5f, 1 << 18); break;
+    default: relax<FIXED><<<(2 * multiprocessors + 8) * (FIXED ? 8 : 1), FIXED ? 128 : 1024>>>(out, 0.5f, 20000);
     }
 }
 
 int main(int count, char **words) {
-    const char *faults[] = {"uncoalesced", "bank-conflicts", "divergence",
-                            "spills",      "low-occupancy",  "dependent-chain"};
+    const char *faults[] = {"uncoalesced",   "bank-conflicts",  "divergence",  "spills",
+                            "low-occupancy", "dependent-chain", "partial-wave"};
     if (count < 2 || cudaMalloc(&in, COUNT * sizeof(float)) || cudaMalloc(&out, COUNT * sizeof(float))) {
         fprintf(stderr, "This needs a CUDA device, and the word slow or fixed.\n");
         return 1;
@@ -102,7 +112,7 @@ int main(int count, char **words) {
     cudaMemset(in, 0, COUNT * sizeof(float));
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
     void (*step)(int) = strcmp(words[1], "fixed") == 0 ? launch<true> : launch<false>;
-    for (int fault = 0; fault < 6; fault++) {
+    for (int fault = 0; fault < 7; fault++) {
         bool is_wanted = count == 2;
         for (int i = 2; i < count; i++) is_wanted |= strcmp(words[i], faults[fault]) == 0;
         if (!is_wanted) continue;
