@@ -63,7 +63,7 @@ public record Recommendation(Finding finding) {
     }
 
     public String evidence() {
-        String own = finding.evidence().containsKey(KernelFaults.KERNEL)
+        String own = KernelFaults.FIXES.contains(finding.change())
                 ? WORDS.getProperty("inside-kernel")
                 : template("evidence");
         return filled(WORDS.getProperty("chunk") + own + WORDS.getProperty("other-lines"));

@@ -16,7 +16,7 @@ public final class KernelFaults {
     /** The fact that names the kernel of such a finding. */
     public static final String KERNEL = "faulty_kernel";
 
-    private static final List<Fix> FIXES = List.of(
+    public static final List<Fix> FIXES = List.of(
             Fix.COALESCE_ACCESSES,
             Fix.SPREAD_OVER_BANKS,
             Fix.BRANCH_BY_WARP,
