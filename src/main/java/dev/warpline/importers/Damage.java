@@ -3,6 +3,7 @@ package dev.warpline.importers;
 /** The kinds of repair and loss in an import. The name in lower case is the {@code cause} in {@code losses}. */
 public enum Damage {
     CUT_SHORT("[file was|files were] cut short; the unfinished record and all after it are missing"),
+    BROKEN_OFF("[file has|files have] a damaged record that hides where the next begins; all after it is missing"),
     GZIP_CUT("gzip [stream ends|streams end] early; what came before was read"),
     BARE_QUOTE("unescaped [quote in a string was|quotes in strings were] read as text"),
     BARE_BACKSLASH("[string|strings] with unescaped backslashes [was|were] kept as written"),

@@ -2,6 +2,8 @@ package dev.warpline.importers;
 
 import dev.warpline.importers.chrome.ChromeJson;
 import dev.warpline.importers.ncu.NcuReport;
+import dev.warpline.importers.protobuf.PerfettoTrace;
+import dev.warpline.importers.protobuf.XSpace;
 import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.snapshot.TorchSnapshot;
 import dev.warpline.importers.sqlite.NsysReport;
@@ -29,6 +31,8 @@ final class Formats {
             new Format(NsysReport::recognises, new NsysReport("nsys")::read),
             new Format(NcuReport::recognises, NcuReport::readWithUsersNcu),
             new Format(TorchSnapshot::recognises, TorchSnapshot::read),
+            new Format(XSpace::recognises, XSpace::read),
+            new Format(PerfettoTrace::recognises, PerfettoTrace::read),
             new Format(NcuCsv::recognises, NcuCsv::read),
             new Format(NvprofCsv::recognises, NvprofCsv::read),
             new Format(LegacyLog::recognises, LegacyLog::read),

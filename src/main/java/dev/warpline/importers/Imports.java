@@ -163,14 +163,16 @@ public final class Imports {
     private void readFolder(String name, List<Path> files, Path scratch, Path target) throws IOException {
         List<Source> sources = new ArrayList<>();
         List<String> others = new ArrayList<>();
-        for (Path file : files) {
-            Source source = new Source(name + "/" + file.getFileName(), file, scratch, progress);
+        List<Source> all = files.stream()
+                .map(file -> new Source(name + "/" + file.getFileName(), file, scratch, progress))
+                .toList();
+        for (Source source : ProfileLogs.latest(all)) {
             boolean known = Formats.of(source) != null;
             source.forgetHead();
             if (known) {
                 sources.add(source);
             } else if (!RocprofFolder.restates(source.name())) {
-                others.add(file.getFileName().toString());
+                others.add(source.shortName());
             }
         }
         sources = RocprofFolder.runs(sources);
@@ -218,6 +220,7 @@ public final class Imports {
                     "Files that are not traces were passed over: " + passedOver.getFirst()
                             + (passedOver.size() > 1 ? " and " + (passedOver.size() - 1) + " more." : "."));
         }
+        ProfileLogs.noteEarlier(sources, trace);
         trace.finish();
     }
 
@@ -255,7 +258,11 @@ public final class Imports {
     }
 
     private static List<Path> filesIn(Path folder) throws IOException {
-        List<Path> files = Folders.list(folder, "").stream()
+        List<Path> entries = new ArrayList<>(Folders.list(folder, ""));
+        for (Path profile : ProfileLogs.profilesBelow(folder)) {
+            entries.addAll(Folders.list(profile, ""));
+        }
+        List<Path> files = entries.stream()
                 .filter(file -> Files.isRegularFile(file)
                         && !file.getFileName().toString().startsWith("."))
                 .toList();

@@ -4,8 +4,11 @@ package dev.warpline.importers;
 public final class Limits {
     /** JSON arrays and objects inside one another. */
     public static final int JSON_DEPTH = 1000;
-    /** One string of JSON, or one line of a text file. */
+    /** One string of JSON, one line of a text file, or one record of protobuf. */
     public static final int TEXT_BYTES = 16 << 20;
+    /** Names that a protobuf file refers to by number, at one time. */
+    public static final int NAMES = 3_000_000;
+
     /** Distinct processes, threads or streams. */
     public static final int LANES = 500_000;
     /** Spans that are open at once on one thread. */
@@ -25,11 +28,11 @@ public final class Limits {
 
     private Limits() {}
 
-    static boolean unpacksTooFar(long packed, long unpacked) {
+    public static boolean unpacksTooFar(long packed, long unpacked) {
         return unpacked > UNPACKED_BYTES || (unpacked > FREELY_UNPACKED_BYTES && unpacked / UNPACK_RATIO > packed);
     }
 
-    static String unpackRule() {
+    public static String unpackRule() {
         return "the limit is " + (UNPACKED_BYTES >> 30) + " GiB, and " + UNPACK_RATIO + " times the packed size";
     }
 }

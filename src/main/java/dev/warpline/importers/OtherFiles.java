@@ -86,13 +86,13 @@ final class OtherFiles {
                     "is nvprof's output, but holds no GPU trace in CSV",
                     "Record with `nvprof --print-gpu-trace --csv`, or with `nvprof -o FILE`."),
             new Kind(
-                    "\\x0a.{1,16}/(?:host|device):",
-                    "is an XPlane profile of JAX or TensorFlow",
-                    "Name the .trace.json.gz file beside it."),
+                    "(?:\\r\\n|\\xff\\xfe[\\r\\n]\\x00).{0,64}[\\x01-\\x08\\x12]",
+                    "looks like protobuf that was copied as text, which changes its bytes",
+                    "Copy the file again, in binary mode."),
             new Kind(
                     "\\x0a.{0,16}[\\x00-\\x08]",
-                    "looks like Perfetto's protobuf, which Warpline writes but does not read",
-                    "Name the trace that it was made from, or turn it into JSON with Perfetto's `traceconv json`."),
+                    "looks like protobuf, but begins as neither an XPlane profile nor a Perfetto trace",
+                    "Name the .xplane.pb or .pftrace file, and check that it was copied whole."),
             new Kind(
                     ".{0,256}(?:'traceEvents'|\\\\\"traceEvents\\\\\")",
                     "is a trace that was printed as a Python value or quoted as one string, and so is not JSON",
@@ -124,7 +124,8 @@ final class OtherFiles {
         }
         return new Problem(
                 source.name() + " is not a trace that Warpline knows.",
-                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, nvprof's and Nsight Systems' SQLite, rocpd,"
+                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, XPlane and Perfetto protobuf,"
+                        + " nvprof's and Nsight Systems' SQLite, rocpd,"
                         + " nvprof's and rocprof's CSV, PyTorch's memory snapshots, and the legacy profiler's log.");
     }
 }

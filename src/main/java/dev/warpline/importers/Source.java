@@ -28,6 +28,9 @@ public final class Source {
     private static final int HEAD_BYTES = 1 << 16;
     private static final int MAX_GZIP_LAYERS = 3;
 
+    /** How many older profiles of its host lie in the same log folder. */
+    int earlierProfiles;
+
     private final String name;
     private final Path file;
     private final Path scratch;
@@ -166,7 +169,8 @@ public final class Source {
         }
     }
 
-    private InputStream bytes(Progress listener) throws IOException {
+    /** The content, unpacked. */
+    public InputStream bytes(Progress listener) throws IOException {
         Packed packed = new Packed(Files.newInputStream(file), Files.size(file), listener);
         InputStream in = packed;
         try {

@@ -278,6 +278,10 @@ public final class TraceBuilder {
         notices.putIfAbsent(code, message);
     }
 
+    public void noteNoEvents(Source source) {
+        notice("no_events", source.name() + " holds no events: the profiler recorded nothing.");
+    }
+
     /** Counts a repair or a loss. The first place of each kind, such as "line 7", is shown unless it is empty. */
     public void lose(Damage kind, String place) {
         losses.count(kind, () -> {

@@ -22,11 +22,15 @@ public final class Protobuf {
 
     /** As bytes, since {@code writeString} would log a warning for half a surrogate pair. */
     public Protobuf text(int field, String value) {
-        return write(() -> out.writeByteArray(field, value.getBytes(UTF_8)));
+        return bytes(field, value.getBytes(UTF_8));
     }
 
     public Protobuf message(int field, Protobuf value) {
-        return write(() -> out.writeByteArray(field, value.toArray()));
+        return bytes(field, value.toArray());
+    }
+
+    public Protobuf bytes(int field, byte[] value) {
+        return write(() -> out.writeByteArray(field, value));
     }
 
     public Protobuf put(long value) {

@@ -47,6 +47,7 @@ class RoundTripTest {
     private static final Map<String, List<String>> KEPT = Map.of(
             "out.json", EVERYTHING,
             "out.json.gz", List.of(TIMES),
+            "out.pftrace", EVERYTHING,
             "out.nvvp", EVERYTHING,
             "out.zip", EVERYTHING,
             "out.warpline", EVERYTHING,

@@ -43,8 +43,12 @@ class DamageTest {
         return Stream.concat(textFixtures(), Stream.of("nvprof.sql", "nsys.sql", "rocpd.sql"));
     }
 
+    static Stream<String> protobufFixtures() {
+        return Read.WRITTEN.keySet().stream().sorted();
+    }
+
     @ParameterizedTest
-    @MethodSource("fixtures")
+    @MethodSource({"fixtures", "protobufFixtures"})
     void cuts(String fixture) throws Exception {
         byte[] whole = Read.fixture(fixture);
         Read original = Read.of(whole);
@@ -62,7 +66,7 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @MethodSource("fixtures")
+    @MethodSource({"fixtures", "protobufFixtures"})
     void gzipNoticesAnyCutOrChange(String fixture) throws Exception {
         byte[] packed = Read.gzip(Read.fixture(fixture));
         Read original = Read.of(packed);
@@ -78,7 +82,7 @@ class DamageTest {
 
     /** A changed digit or name can't be noticed, but must not spread: no work appears or vanishes. */
     @ParameterizedTest
-    @MethodSource("fixtures")
+    @MethodSource({"fixtures", "protobufFixtures"})
     void mutations(String fixture) throws Exception {
         String whole = new String(Read.fixture(fixture), ISO_8859_1);
         Read original = Read.of(whole.getBytes(ISO_8859_1));

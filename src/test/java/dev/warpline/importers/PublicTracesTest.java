@@ -44,12 +44,32 @@ class PublicTracesTest {
 
     @TestFactory
     Stream<DynamicTest> realFiles() throws IOException {
-        return rowsOf(Path.of("../shared/traces"));
+        return rowsOf(Path.of("../shared/traces"), "EXPECTED.tsv");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> newerFiles() throws IOException {
+        return rowsOf(Path.of("../shared/traces"), "EXPECTED-MORE.tsv");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> anXPlaneHasTheWorkOfTheJsonThatWasMadeFromIt() {
+        String work = "SELECT name, device, stream, end_ns - start_ns, bytes, grid_x FROM gpu_ops ORDER BY ALL";
+        return Stream.of("conv-8xmi300.xplane.pb", "tf2-bert-nvidia.xplane.pb.gz")
+                .map(name -> dynamicTest(name, () -> {
+                    Path file = Path.of("../shared/traces/jax", name);
+                    assumeTrue(Files.exists(file), "The public trace is not at " + file);
+                    Path made = file.resolveSibling(name.replaceFirst("xplane.*", "trace.json.gz"));
+                    try (Imported xplane = new Imported(file, cache);
+                            Imported json = new Imported(made, cache)) {
+                        assertThat(xplane.rows(work)).isNotEmpty().isEqualTo(json.rows(work));
+                    }
+                }));
     }
 
     @TestFactory
     Stream<DynamicTest> oddFiles() throws IOException {
-        return rowsOf(Path.of("../shared/odd-files"));
+        return rowsOf(Path.of("../shared/odd-files"), "EXPECTED.tsv");
     }
 
     /** The figures of the rocpd file are those of its own view {@code kernels}. */
@@ -58,6 +78,9 @@ class PublicTracesTest {
         "traces/rocprof/rocpd-mi300x.db, 151, 2604546, 0, 151",
         "traces/rocprof/v3-results.json.gz, 43915, 4441741378, 0, 0",
         "traces/rocprof/v3-folder, 1, 4513902, 3, 4",
+        "traces/rocprof/v3-matmul.pftrace, 1, 4513902, 3, 4",
+        "traces/jax/attention.xplane.pb, 150, 12133585, 0, 150",
+        "traces/jax/conv-roctracer.xplane.pb, 25, 3586493, 53, 78",
         "faults/onnxruntime-cuda.json, 3, 120000, 2, 3"
     })
     void workHasItsCalls(String name, String kernels, String ns, String copies, String linked) {
@@ -68,9 +91,9 @@ class PublicTracesTest {
         });
     }
 
-    private Stream<DynamicTest> rowsOf(Path folder) throws IOException {
+    private Stream<DynamicTest> rowsOf(Path folder, String figures) throws IOException {
         assumeTrue(Files.isDirectory(folder), "The public traces are not in " + folder);
-        List<String[]> table = Files.readAllLines(folder.resolve("EXPECTED.tsv")).stream()
+        List<String[]> table = Files.readAllLines(folder.resolve(figures)).stream()
                 .map(line -> line.split("\t"))
                 .toList();
         return table.stream()

@@ -18,11 +18,22 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import java.util.zip.GZIPOutputStream;
 
 /** The rows that some bytes give, with no store between. */
 record Read(List<Row> rows) {
     static final Path FIXTURES = Path.of("testdata/imports");
+
+    /** The binary fixtures, which are written from their schemas. */
+    static final Map<String, Supplier<byte[]>> WRITTEN = Map.of(
+            "small.xplane.pb",
+            XPlanes::small,
+            "rocprofv3.pftrace",
+            Packets::rocprofv3,
+            "pytorch.pftrace",
+            Packets::pyTorch);
 
     static Read of(String text) {
         return of(text.getBytes(StandardCharsets.UTF_8));
@@ -48,6 +59,9 @@ record Read(List<Row> rows) {
 
     /** For a script, the database that it builds. */
     static byte[] fixture(String name) throws IOException, SQLException {
+        if (WRITTEN.containsKey(name)) {
+            return WRITTEN.get(name).get();
+        }
         return name.endsWith(".sql") ? database(text(name)) : Files.readAllBytes(FIXTURES.resolve(name));
     }
 

@@ -224,7 +224,7 @@ class RepairsTest {
         return Stream.of(
                 arguments("", "is empty"),
                 arguments("Start (ns),Duration (ns),CorrId,Name\n", "nsys stats"),
-                arguments("\n\u0004h\u0001P\u0001", "Perfetto's protobuf"),
+                arguments("\n\u0004\b\u0001\u0010\u0002", "looks like protobuf"),
                 arguments("{'traceEvents': []}", "printed as a Python value"),
                 arguments("{\"a\": 1}", "no trace events"),
                 arguments("<?xml version=\"1.0\"?>\n<session/>", "no timeline"),

@@ -92,7 +92,7 @@ public final class ChromeJson {
                     "Check that the profiler finished writing it, and copy or record it again.");
         }
         if (played == 0) {
-            trace.notice("no_events", source.name() + " holds no events: the profiler recorded nothing.");
+            trace.noteNoEvents(source);
         }
     }
 

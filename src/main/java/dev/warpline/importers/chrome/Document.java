@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one JSON trace holds. Events come in any order, and the names that say what they mean may come last, so they
+ * All that one trace of events holds. Events come in any order, and the names that say what they mean may come last, so they
  * wait here, on disk if they are many, to be played in order of time.
  */
 final class Document implements AutoCloseable {
@@ -36,6 +36,8 @@ final class Document implements AutoCloseable {
     boolean fromClIntercept;
     boolean fromRocprof;
     boolean fromOnnxRuntime;
+    /** A thread's nth E ends its nth B, and not the innermost. {@link Arg#LINK} holds n. */
+    boolean endsInOrder;
 
     private final Source source;
     private final TraceBuilder trace;
@@ -108,7 +110,7 @@ final class Document implements AutoCloseable {
             long phase = half[Event.PHASE];
             Lane lane = lanes.get((int) half[Event.LANE]);
             Object track = phase == 'B' || phase == 'E'
-                    ? lane
+                    ? endsInOrder ? List.of(lane, Event.find(half, Arg.LINK)) : lane
                     : List.of(lane.group, texts.get(half[Event.CATEGORY]), Event.find(half, Arg.LINK));
             if (phase == 'B' || phase == 'b') {
                 if (++unpaired > Limits.LANES) {

@@ -8,7 +8,6 @@ import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.json.LenientJson;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,13 +26,10 @@ final class EventParser {
     private final LenientJson json;
     private final TraceBuilder trace;
     private final List<Series> series = new ArrayList<>();
-    private final long[] record = new long[Event.FIXED + 2 * Arg.values().length];
+    private final EventRecord record = new EventRecord();
     private final Map<String, String> categories = new LRUMap<>(16, 16);
-    private int length;
-    private long argsSeen;
     private int members;
     private boolean repeated;
-    private long sequence;
     private @Nullable String phase;
     private String name = "";
     private String category = "";
@@ -51,8 +47,7 @@ final class EventParser {
     }
 
     void begin() {
-        length = Event.FIXED;
-        argsSeen = 0;
+        record.clear();
         members = 0;
         repeated = false;
         series.clear();
@@ -123,7 +118,7 @@ final class EventParser {
     }
 
     private void span(Document document) throws IOException {
-        document.fromRocprof |= has(Arg.BEGIN_NS);
+        document.fromRocprof |= record.has(Arg.BEGIN_NS);
         document.fromOnnxRuntime |= OnnxRuntime.isOwn(category, name);
         add(document, Event.SPAN, -Decimals.sum(start, duration));
     }
@@ -149,15 +144,14 @@ final class EventParser {
             name = series.size() == 1 && (one.name.equals("value") || one.name.equals(counter))
                     ? counter
                     : counter + " " + one.name;
-            length = Event.FIXED;
-            argsSeen = 0;
-            put(Arg.READING.ordinal(), Double.doubleToLongBits(one.value + 0.0));
+            record.clear();
+            record.put(Arg.READING.ordinal(), Double.doubleToLongBits(one.value + 0.0));
             add(document, Event.COUNTER, -start);
         }
     }
 
     private void metadata(Document document) {
-        long text = Event.find(Arrays.copyOf(record, length), Arg.NAME);
+        long text = record.get(Arg.NAME);
         if (name.equals("process_name") && text != NULL) {
             document.lane(pid, tid).group.name = document.texts.get(text);
         } else if (name.equals("thread_name") && text != NULL) {
@@ -180,23 +174,13 @@ final class EventParser {
     }
 
     private long[] pack(Document document, char kind, long order) throws IOException {
-        Lane lane = document.lane(pid, tid);
-        if (!lane.group.host && (kind == Event.SPAN || kind == 'B' || kind == 'b')) {
-            lane.group.host = Kineto.isHostWork(category, pid);
-        }
-        record[Event.START] = start;
-        record[Event.NEGATED_END] = order;
-        record[Event.SEQUENCE] = sequence++;
-        record[Event.PHASE] = kind;
-        record[Event.LANE] = lane.index;
-        record[Event.NAME] = document.texts.idOf(name);
-        record[Event.CATEGORY] = document.texts.idOf(category);
-        return Arrays.copyOf(record, length);
+        return record.pack(document, document.lane(pid, tid), kind, category, name, start, order);
     }
 
     private void link() {
         if (id != null) {
-            put(Arg.LINK.ordinal(), id.chars().asLongStream().reduce(0, (hash, c) -> (hash ^ c) * 0x100000001b3L));
+            record.put(
+                    Arg.LINK.ordinal(), id.chars().asLongStream().reduce(0, (hash, c) -> (hash ^ c) * 0x100000001b3L));
         }
     }
 
@@ -223,17 +207,17 @@ final class EventParser {
                 }
             } else if (arg.type == Arg.Type.NUMBER) {
                 long value = json.number(0);
-                put(arg.ordinal(), value);
+                record.put(arg.ordinal(), value);
                 if (mayBeCounter && value != NULL) {
                     addSeries(key, (double) value);
                 }
             } else if (arg.type != Arg.Type.SHAPE) {
                 String text = arg.type == Arg.Type.LIST ? json.plainList() : json.text();
-                put(arg.ordinal(), text == null ? NULL : document.texts.idOf(text));
+                record.put(arg.ordinal(), text == null ? NULL : document.texts.idOf(text));
             } else if (json.enter('[')) {
                 for (int axis = 0; json.nextElement(); axis++) {
                     long size = json.number(0);
-                    put(arg.ordinal() + axis, axis < 3 ? size : NULL);
+                    record.put(arg.ordinal() + axis, axis < 3 ? size : NULL);
                 }
             }
         }
@@ -242,18 +226,6 @@ final class EventParser {
     private void addSeries(String key, double value) {
         if (Double.isFinite(value) && series.size() < MAX_SERIES) {
             series.add(new Series(key, value));
-        }
-    }
-
-    private boolean has(Arg arg) {
-        return (argsSeen >> arg.ordinal() & 1) != 0;
-    }
-
-    private void put(int arg, long value) {
-        if (value != NULL && (argsSeen >> arg & 1) == 0) {
-            argsSeen |= 1L << arg;
-            record[length++] = arg;
-            record[length++] = value;
         }
     }
 

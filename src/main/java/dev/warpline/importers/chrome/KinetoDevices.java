@@ -84,6 +84,7 @@ final class KinetoDevices {
             op.registers = event.number(Arg.REGISTERS);
             // Kineto gives only the sum of the static and the dynamic.
             op.staticSharedBytes = event.number(Arg.SHARED_BYTES);
+            op.dynamicSharedBytes = event.number(Arg.DYNAMIC_SHARED_BYTES);
         } else {
             op.bytes = event.number(Arg.BYTES);
             op.name = event.text(Arg.COMMAND, String.valueOf(op.name));

@@ -47,10 +47,10 @@ public final class RocprofProcess {
     /** What every record has. */
     public record Stamp(long thread, long correlation, long startNs, long endNs) {}
 
-    RocprofProcess(TraceBuilder trace, Consumer<Range> ranges) {
+    public RocprofProcess(TraceBuilder trace, ProcessInfo info, Consumer<Range> ranges) {
         this.trace = trace;
         this.ranges = ranges;
-        info = trace.newProcess(NULL);
+        this.info = info;
     }
 
     /** @param number what the records call it */

@@ -34,7 +34,8 @@ public final class RocprofRun implements AutoCloseable {
     /** @param key what tells the process from the others, such as its GUID */
     public RocprofProcess process(String key) {
         return processes.computeIfAbsent(
-                key, _ -> new RocprofProcess(trace, range -> Uncheck.accept(this::keep, range)));
+                key,
+                _ -> new RocprofProcess(trace, trace.newProcess(NULL), range -> Uncheck.accept(this::keep, range)));
     }
 
     /** @return whether there were any records */
