@@ -11,6 +11,7 @@ if sys.hexversion >= 0x03080000 and "WARPLINE_AGENT_CAPTURE" in os.environ:
     import warpline_caches
     import warpline_cupti
     import warpline_dynamo
+    import warpline_errors
     import warpline_exit
     import warpline_gc
     import warpline_memory
@@ -29,6 +30,7 @@ if sys.hexversion >= 0x03080000 and "WARPLINE_AGENT_CAPTURE" in os.environ:
     if not ("WARPLINE_AGENT_CLOCK" in os.environ and __import__("warpline_fixes").install()):
         warpline_caches.install()
         warpline_dynamo.install()
+        warpline_errors.install()
         warpline_exit.install()
         warpline_gc.install()
         warpline_theano.install()

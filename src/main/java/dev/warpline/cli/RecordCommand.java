@@ -4,6 +4,8 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.capture.CommandLines;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.SettingFlags;
+import dev.warpline.doctor.FailedRun;
+import dev.warpline.record.ErrorFile;
 import dev.warpline.record.Job;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.RecorderUnavailable;
@@ -16,6 +18,7 @@ import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Text;
 import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.Problem;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;
 import java.io.IOException;
@@ -59,10 +62,14 @@ final class RecordCommand implements Subcommand {
 
     static int record(Console console, RecordOptions options, List<String> command, Terminal to) throws IOException {
         Session.startEngine();
+        ErrorFile errors = console.launcher().errorFile();
         Recording.Result result = Recording.run(console.launcher(), options, command, console.progress, _ -> {});
         if (result.warning() != null) {
             console.warn(result.warning());
             return result.status();
+        }
+        if (result.status() != 0) {
+            explain(result, errors, console);
         }
         if (!printsSummary(result.trace(), options.quiet, console)) {
             return result.status();
@@ -72,6 +79,7 @@ final class RecordCommand implements Subcommand {
                 Diagnostics.of(session.database())
                         .without("no_gpu")
                         .without(Notice.INTERRUPTED)
+                        .without(Notice.DIAGNOSIS)
                         .print(console.err);
             } else {
                 console.progress.countSeconds("Summing up");
@@ -85,6 +93,15 @@ final class RecordCommand implements Subcommand {
             }
         }
         return result.status();
+    }
+
+    /** The program's status must stay its own, whatever becomes of this. */
+    private static void explain(Recording.Result result, ErrorFile errors, Console console) {
+        try {
+            FailedRun.explain(result.trace(), result.exceptions(), errors.added());
+        } catch (IOException | Problem e) {
+            console.warn("The doctor could not look at the failure: " + e.getMessage());
+        }
     }
 
     /** Of the recorders of one job, only the first rank's does. */

@@ -1,6 +1,7 @@
 package dev.warpline.counters;
 
-import dev.warpline.doctor.Fault;
+import dev.warpline.doctor.Explainer;
+import dev.warpline.doctor.Finding;
 import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.system.Problem;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class NcuFailures {
             return Optional.empty();
         }
         for (String error : errors) {
-            Optional<Fault> fault = Fault.toldBy(error);
+            Optional<Finding> fault = Explainer.knownIn(error).stream().findFirst();
             if (fault.isPresent()) {
                 return Optional.of(new Problem(
                         "ncu failed: " + Ncu.errorIn(error) + "\n" + fault.get().cause(),

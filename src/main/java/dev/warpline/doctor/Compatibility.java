@@ -1,9 +1,10 @@
 package dev.warpline.doctor;
 
 import dev.warpline.system.Resources;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.tomlj.TomlTable;
 
 /** The tables of versions.toml. A release that they lack gives nothing, and so no fault. */
@@ -41,14 +42,33 @@ public final class Compatibility {
 
     /** In words, such as "CUDA 11.8 to 12.9". */
     public static Optional<String> toolkitsFor(int sm) {
-        List<Version> releases = TABLES.getTableOrEmpty("cuda").keySet().stream()
-                .map(Version::of)
+        List<Version> releases = releases()
                 .filter(release -> range(release, "sm").orElseThrow().holds(sm))
-                .sorted(Comparator.naturalOrder())
                 .toList();
         return releases.isEmpty()
                 ? Optional.empty()
                 : Optional.of("CUDA " + releases.getFirst() + " to " + releases.getLast());
+    }
+
+    private static Stream<Version> releases() {
+        return TABLES.getTableOrEmpty("cuda").keySet().stream().map(Version::of).sorted();
+    }
+
+    /** The first release that reads this version of PTX. */
+    static Optional<Version> toolkitOfPtx(String ptx) {
+        return releases()
+                .filter(release -> ptx.equals(row(release).orElseThrow().getString("ptx")))
+                .findFirst();
+    }
+
+    /** The name of PyTorch's index whose builds suit this toolkit or driver, such as cu126. */
+    static Optional<String> torchBuildFor(Version cuda) {
+        return row(cuda).map(row -> row.getString("torch"));
+    }
+
+    /** NVIDIA's wheel of a library such as cudart, without the ending that names a CUDA. */
+    static Optional<String> packageOf(String library) {
+        return Optional.ofNullable(TABLES.getString(List.of("packages", library.toLowerCase(Locale.ROOT))));
     }
 
     /** A GPU that one release has dropped never comes back, so the nearest listed release below gives a bound. */

@@ -8,13 +8,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Recognises known errors in what programs have printed. */
 public final class Explainer {
     private static final int MAX_LOG_BYTES = 64 << 20;
-    private static final int QUOTED_LETTERS = 160;
+    private static final int MAX_LOG_LINES = 2_000_000;
+    private static final String PASS_ON_END = "Pass on its end: tail -n 10000 LOG | warpline doctor --explain -";
 
     private Explainer() {}
 
@@ -25,11 +25,12 @@ public final class Explainer {
         try (InputStream in = isPiped ? System.in : Files.newInputStream(log)) {
             byte[] bytes = in.readNBytes(MAX_LOG_BYTES + 1);
             if (bytes.length > MAX_LOG_BYTES) {
-                throw new Problem(
-                        log + " is larger than 64 MB, the limit for a log.",
-                        "Pass on its end: tail -n 10000 LOG | warpline doctor --explain -");
+                throw new Problem(log + " is larger than 64 MB, the limit for a log.", PASS_ON_END);
             }
             text = SmallText.decode(bytes);
+            if (text.chars().filter(letter -> letter == '\n').count() > MAX_LOG_LINES) {
+                throw new Problem(log + " has more than 2,000,000 lines, the limit for a log.", PASS_ON_END);
+            }
         } catch (IOException e) {
             throw new Problem(
                     log + " can't be read: " + Problem.reason(e) + ".",
@@ -40,7 +41,9 @@ public final class Explainer {
         if (text.startsWith("SQLite format 3") && !isPiped) {
             explainProfile(log, diagnosis);
         } else {
-            recognise(text, isPiped ? "stdin" : log.toString()).forEach(diagnosis::add);
+            String name = isPiped ? "stdin" : log.toString();
+            Recogniser.recognise(text)
+                    .forEach(seen -> diagnosis.add(seen.finding().at(name + ":" + seen.line())));
         }
         return diagnosis;
     }
@@ -54,37 +57,18 @@ public final class Explainer {
         }
     }
 
-    /** Each fault once, where it first appears. */
-    static List<Finding> recognise(String coloured, String name) {
-        String text = coloured.replaceAll("\033\\[[\\d;]{0,20}[mK]", "")
-                .replace('\u00a0', ' ')
-                .replaceAll("[‘’]", "'");
-        List<Finding> findings = new ArrayList<>();
-        for (Fault fault : Fault.ALL.values()) {
-            fault.firstMatch(text).ifPresent(match -> {
-                int lineStart = text.lastIndexOf('\n', match.start()) + 1;
-                int lineEnd = text.indexOf('\n', match.end());
-                String quote = text.substring(
-                        Math.max(lineStart, match.start() - QUOTED_LETTERS / 2),
-                        Math.min(lineEnd < 0 ? text.length() : lineEnd, match.end() + QUOTED_LETTERS));
-                long line = 1
-                        + text.chars()
-                                .limit(lineStart)
-                                .filter(letter -> letter == '\n')
-                                .count();
-                findings.add(Fault.found(fault.id(), quote.strip().replaceAll("\\s+", " "))
-                        .at(name + ":" + line));
-            });
-        }
-        return findings;
+    /** The faults in a tool's output, without the vague ones. */
+    public static List<Finding> knownIn(String output) {
+        return Recogniser.recognise(output).stream()
+                .filter(seen -> !seen.fault().isVague())
+                .map(Recogniser.Sighting::finding)
+                .toList();
     }
 
     /** A proof never fails without a finding. */
     public static void explainFailure(String title, ProcessResult result, Diagnosis diagnosis) {
-        List<Finding> known = recognise(result.output(), "");
-        known.stream()
-                .filter(finding -> !diagnosis.has(finding.id()))
-                .forEach(finding -> diagnosis.add(finding.at("")));
+        List<Finding> known = knownIn(result.output());
+        known.stream().filter(finding -> !diagnosis.has(finding.id())).forEach(diagnosis::add);
         if (known.stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR)) {
             diagnosis.add(Fault.found("X1", "\"" + title + "\" failed: " + result.failure() + "."));
         }

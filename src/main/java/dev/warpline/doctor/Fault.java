@@ -1,57 +1,96 @@
 package dev.warpline.doctor;
 
 import dev.warpline.system.Resources;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
 
 /**
- * A kind of fault: an entry of faults.toml.
+ * A kind of fault: an entry of a file in faults/. docs/doctor.md describes the keys.
  *
- * @param messages what programs print when they meet it
+ * @param cases from the most exact to the entry's own words
+ * @param follows ids, or their letters, of the faults that bring this one about
+ * @param isVague its messages are of a whole family, or end many failures, so any other error says more
  */
-public record Fault(String id, Finding.Level level, String cause, String fix, List<Pattern> messages) {
+public record Fault(String id, List<Case> cases, List<String> follows, boolean isVague) {
+    private static final List<String> SUBJECTS = List.of(
+            "theano",
+            "driver",
+            "containers",
+            "hardware",
+            "compilers",
+            "builds",
+            "libraries",
+            "wheels",
+            "frameworks",
+            "distributed",
+            "memory",
+            "rocm",
+            "opencl",
+            "profiling",
+            "general");
+
     static final Map<String, Fault> ALL = read();
+
+    /**
+     * What to say of some of a fault's messages.
+     *
+     * @param context if there are any, one of these must be in the log too
+     */
+    record Case(List<Message> messages, List<Message> context, Finding.Level level, String cause, String fix) {}
 
     private static Map<String, Fault> read() {
         Map<String, Fault> faults = new LinkedHashMap<>();
-        TomlTable file = Resources.toml(Fault.class, "faults.toml");
-        for (String id : file.keySet()) {
-            TomlTable entry = file.getTableOrEmpty(id);
-            // Pasted text may have been wrapped at any space.
-            List<Pattern> messages = entry.getArrayOrEmpty("says").toList().stream()
-                    .map(says -> Pattern.compile(says.toString().replace(" ", "\\s{1,40}")))
-                    .toList();
-            UnaryOperator<String> text = key -> Objects.requireNonNull(entry.getString(key), key);
-            Finding.Level level = Finding.Level.valueOf(text.apply("level").toUpperCase(Locale.ROOT));
-            faults.put(id, new Fault(id, level, text.apply("cause"), text.apply("fix"), messages));
+        for (String subject : SUBJECTS) {
+            TomlTable file = Resources.toml(Fault.class, "faults/" + subject + ".toml");
+            for (String id : file.keySet()) {
+                if (faults.put(id, read(id, file.getTableOrEmpty(id))) != null) {
+                    throw new IllegalStateException("Two faults are called " + id);
+                }
+            }
         }
         return faults;
     }
 
-    Optional<Matcher> firstMatch(String text) {
-        return messages.stream()
-                .map(says -> says.matcher(text))
-                .filter(Matcher::find)
-                .findFirst();
+    private static Fault read(String id, TomlTable entry) {
+        List<Message> own = Message.listOf(entry, "says");
+        List<Case> cases = new ArrayList<>();
+        TomlArray exact = entry.getArrayOrEmpty("case");
+        for (int i = 0; i < exact.size(); i++) {
+            TomlTable table = exact.getTable(i);
+            cases.add(readCase(table.contains("says") ? Message.listOf(table, "says") : own, table, entry));
+        }
+        cases.add(readCase(own, entry, entry));
+        List<String> follows = entry.getArrayOrEmpty("follows").toList().stream()
+                .map(String::valueOf)
+                .toList();
+        return new Fault(id, cases, follows, entry.getBoolean("vague", () -> false));
     }
 
-    /** The first fault that has this among its messages. */
-    public static Optional<Fault> toldBy(String message) {
-        return ALL.values().stream()
-                .filter(fault -> fault.firstMatch(message).isPresent())
-                .findFirst();
+    private static Case readCase(List<Message> messages, TomlTable table, TomlTable entry) {
+        return new Case(
+                messages,
+                Message.listOf(table, "with"),
+                Finding.Level.valueOf(text("level", table, entry).toUpperCase(Locale.ROOT)),
+                text("cause", table, entry),
+                text("fix", table, entry));
+    }
+
+    private static String text(String key, TomlTable table, TomlTable entry) {
+        return table.getString(key, () -> Objects.requireNonNull(entry.getString(key), key));
+    }
+
+    boolean followsFrom(Fault other) {
+        return !other.id.equals(id) && (follows.contains(other.id) || follows.contains(other.id.substring(0, 1)));
     }
 
     public static Finding found(String id, String fact) {
-        Fault fault = Objects.requireNonNull(ALL.get(id), id);
-        return new Finding(id, fault.level, "", fact, fault.cause, fault.fix, "");
+        Case own = Objects.requireNonNull(ALL.get(id), id).cases.getLast();
+        return new Finding(id, own.level, "", fact, own.cause, own.fix, "");
     }
 }

@@ -14,9 +14,11 @@ import java.lang.reflect.Constructor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The native launcher, at the other end of two pipes. It starts the user's program, which a JVM can't do faithfully.
@@ -33,6 +35,7 @@ public final class Launcher extends Starter {
 
     public final FileDescriptor stderr;
 
+    private final @Nullable Path stderrPath;
     private final InputStream in;
     private final DataOutputStream out;
 
@@ -51,6 +54,7 @@ public final class Launcher extends Starter {
                 isNamed ? new FileOutputStream(parts[1]) : new FileOutputStream(inherited(parts[1]))));
         stdout = isNamed ? FileDescriptor.out : inherited(parts[3]);
         stderr = isNamed ? FileDescriptor.err : inherited(parts[4]);
+        stderrPath = isNamed ? null : Path.of("/proc/self/fd", parts[4]);
 
         rawArguments = readList();
         readList().forEach(entry -> inherit(new String(entry, StandardCharsets.ISO_8859_1)));
@@ -65,6 +69,11 @@ public final class Launcher extends Starter {
         } catch (ReflectiveOperationException e) {
             throw new IOException(e);
         }
+    }
+
+    /** To be called before the program starts. */
+    public ErrorFile errorFile() {
+        return new ErrorFile(stderrPath);
     }
 
     /** Whether the launcher would run the program itself, were Java to end without {@link #finish}. */

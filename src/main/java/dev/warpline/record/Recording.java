@@ -1,6 +1,7 @@
 package dev.warpline.record;
 
 import dev.warpline.capture.Capture;
+import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
@@ -11,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -18,12 +20,15 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program under the agent, from its start to a finished trace. */
 public final class Recording {
     private static final long POLL_MILLISECONDS = 40;
     private static final long STRAGGLER_MILLISECONDS = 200;
+    private static final int MAX_EXCEPTIONS = 16;
+    private static final int MAX_EXCEPTION_BYTES = 1 << 18;
     private static final int NOT_FOUND = 2;
     private static final Pattern REMOTE_DISK = Pattern.compile("nfs.*|cifs|smb.*|lustre|gpfs|beegfs|ceph|fuse\\..*");
 
@@ -31,12 +36,14 @@ public final class Recording {
      * How a run ended.
      *
      * @param status the program's, or 128 + N after signal N
+     * @param exceptions if it failed, the words of the uncaught exceptions of its Python processes
      * @param warning set where the trace could not be finished
      */
     public record Result(
             TraceFolder trace,
             long pid,
             int status,
+            String exceptions,
             @Nullable String warning) {}
 
     /** The program could not be started. A shell's statuses apply: 127 if it was not found, else 126. */
@@ -94,6 +101,7 @@ public final class Recording {
             output.keep();
             output.keepSettings(output.trace, options);
             int status = follow(launcher, capture, sampler, start.value(), listener);
+            String exceptions = status == 0 ? "" : exceptions(capture.folder());
             String warning = null;
             try {
                 capture.finish(progress, environment::addNotices);
@@ -102,7 +110,20 @@ public final class Recording {
             } catch (UncheckedIOException e) {
                 warning = whyUnfinished(capture, Objects.requireNonNull(e.getCause()));
             }
-            return new Result(capture.trace(), start.value(), status, warning);
+            return new Result(capture.trace(), start.value(), status, exceptions, warning);
+        }
+    }
+
+    /** warpline_errors.py leaves these files. The first to fail often brings the others down. */
+    private static String exceptions(Path capture) {
+        try {
+            return Folders.list(capture, ".exception").stream()
+                    .sorted(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                    .limit(MAX_EXCEPTIONS)
+                    .map(file -> Platform.peek(file, MAX_EXCEPTION_BYTES))
+                    .collect(Collectors.joining());
+        } catch (IOException removed) {
+            return "";
         }
     }
 

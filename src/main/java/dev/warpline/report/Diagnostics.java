@@ -1,5 +1,7 @@
 package dev.warpline.report;
 
+import static dev.warpline.trace.Notice.DIAGNOSIS;
+
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.ranks.Rounds;
 import dev.warpline.report.output.Terminal;
@@ -34,7 +36,16 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
     }
 
     /** A notice, once however many processes gave it. */
-    public record Notice(String code, String message) {}
+    public record Notice(String code, String message) {
+        void print(Terminal terminal) {
+            if (code.equals(DIAGNOSIS)) {
+                terminal.say("error ", message.lines().findFirst().orElse(""));
+                message.lines().skip(1).forEach(terminal::paragraph);
+            } else {
+                terminal.say("note: ", message);
+            }
+        }
+    }
 
     public static Diagnostics of(Engine database) {
         return new Diagnostics(
@@ -74,6 +85,6 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
 
     public void print(Terminal terminal) {
         printLosses(terminal);
-        notices.forEach(notice -> terminal.say("note: ", notice.message));
+        notices.forEach(notice -> notice.print(terminal));
     }
 }

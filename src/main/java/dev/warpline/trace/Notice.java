@@ -8,6 +8,8 @@ public final class Notice implements Row {
     public static final String KILLED = "killed";
     /** The same for Ctrl-C and a closed pipe, which like a shell we don't warn of. */
     public static final String INTERRUPTED = "interrupted";
+    /** The doctor's explanation of a failure. Its message has three lines: the error, its cause and its fix. */
+    public static final String DIAGNOSIS = "diagnosis";
 
     public long process = NULL;
     /** A short fixed word, for programs. */
