@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -16,6 +17,10 @@
 // over, with its terminal and descriptors.
 static const char *const DIRECT_COMMANDS[] = {"report", "sql",    "convert", "diff", "view",
                                               "config", "doctor", "in-code", "merge"};
+
+static const char *const NEW_COMMANDS[] = {"try-fixes", "analyze-kernels", "live"};
+
+enum { WATCHER_NICENESS = 10 };
 
 static struct channel channel;
 static pid_t program;
@@ -202,6 +207,15 @@ static bool is_on_path(const char *program_name) {
     return false;
 }
 
+static bool is_new(const char *command) {
+    for (size_t i = 0; i < sizeof NEW_COMMANDS / sizeof *NEW_COMMANDS; i++) {
+        if (strcmp(command, NEW_COMMANDS[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 int main(int count, char **arguments) {
     const char *slash = strrchr(arguments[0], '/');
     bool is_nvprof = strcmp(slash ? slash + 1 : arguments[0], "nvprof") == 0;
@@ -214,9 +228,12 @@ int main(int count, char **arguments) {
         }
     }
     // A command that came after the first release must not hide a program of its name.
-    bool is_new_command = !is_nvprof && count > 1 &&
-                          (strcmp(arguments[1], "try-fixes") == 0 || strcmp(arguments[1], "analyze-kernels") == 0);
+    bool is_new_command = !is_nvprof && count > 1 && is_new(arguments[1]);
     if (is_new_command && !is_on_path(arguments[1])) {
+        if (strcmp(arguments[1], "live") == 0) {
+            // It gives way to the program that it watches.
+            setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WATCHER_NICENESS);
+        }
         keep_user_variables();
         exec_java(arguments + 1);
     }

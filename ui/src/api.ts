@@ -27,6 +27,13 @@ const saved: Promise<Record<string, string>> | undefined = isSaved
   ? new Response(new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"))).json()
   : undefined;
 
+/** Of a trace that is being recorded. Every request names it. */
+export let edition: number | undefined;
+
+export function showEdition(number: number | undefined): void {
+  edition = number;
+}
+
 export function given(parameters: Parameters): [string, string][] {
   return Object.entries(parameters)
     .flatMap(([name, value]): [string, string][] => (value === undefined ? [] : [[name, String(value)]]))
@@ -47,7 +54,8 @@ async function lookUp(name: string, parameters: Parameters): Promise<string> {
 }
 
 async function post(name: string, parameters: Parameters): Promise<Response> {
-  const response = await fetch(name, { method: "POST", body: new URLSearchParams(given(parameters)) }).catch(() => {
+  const body = new URLSearchParams(given({ edition, ...parameters }));
+  const response = await fetch(name, { method: "POST", body }).catch(() => {
     throw new Failure("Warpline is not answering.", "Run `warpline view` again, and open the address that it prints.");
   });
   if (response.status === 403) throw new Failure(await response.text(), "");
@@ -81,26 +89,47 @@ export interface Answer<T> {
 
 const MAX_REMEMBERED = 200;
 const remembered = new Map<string, unknown>();
+/** The questions whose answers are on the screen. */
+const shown = new Set<[string, Parameters]>();
+
+function remember(key: string, value: unknown): void {
+  if (remembered.size >= MAX_REMEMBERED) remembered.delete(remembered.keys().next().value ?? "");
+  remembered.set(key, value);
+}
+
+/** Has an answer ready for when the page moves to that edition. One that fails is asked for again then. */
+export async function prepare(name: string, parameters: Parameters, next: number): Promise<void> {
+  const question = { ...parameters, edition: next };
+  await ask(name, question).then(
+    (value) => remember(keyOf(name, question), value),
+    () => {},
+  );
+}
+
+/** So that the page moves there with no moment of loading. An event's address differs there. */
+export async function prepareShown(next: number): Promise<void> {
+  for (const key of remembered.keys()) if (!key.split("\n").includes(`edition=${edition}`)) remembered.delete(key);
+  await Promise.all([...shown].map(([name, parameters]) => name !== "event" && prepare(name, parameters, next)));
+}
 
 /** Asks whenever the question changes. With no parameters it asks nothing. */
 export function useResponse<T>(name: string, parameters: Parameters | undefined): Answer<T> {
-  const key = parameters && keyOf(name, parameters);
+  const key = parameters && keyOf(name, { ...parameters, edition });
   const [latest, setLatest] = useState<Answer<T> & { key?: string }>({});
   useEffect(() => {
     if (!key || !parameters) return;
-    if (remembered.has(key)) return setLatest({ key, value: remembered.get(key) as T });
-    let wanted = true;
-    ask<T>(name, parameters).then(
-      (value) => {
-        if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-        remembered.set(key, value);
-        if (wanted) setLatest({ key, value });
-      },
-      (reason) => wanted && setLatest({ key, failure: asFailure(reason) }),
-    );
-    return () => {
-      wanted = false;
-    };
+    const question: [string, Parameters] = [name, parameters];
+    shown.add(question);
+    if (remembered.has(key)) setLatest({ key, value: remembered.get(key) as T });
+    else
+      ask<T>(name, parameters).then(
+        (value) => {
+          remember(key, value);
+          if (shown.has(question)) setLatest({ key, value });
+        },
+        (reason) => shown.has(question) && setLatest({ key, failure: asFailure(reason) }),
+      );
+    return () => shown.delete(question);
   }, [key]);
   if (key && remembered.has(key)) return { value: remembered.get(key) as T };
   return key && latest.key === key ? latest : {};

@@ -57,6 +57,12 @@ export function useCanvas(draw: (surface: Surface) => void): [RefObject<HTMLCanv
   return [canvas, redraw];
 }
 
+export function copyOf(canvas: HTMLCanvasElement): OffscreenCanvas {
+  const copy = new OffscreenCanvas(canvas.width, canvas.height);
+  copy.getContext("2d")?.drawImage(canvas, 0, 0);
+  return copy;
+}
+
 export const snap = (x: number): number => Math.round(x * devicePixelRatio) / devicePixelRatio;
 
 const widths = new Map<string, number>();

@@ -81,9 +81,13 @@ export function colourOf(style: string, label = ""): string {
   const [family = "", variety = family] = style.split(":");
   if (Object.hasOwn(SINGLE, variety)) return SINGLE[variety] ?? GREY;
   const shades = Object.hasOwn(FAMILIES, family) ? FAMILIES[family] : undefined;
+  return shades?.[hashOf(label) % shades.length] ?? GREY;
+}
+
+export function hashOf(text: string): number {
   let hash = 0;
-  for (let i = 0; i < label.length; i++) hash = (hash * 31 + label.charCodeAt(i)) % 65521;
-  return shades?.[hash % shades.length] ?? GREY;
+  for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) % 65521;
+  return hash;
 }
 
 /** For series that mean nothing by themselves, and only have to differ from their neighbours. */

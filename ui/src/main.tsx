@@ -1,8 +1,9 @@
 import { render } from "preact";
-import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
 import logo from "../../src/main/resources/dev/warpline/view/icon.svg";
-import { asFailure, isSaved, useResponse } from "./api";
+import { type Answer, asFailure, ask, isSaved, showEdition, useResponse } from "./api";
 import { FONT } from "./canvas";
+import { Following } from "./follow";
 import { useKeys } from "./keys";
 import { PAGES, type Page } from "./pages";
 import { Help } from "./parts/Help";
@@ -23,7 +24,9 @@ function Viewer({ contents }: { contents: Contents }) {
   const route = asked.trace < contents.traces.length ? asked : { ...asked, trace: 0 };
   const help = useRef<HTMLDialogElement>(null);
   const notes = useResponse<string[]>("notes", isSaved ? {} : undefined).value ?? [];
-  const pages = PAGES.filter((page) => page.shown?.(contents) ?? true);
+  // A job's ranks may appear after the page has opened.
+  const hasRanks = useResponse<boolean>("job", contents.edition ? { trace: 0 } : undefined).value ?? contents.hasRanks;
+  const pages = PAGES.filter((page) => page.shown?.({ ...contents, hasRanks }) ?? true);
   const page = pages.find(({ name }) => name === route.page) ?? (pages[0] as Page);
   useEffect(() => {
     document.title = `${page.title} · ${contents.traces[route.trace]} · Warpline`;
@@ -65,6 +68,7 @@ function Viewer({ contents }: { contents: Contents }) {
             ))
           )}
         </nav>
+        {contents.edition && <Following first={contents.edition} />}
         <IconButton icon="keyboard" label="Keys (?)" onClick={() => help.current?.showModal()} />
         <IconButton icon="theme" label="Light or dark (T)" onClick={toggleTheme} />
       </header>
@@ -83,7 +87,17 @@ function Viewer({ contents }: { contents: Contents }) {
 }
 
 function App() {
-  return <Await answer={useResponse<Contents>("contents", {})}>{(contents) => <Viewer contents={contents} />}</Await>;
+  const [answer, setAnswer] = useState<Answer<Contents>>({});
+  useEffect(() => {
+    ask<Contents>("contents", {}).then(
+      (value) => {
+        showEdition(value.edition?.number);
+        setAnswer({ value });
+      },
+      (reason) => setAnswer({ failure: asFailure(reason) }),
+    );
+  }, []);
+  return <Await answer={answer}>{(contents) => <Viewer contents={contents} />}</Await>;
 }
 
 followTheme();

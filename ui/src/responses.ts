@@ -20,6 +20,14 @@ export interface Contents {
   hasRanks: boolean;
   hasCounters: boolean;
   reports: ListedReport[];
+  edition: Edition | null;
+}
+
+/** One state of a trace that is being recorded. */
+export interface Edition {
+  number: number;
+  status: "recording" | "silent" | "ended";
+  origin: string;
 }
 
 export interface ListedReport {
@@ -62,6 +70,7 @@ export interface Place extends Interval, Address {
 }
 
 export interface Track {
+  id: string;
   title: string;
   kind: string;
   firstLane: number;

@@ -16,7 +16,7 @@ export interface PageProps {
 }
 
 const CHANGED = "routechange";
-const lastSeen = new Map<string, Parameters>();
+const lastSeen = new Map<string, Record<string, string>>();
 
 function parse(): [string, Record<string, string>] {
   const [, page, query] = /^#\/([\w-]*)\??(.*)/.exec(location.hash) ?? [];
@@ -55,6 +55,17 @@ export function update(changes: Parameters): void {
   const [page, parameters] = parse();
   history.replaceState(null, "", link(page, { ...parameters, ...changes }));
   dispatchEvent(new Event(CHANGED));
+}
+
+/** A parameter of a page as it is, or was left. */
+export const valueOn = (page: string, name: string): string | undefined => lastSeen.get(`${page}0`)?.[name];
+
+/** Changes the view of every page, shown or left. */
+export function rewrite(changes: (parameters: Record<string, string>) => Parameters): void {
+  for (const [page, parameters] of lastSeen) {
+    lastSeen.set(page, Object.fromEntries(given({ ...parameters, ...changes(parameters) })));
+  }
+  update(changes(parse()[1]));
 }
 
 export function intervalText({ start, end }: Interval): string {

@@ -1,6 +1,6 @@
 // Runs the built Warpline, and drives its viewer in Chromium.
 import assert from "node:assert/strict";
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -28,10 +28,16 @@ export class Workbench {
     return execFileSync(this.program, words, { cwd: this.folder, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
+  /** It is stopped with the servers, if it is still running then. */
+  start(...words: string[]): ChildProcessWithoutNullStreams {
+    const started = spawn(this.program, words, { cwd: this.folder, env: this.env });
+    this.servers.push(started);
+    return started;
+  }
+
   /** Gives the address that `warpline view` prints. */
   async serve(...traces: string[]): Promise<string> {
-    const server = spawn(this.program, ["view", "--no-browser", ...traces], { cwd: this.folder, env: this.env });
-    this.servers.push(server);
+    const server = this.start("view", "--no-browser", ...traces);
     let errors = "";
     server.stderr.on("data", (text) => {
       errors += text;

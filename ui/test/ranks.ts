@@ -16,7 +16,7 @@ export function testRanks(): void {
       await tab.sees(tab.page.getByRole("tooltip"), /Rank 2, collective \d.*Late by/);
       await tab.page.mouse.click(map.x + map.width / 2, map.y + 64);
       await tab.page.getByRole("img", { name: "Timeline" }).first().waitFor();
-      assert.match((await tab.parameter("pin")) ?? "", /^\d+/);
+      assert.match((await tab.parameter("pin")) ?? "", /^\w+/);
       await tab.page.close();
     });
   });

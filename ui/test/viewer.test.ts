@@ -1,6 +1,7 @@
 // All of the browser's tests, in one process, so that they share a Chromium and their traces.
 import { after } from "node:test";
 import { testComparison } from "./comparison";
+import { testFollowing } from "./following";
 import { testHostileNames } from "./hostile";
 import { testLayers } from "./layers";
 import { testMemory } from "./memory";
@@ -18,4 +19,5 @@ testOperators();
 testRanks();
 testMemory();
 testHostileNames();
+testFollowing();
 after(() => bench.close());

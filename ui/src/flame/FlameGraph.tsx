@@ -1,7 +1,7 @@
 // A call tree drawn from the top down. With two values a frame, its colour is the change from the first to the second.
 import { useMemo, useRef, useState } from "preact/hooks";
 import { box, outline, pointOf, type Rectangle, useCanvas } from "../canvas";
-import { colourOf, colourOfChange } from "../colours";
+import { colourOf, colourOfChange, hashOf } from "../colours";
 import { duration, percent, placeOf, signed } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
@@ -39,10 +39,15 @@ function place(root: Flame): Placed[] {
     };
     all.push(placed);
     let next = start;
-    node.children.forEach((child, i) => {
-      placed.children.push(visit(child, path ? `${path}.${i}` : String(i), next, placed));
+    const taken = new Set<string>();
+    for (const child of node.children) {
+      // By name and not by rank, which changes while a recording grows.
+      let step = hashOf(`${child.label} ${placeOf(child)}`).toString(36);
+      while (taken.has(step)) step += "_";
+      taken.add(step);
+      placed.children.push(visit(child, path ? `${path}.${step}` : step, next, placed));
       next += weightOf(child) / weightOf(root);
-    });
+    }
     return placed;
   };
   visit(root, "", 0);

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useResponse } from "../api";
 import { flops } from "../format";
 import { SearchField, SpanChip } from "../parts/Controls";
@@ -57,9 +57,24 @@ function plotOf({ columns }: Rows, rows: [string, Value[]][]): { points: Point[]
   return { points, roofs: [...roofs.values()], totalNs };
 }
 
+const NAMING = ["operator", "shapes", "dtypes", "backward", "location"];
+
+/** Rows change places while a recording grows. */
+function useSameRow(report: Rows, chosen: string | undefined): void {
+  const before = useRef(report);
+  useLayoutEffect(() => {
+    const old = before.current === report ? undefined : before.current.rows[Number(chosen)];
+    before.current = report;
+    const naming = report.columns.flatMap(({ name }, i) => (NAMING.includes(name) ? i : []));
+    const row = old && report.rows.findIndex((other) => naming.every((i) => other[i] === old[i]));
+    if (row !== undefined) update({ row: row < 0 ? undefined : row });
+  }, [report]);
+}
+
 function Operators({ route, report }: { route: Route; report: Rows }) {
   const [order, setOrder] = useState<Order>();
   const [search, chosen] = [route.get("search") ?? "", route.get("row")];
+  useSameRow(report, chosen);
   const table = useMemo(
     () => ({
       ...report,

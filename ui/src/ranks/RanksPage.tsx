@@ -10,11 +10,11 @@ const MAX_PINNED = 6;
 
 /** Pins the rank's tracks above the others, which may be a thousand. */
 async function open(trace: number, steps: RankSteps, { row, column }: Cell): Promise<void> {
-  const pins: number[] = [];
+  const pins: string[] = [];
   let inRank = false;
   for (const group of (await ask<Layout>("layout", { trace })).groups) {
     if (group.icon === "process") inRank = group.title === `Rank ${steps.ranks[row]}`;
-    if (inRank) pins.push(...group.tracks.map((track) => track.firstLane));
+    if (inRank) pins.push(...group.tracks.map((track) => track.id));
   }
   const interval = { start: steps.starts[column] ?? 0, end: steps.starts[column + 1] ?? 0 };
   location.assign(

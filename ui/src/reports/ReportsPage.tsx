@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { given, isSaved, useResponse } from "../api";
+import { edition, given, isSaved, useResponse } from "../api";
 import { count, counted, sentence } from "../format";
 import { SearchField, SpanChip } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
@@ -47,7 +47,7 @@ function Report({ route, name, question, takesSpeedups, listsKernels }: { route:
   const save = () =>
     isSaved
       ? table && downloadRows(`${name}.csv`, table)
-      : download(`${name}.csv`, `csv?${new URLSearchParams(given(parameters))}`);
+      : download(`${name}.csv`, `csv?${new URLSearchParams(given({ ...parameters, edition }))}`);
   return (
     <div class="page">
       <div class="toolbar">

@@ -40,7 +40,7 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
   );
   const most = Math.max(...file.lines.flatMap((line) => MEASURES.map(([measure]) => line[measure])));
   const marked = useRef<HTMLTableRowElement>(null);
-  useLayoutEffect(() => marked.current?.scrollIntoView({ block: "center" }), [text]);
+  useLayoutEffect(() => marked.current?.scrollIntoView({ block: "center" }), [file.path]);
   useLayoutEffect(() => marked.current?.scrollIntoView({ block: "nearest" }), [chosen]);
   return (
     <div class="table listing">

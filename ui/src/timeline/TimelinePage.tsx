@@ -28,9 +28,17 @@ export function rowSet(route: Route, name: string): [Set<string>, (...ids: strin
   return [ids, flip];
 }
 
-function useViewport(layout: Layout, text: string | undefined): Viewport {
-  const viewport = useMemo(() => new Viewport({ start: 0, end: layout.length }, parseInterval(text)), [layout]);
+/** @param staysPut whether the view stays behind when it is at the end of a recording that grows */
+function useViewport(layout: Layout, text: string | undefined, staysPut: boolean): Viewport {
+  const viewport = useMemo(() => new Viewport({ start: 0, end: layout.length }, parseInterval(text)), []);
   const written = useRef(text);
+  const drawn = useRef(layout);
+  useLayoutEffect(() => {
+    if (drawn.current === layout) return;
+    drawn.current = layout;
+    viewport.grow(layout.length, text === written.current ? undefined : parseInterval(text), staysPut);
+    written.current = text;
+  }, [layout]);
   useLayoutEffect(() => {
     if (text !== written.current) viewport.glideTo(parseInterval(text) ?? viewport.bounds);
     written.current = text;
@@ -54,7 +62,7 @@ function useViewport(layout: Layout, text: string | undefined): Viewport {
 
 function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   const { trace } = route;
-  const viewport = useViewport(layout, route.get("view"));
+  const viewport = useViewport(layout, route.get("view"), Boolean(route.get("event") ?? route.get("span")));
   const [flipped, fold] = rowSet(route, "fold");
   const [pins, pin] = rowSet(route, "pin");
   const rows = useMemo(() => arrange(layout, flipped, pins), [layout, route.get("fold"), route.get("pin")]);

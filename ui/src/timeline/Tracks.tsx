@@ -1,7 +1,7 @@
 // One trace's rows: their names, and the canvas beside them.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Failure } from "../api";
-import { pointOf, useCanvas } from "../canvas";
+import { edition, type Failure } from "../api";
+import { copyOf, pointOf, useCanvas } from "../canvas";
 import { counted, duration, roundTime, show } from "../format";
 import { useKeys } from "../keys";
 import { Failed } from "../parts/States";
@@ -42,11 +42,20 @@ interface Drag {
   moved: boolean;
 }
 
+/** What changes between renderings. */
+interface Live {
+  drag?: Drag;
+  span?: Interval;
+  hovered?: Interval & Address;
+  still?: OffscreenCanvas;
+  edition: number | undefined;
+}
+
 export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, onSpan, ...props }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const corner = useRef<HTMLDivElement>(null);
   const [failure, setFailure] = useState<Failure>();
-  const live = useRef<{ drag?: Drag; span?: Interval; hovered?: Interval & Address }>({}).current;
+  const live = useRef<Live>({ edition }).current;
   const view = () => ({ start: viewport.start + origin, end: viewport.end + origin });
   const scroll = () => scroller.current?.scrollTop ?? 0;
   const [canvas, redraw] = useCanvas((surface) => {
@@ -62,16 +71,26 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
       critical: props.critical ?? false,
       span: live.span ?? props.span,
     });
+    // A new edition's lanes would be blank until their pictures come.
+    if (pictures.names.size > 0 || !pictures.loading) live.still = undefined;
+    if (live.still) surface.pen.drawImage(live.still, 0, 0, surface.width, surface.height);
     if (corner.current) corner.current.textContent = base ? roundTime(base) : "";
     canvas.current?.setAttribute("aria-busy", String(pictures.loading));
     setFailure(pictures.failure);
   });
-  const pictures: Pictures = useMemo(() => new Pictures(trace, redraw), [trace]);
+  const pictures: Pictures = useMemo(() => new Pictures(trace, redraw), [trace, edition]);
+  useLayoutEffect(() => {
+    live.hovered = undefined;
+    live.still = edition !== undefined && canvas.current?.width ? copyOf(canvas.current) : undefined;
+  }, [pictures]);
   useEffect(() => viewport.listen(redraw), [viewport]);
   useLayoutEffect(() => {
     const box = scroller.current;
     const strip = selected && stripOf(rows, selected.place.lane, scroll());
-    if (!box || !strip || strip.row.pinned) return;
+    // The same event in a new edition is no reason to scroll back to it.
+    const isRenewed = live.edition !== edition;
+    live.edition = edition;
+    if (!box || !strip || strip.row.pinned || isRenewed) return;
     const y = strip.y - RULER;
     if (y < rows.pinnedHeight || y + strip.height > box.clientHeight) {
       box.scrollTop += y - (rows.pinnedHeight + box.clientHeight) / 2;
@@ -81,7 +100,7 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     const launch = selected.launch && stripOf(rows, selected.launch.lane, scroll());
     const below = launch ? launch.y + launch.height + SLACK - RULER - box.clientHeight : 0;
     if (below > 0 && y - below >= rows.pinnedHeight) box.scrollTop += below;
-  }, [selected]);
+  }, [selected, edition]);
 
   function nearest(strip: Strip, time: number, within: number): Cell | undefined {
     const distance = (cell: Cell) => Math.max(0, cell.start - time, time - cell.end);

@@ -41,7 +41,7 @@ export interface Strip {
 }
 
 function trackRow(group: Group, track: Track, flipped: Set<string>, pinned: boolean): Row {
-  const id = String(track.firstLane);
+  const { id } = track;
   const folded = track.lanes > 1 && track.lanes > DEEP !== flipped.has(id);
   const laneHeight = folded ? THIN_LANE : (LANE_HEIGHTS[track.kind] ?? LANE);
   const height = Math.max(LANE, track.lanes * laneHeight) + 2 * PADDING - 1;
@@ -76,7 +76,7 @@ export function arrange(layout: Layout, flipped: Set<string>, pins: Set<string>)
     const heading = { id: group.id, group, folded, pinned: group.icon === "steps", top: 0, height: HEADING, ...lanes };
     if (!hidden) (heading.pinned ? pinned : scrolling).push(heading);
     for (const track of group.tracks) {
-      const row = trackRow(group, track, flipped, pins.has(String(track.firstLane)));
+      const row = trackRow(group, track, flipped, pins.has(track.id));
       if (row.pinned) pinned.push(row);
       else if (!folded && !hidden) scrolling.push(row);
     }

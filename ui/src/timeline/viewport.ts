@@ -35,6 +35,18 @@ export class Viewport implements Interval {
     for (const listener of this.listeners) listener();
   }
 
+  /**
+   * For a recording that has grown. A view of all of it or of its end remains one.
+   *
+   * @param moved the same times, where they now count from another start
+   */
+  grow(end: number, moved: Interval | undefined, staysPut: boolean): void {
+    const isWhole = this.shows(this.bounds);
+    const isAtEnd = !staysPut && this.end >= this.bounds.end - 1;
+    this.bounds = { start: 0, end };
+    this.show(isWhole ? this.bounds : isAtEnd ? { start: end - this.length, end } : (moved ?? this));
+  }
+
   zoom(factor: number, anchor = this.anchor): void {
     const length = Math.max(MIN_NS, this.length * factor);
     const start = this.start + anchor * (this.length - length);

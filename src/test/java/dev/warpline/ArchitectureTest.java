@@ -18,6 +18,7 @@ class ArchitectureTest {
             List.of("analysis"),
             List.of("session"),
             List.of("report", "export"),
+            List.of("live"),
             List.of("record", "doctor", "view"),
             List.of("counters"),
             List.of("model", "nvprof", "fixes"),

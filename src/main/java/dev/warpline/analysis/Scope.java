@@ -34,7 +34,7 @@ public final class Scope {
     private final Derived derived;
     private @Nullable Graphs graphs;
 
-    private Scope(Database stored, long origin, Span span, @Nullable Scope context, String filter) {
+    private Scope(Database stored, long origin, Span span, @Nullable Scope context, @Nullable String filter) {
         this.stored = stored;
         this.origin = origin;
         this.span = span;
@@ -101,6 +101,11 @@ public final class Scope {
                         filter.toNs == null ? span.end() : whole.start() + filter.toNs));
     }
 
+    /** For rows that are read once. */
+    static Scope uncached(Database rows, long origin, Span span) {
+        return new Scope(rows, origin, span, null, null);
+    }
+
     private static Database keepProcess(Database database, long id) {
         List<String> found = database.list(
                 "SELECT process FROM processes WHERE process = " + id + " OR pid = " + id, row -> row.textOrEmpty(1));
@@ -109,10 +114,15 @@ public final class Scope {
                     "This trace has no process " + id + ".",
                     "`warpline sql TRACE 'SELECT pid, command FROM processes'` lists them.");
         }
+        return keepProcesses(database, String.join(", ", found));
+    }
+
+    /** @param ids a list or a query */
+    static Database keepProcesses(Database database, String ids) {
         Database kept = database;
         for (Table table : Table.values()) {
             if (table.columns().stream().anyMatch(column -> column.name().equals("process"))) {
-                kept = kept.where(table, "process IS NULL OR process IN (" + String.join(", ", found) + ")");
+                kept = kept.where(table, "process IS NULL OR process IN (" + ids + ")");
             }
         }
         return kept;

@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class Capture implements AutoCloseable {
     static final String LOCK = "recorder.lock";
 
+    /** Holds the trace's path, for whoever knows only a process. */
+    private static final String TRACE = "trace";
+
+    private static final int MAX_PATH_BYTES = 1 << 16;
     private static final long COMMIT_BYTES = 48 << 20;
     private static final long FIRST_COMMIT_NS = 2_000_000_000L;
     private static final long MAX_COMMIT_NS = 300_000_000_000L;
@@ -35,6 +40,7 @@ public final class Capture implements AutoCloseable {
     private final Path folder;
     private final RecorderFile recorder;
     private final FileChannel lock;
+    private final Previewer previewer;
     private final long started = System.nanoTime();
     private TraceFolder trace;
     private long nextCommit = started + FIRST_COMMIT_NS;
@@ -56,6 +62,7 @@ public final class Capture implements AutoCloseable {
         this.folder = folder;
         this.recorder = recorder;
         this.lock = lock;
+        previewer = new Previewer(recorder);
     }
 
     /**
@@ -69,6 +76,9 @@ public final class Capture implements AutoCloseable {
         Path folder = Platform.createPrivateFolder(parent.toAbsolutePath().resolve(RecorderFile.captureFolderName(id)));
         try {
             FileChannel lock = Objects.requireNonNull(takeLock(folder));
+            Files.writeString(
+                    folder.resolve(TRACE),
+                    trace.path().toAbsolutePath().normalize().toString());
             String shown = CommandLines.quote(command);
             Map<String, String> facts = Map.of(
                     "command", shown.substring(0, Math.min(shown.length(), 32_000)), "partial", partial ? "yes" : "");
@@ -95,6 +105,15 @@ public final class Capture implements AutoCloseable {
             return null;
         }
         return channel;
+    }
+
+    /** The trace that a capture folder feeds, unless that has gone. */
+    public static Optional<TraceFolder> traceOf(Path folder) {
+        return Optional.of(Platform.peek(folder.resolve(TRACE), MAX_PATH_BYTES))
+                .filter(path -> !path.isEmpty() && !path.contains("\0"))
+                .map(Path::of)
+                .filter(TraceFolder::isTrace)
+                .map(TraceFolder::open);
     }
 
     public Path folder() {
@@ -154,6 +173,7 @@ public final class Capture implements AutoCloseable {
                 }
                 nextCommit = now + pause;
             }
+            previewer.poll(trace, open, now);
         } catch (IOException | UncheckedIOException e) {
             dropReader();
             retryAt = now + RETRY_NS;
@@ -204,6 +224,7 @@ public final class Capture implements AutoCloseable {
         extraRows.accept(reader().sink());
         reader().finishAll(progress);
         recorder.markEnded(state);
+        previewer.finish(trace);
         discard();
     }
 

@@ -3,6 +3,7 @@ package dev.warpline.capture;
 import dev.warpline.capture.CaptureFile.Header;
 import dev.warpline.store.Expiry;
 import dev.warpline.store.Folders;
+import dev.warpline.store.Preview;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
 import dev.warpline.system.Platform;
@@ -11,6 +12,7 @@ import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.TraceSink;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -132,6 +134,22 @@ final class CaptureReader implements AutoCloseable {
         }
         state.finished.clear();
         uncommittedBytes = 0;
+    }
+
+    /** The rows since the last commit, and what the captures have dropped so far. */
+    Preview preview() throws IOException {
+        Preview preview = writer.preview();
+        files.forEach((name, file) -> {
+            ProcessDecoder decoder = decoderOf(name, file);
+            new RunDiagnostics(preview, recorder).addCaptureLosses(decoder.info.process, file, decoder.position);
+        });
+        return preview;
+    }
+
+    byte[] checkpoint() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        CheckpointFormat.write(state, bytes);
+        return bytes.toByteArray();
     }
 
     /** Stores everything. Processes that still run are recorded no further. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A recorder's entry in a trace: whether it is still at work, and where its capture lies. */
@@ -43,6 +44,20 @@ public final class RecorderFile {
             }
         }
         return files;
+    }
+
+    /** By their ids. */
+    public static Map<String, String> hostsOfUnfinished(TraceFolder trace) throws IOException {
+        return unfinished(trace).stream().collect(Collectors.toMap(RecorderFile::id, file -> file.text("host")));
+    }
+
+    public static boolean isUnfinished(TraceFolder trace, String id) {
+        try {
+            return TraceFolder.RECORDING.equals(
+                    FlatJson.read(trace.recorders().resolve(id + ".json")).get("state"));
+        } catch (IOException removed) {
+            return false;
+        }
     }
 
     static String captureFolderName(String id) {

@@ -34,6 +34,11 @@ public final class Recovery {
         return RecorderFile.unfinished(trace).isEmpty();
     }
 
+    /** For whatever a user has named. */
+    public static boolean isUnfinishedTrace(Path path) throws IOException {
+        return TraceFolder.isTrace(path) && !isFinished(new TraceFolder(path));
+    }
+
     /** Whether a recorder on this host is still adding to the trace. If none is, their captures are removed. */
     public static boolean isInUseElseDiscard(TraceFolder trace) throws IOException {
         for (RecorderFile recorder : RecorderFile.unfinished(trace)) {

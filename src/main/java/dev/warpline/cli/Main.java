@@ -55,6 +55,7 @@ public final class Main {
         commands.put("record", RecordCommand::new);
         commands.put("report", ReportCommand::new);
         commands.put("view", ViewCommand::new);
+        commands.put("live", LiveCommand::new);
         commands.put("sql", SqlCommand::new);
         commands.put("diff", DiffCommand::new);
         commands.put("try-fixes", TryFixesCommand::new);

@@ -68,6 +68,9 @@ final class RecordCommand implements Subcommand {
             console.warn(result.warning());
             return result.status();
         }
+        if (result.metricsWarning() != null) {
+            console.warn(result.metricsWarning());
+        }
         if (result.status() != 0) {
             explain(result, errors, console);
         }

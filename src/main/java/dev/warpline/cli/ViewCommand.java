@@ -1,12 +1,17 @@
 package dev.warpline.cli;
 
+import dev.warpline.capture.Recovery;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.MineOption;
+import dev.warpline.session.Session;
+import dev.warpline.session.Traces;
 import dev.warpline.store.Cache;
+import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.view.Api;
 import dev.warpline.view.Browser;
+import dev.warpline.view.Editions;
 import dev.warpline.view.Indexing;
 import dev.warpline.view.SavedPage;
 import dev.warpline.view.Server;
@@ -68,14 +73,22 @@ final class ViewCommand implements Subcommand {
         }
         List<ViewedTrace> traces = new ArrayList<>();
         try {
+            // Asked first, so that a recording which ends during the indexing is still read to its end.
+            boolean follows = html == null && paths.size() == 1 && Recovery.isUnfinishedTrace(paths.getFirst());
+            // The page will soon have the latest work, which they would warn of.
+            Traces opener = follows ? new Traces(console.progress, _ -> {}) : console.traces;
             for (Path path : paths) {
                 traces.add(Indexing.open(
                         nameOf(path),
-                        mine.applyTo(console.traces.open(path), console),
+                        mine.applyTo(opener.open(path), console),
                         Cache.of(System.getenv()),
                         console.progress));
             }
-            if (html == null) {
+            if (follows) {
+                try (Editions editions = new Editions(traces.getFirst(), trace -> reopen(trace, console))) {
+                    serve(console, new Api(traces, editions));
+                }
+            } else if (html == null) {
                 serve(console, new Api(traces));
             } else {
                 SavedPage.write(new Api(traces), html, console.progress).forEach(console::note);
@@ -87,6 +100,10 @@ final class ViewCommand implements Subcommand {
             }
         }
         return 0;
+    }
+
+    private Session reopen(TraceFolder trace, Console console) {
+        return mine.applyTo(trace.snapshot() == null ? console.traces.open(trace.path()) : new Session(trace));
     }
 
     /** The last part of the path, unless that would not tell two traces apart. */

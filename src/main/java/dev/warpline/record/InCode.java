@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * What {@code warpline.configure()} and {@code warpline.record()} do.
@@ -75,9 +77,9 @@ public record InCode(Caller caller, Settings settings, List<Assignment> given, C
         }
         checkOpenCl();
         Recording.Result result = Recording.run(caller, lateOptions(), List.of(name), progress, _ -> {});
-        if (result.warning() != null) {
-            notes.accept(result.warning());
-        }
+        Stream.of(result.warning(), result.metricsWarning())
+                .filter(Objects::nonNull)
+                .forEach(notes);
         caller.answer(List.of(Launcher.asBytes(result.trace().path().toAbsolutePath())));
     }
 

@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Keeps the readings of processes' memory that tell of a change, so that a steady run adds no rows. */
+/** Keeps the readings of processes' memory that tell of a change, so that a steady run adds few rows. */
 final class MemoryReadings {
     private static final long SMALLEST_CHANGE = 1 << 20;
+    /** So that the end of a trace, read alone, tells what is held. */
+    private static final long REPEAT_NS = 10_000_000_000L;
+
     private static final int MAX_NAME_BYTES = 64;
 
     private final long device;
@@ -23,7 +26,11 @@ final class MemoryReadings {
 
     void add(long process, long pid, long bytes, Consumer<Row> rows) {
         ProcessMemory last = lastByPid.get(pid);
-        if (last == null || last.process != process || Math.abs(bytes - last.bytes) >= SMALLEST_CHANGE || bytes == 0) {
+        if (last == null
+                || last.process != process
+                || Math.abs(bytes - last.bytes) >= SMALLEST_CHANGE
+                || bytes == 0
+                || System.nanoTime() - last.timeNs >= REPEAT_NS) {
             ProcessMemory reading = new ProcessMemory();
             reading.process = process;
             reading.device = device;

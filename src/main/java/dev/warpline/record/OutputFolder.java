@@ -174,7 +174,7 @@ final class OutputFolder {
         try (TraceWriter writer = new TraceWriter(in, "settings-" + run)) {
             for (Assignment given : options.settings) {
                 // Where the trace was put says nothing about the run.
-                if (!List.of("output", "force", "quiet").contains(given.name())) {
+                if (!List.of("output", "force", "quiet", "metrics-file").contains(given.name())) {
                     writer.setting(Row.NULL, given.name(), Secrets.hide(given.name(), given.shown()));
                 }
             }

@@ -103,6 +103,9 @@ public final class RecordOptions {
             help = "The most that one process may hold there, from 1M to 1G (the default).")
     public long captureLimitBytes = 1L << 30;
 
+    @Flag(name = "metrics-file", kind = PATH, help = "Keep Prometheus's metrics of the running program in this file.")
+    public @Nullable Path metricsFile;
+
     /** What to name a trace after, in place of its program. */
     public @Nullable String name;
 

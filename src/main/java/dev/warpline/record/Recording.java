@@ -1,6 +1,7 @@
 package dev.warpline.record;
 
 import dev.warpline.capture.Capture;
+import dev.warpline.live.MetricsFile;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
@@ -38,13 +39,15 @@ public final class Recording {
      * @param status the program's, or 128 + N after signal N
      * @param exceptions if it failed, the words of the uncaught exceptions of its Python processes
      * @param warning set where the trace could not be finished
+     * @param metricsWarning set where the metrics file could not be kept up
      */
     public record Result(
             TraceFolder trace,
             long pid,
             int status,
             String exceptions,
-            @Nullable String warning) {}
+            @Nullable String warning,
+            @Nullable String metricsWarning) {}
 
     /** The program could not be started. A shell's statuses apply: 127 if it was not found, else 126. */
     public static final class NotStarted extends Problem {
@@ -78,6 +81,9 @@ public final class Recording {
     public static Result run(
             Starter launcher, RecordOptions options, List<String> command, Progress progress, Listener listener)
             throws IOException {
+        if (options.metricsFile != null) {
+            MetricsFile.checked(options.metricsFile);
+        }
         OutputFolder output = OutputFolder.create(options, command);
         try (Capture capture = createCapture(options, command, output);
                 DeviceSampler sampler = new DeviceSampler(DeviceSampler.NVML)) {
@@ -100,6 +106,7 @@ public final class Recording {
             listener.started(start.value());
             output.keep();
             output.keepSettings(output.trace, options);
+            MetricsProcess metrics = new MetricsProcess(options.metricsFile, output.trace);
             int status = follow(launcher, capture, sampler, start.value(), listener);
             String exceptions = status == 0 ? "" : exceptions(capture.folder());
             String warning = null;
@@ -110,7 +117,8 @@ public final class Recording {
             } catch (UncheckedIOException e) {
                 warning = whyUnfinished(capture, Objects.requireNonNull(e.getCause()));
             }
-            return new Result(capture.trace(), start.value(), status, exceptions, warning);
+            String metricsWarning = warning == null ? metrics.finish() : null;
+            return new Result(capture.trace(), start.value(), status, exceptions, warning, metricsWarning);
         }
     }
 

@@ -8,26 +8,37 @@ import dev.warpline.report.output.Page;
 import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Text;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Lays findings out as short paragraphs. */
-final class AdviceScreen {
+public final class AdviceScreen {
     private static final String INDENT = "     ";
 
     private AdviceScreen() {}
 
     /** For the summary: the finding and its fix. */
     static void printTop(List<Recommendation> findings, String command, Page page) {
-        if (findings.isEmpty()) {
-            return;
+        if (!findings.isEmpty()) {
+            printTop(findings, Summary.TOP_ADVICE, page, terminal -> offerProof(findings, command, terminal));
         }
-        int shown = Math.min(findings.size(), Summary.TOP_ADVICE);
+    }
+
+    /** With no more than this many, and no offer to prove them. */
+    public static void printTop(List<Recommendation> findings, int most, Page page) {
+        if (most > 0 && !findings.isEmpty()) {
+            printTop(findings, most, page, _ -> {});
+        }
+    }
+
+    private static void printTop(List<Recommendation> findings, int most, Page page, Consumer<Terminal> ending) {
+        int shown = Math.min(findings.size(), most);
         page.heading("Do this first", findings.size() > shown ? "(top " + shown + " of " + findings.size() + ")" : "");
         page.verbatim(terminal -> {
             for (int i = 0; i < shown; i++) {
                 heading(i, findings.get(i), "", terminal);
                 paragraph(findings.get(i).fix(), terminal);
             }
-            offerProof(findings, command, terminal);
+            ending.accept(terminal);
         });
     }
 

@@ -100,7 +100,7 @@ public record Recommendation(Finding finding) {
     }
 
     /** What bounds the step or the run, and the largest part of that. */
-    static String of(Verdict verdict) {
+    public static String of(Verdict verdict) {
         Map<String, @Nullable Object> facts = new HashMap<>();
         Values row = Values.of(verdict);
         row.names().forEach(name -> facts.put(name, row.value(name)));

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** A span of time by its causes, as bars. */
-final class SplitBars {
+public final class SplitBars {
     private static final int BAR = 20;
     private static final int LABEL = 24;
     /** A part smaller than this is not worth a line. */
@@ -25,7 +25,7 @@ final class SplitBars {
     private final boolean isKnown;
 
     /** @param startUp its largest parts, to be named beside its bar as far as they fit whole */
-    SplitBars(Map<Cause.Part, Long> split, long wholeNs, List<String> startUp) {
+    public SplitBars(Map<Cause.Part, Long> split, long wholeNs, List<String> startUp) {
         this.wholeNs = wholeNs;
         this.startUp = startUp;
         long rest = 0;
@@ -42,11 +42,11 @@ final class SplitBars {
         }
     }
 
-    boolean isKnown() {
+    public boolean isKnown() {
         return isKnown;
     }
 
-    void print(Terminal terminal) {
+    public void print(Terminal terminal) {
         parts.forEach((label, time) -> terminal.out().println(line(label, time, terminal)));
     }
 

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /** The middle of the first screen: where the time of a step goes or, with no main loop, that of the run. */
-final class SummaryTables {
+public final class SummaryTables {
     private static final int TOP_LINES = 5;
     private static final int TOP_STEP_LINES = 4;
     private static final int TOP_WORK = 5;
@@ -151,10 +151,14 @@ final class SummaryTables {
     }
 
     private void table(String title, Report report, List<Values> rows, int fitting, Set<String> hidden) {
+        table(page, title, report, rows, top > 0 ? top : fitting, hidden);
+    }
+
+    /** The first rows of a report, under a heading and without some of its columns. */
+    public static void table(Page page, String title, Report report, List<Values> rows, int most, Set<String> hidden) {
         if (rows.isEmpty()) {
             return;
         }
-        int most = top > 0 ? top : fitting;
         page.heading(title, rows.size() > most ? "(top " + most + " of " + rows.size() + ")" : "");
         List<Column> columns = report.columns().stream()
                 .map(column -> hidden.contains(column.name()) ? Column.data(column.name(), column.unit()) : column)

@@ -198,7 +198,7 @@ public final class Cache {
         }
     }
 
-    private static void deleteQuietly(Path folder) {
+    static void deleteQuietly(Path folder) {
         try {
             Folders.delete(folder);
         } catch (IOException e) {

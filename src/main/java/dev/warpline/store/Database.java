@@ -2,6 +2,7 @@ package dev.warpline.store;
 
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
+import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -79,6 +80,10 @@ public final class Database implements Engine {
     /** The same with no engine. */
     public static String fingerprint(TraceFolder trace) {
         return new PartIndex(trace, Clocks.move(trace)).fingerprint();
+    }
+
+    public Cache cache() throws IOException {
+        return index.cache();
     }
 
     public long storedBytes() {

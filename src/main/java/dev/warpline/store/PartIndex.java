@@ -2,6 +2,7 @@ package dev.warpline.store;
 
 import dev.warpline.store.parquet.ParquetPart;
 import dev.warpline.trace.Table;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +41,10 @@ final class PartIndex {
             }
             return inventory;
         }
+    }
+
+    Cache cache() throws IOException {
+        return trace == null ? Cache.of(System.getenv()) : trace.cache();
     }
 
     long storedBytes() {

@@ -32,6 +32,7 @@ public final class PartInventory {
     private final Map<String, PartList> listed = new HashMap<>();
     private final Map<String, PartList> unlisted = new HashMap<>();
     private final Set<String> unfinished = new HashSet<>();
+    private final Set<String> previewed = new HashSet<>();
     private final Map<String, Integer> missingByTable = new TreeMap<>();
     private final List<String> strays = new ArrayList<>();
     private boolean hasRewrittenParts;
@@ -40,6 +41,9 @@ public final class PartInventory {
     PartInventory() {}
 
     public static PartInventory of(TraceFolder trace) {
+        if (trace.snapshot() != null) {
+            return trace.snapshot().inventory;
+        }
         PartInventory inventory = new PartInventory();
         try {
             // In this order, since a recorder writes parts, then its list, and then that it has ended.
@@ -137,6 +141,38 @@ public final class PartInventory {
         return isWriter;
     }
 
+    /** An event is stored after it ends, so older parts have none of the time since. */
+    void dropEventsBefore(long millis) {
+        parts.replaceAll((table, files) -> millis > 0 && table.holdsEvents() ? writtenSince(millis, files) : files);
+    }
+
+    /** From each writer's newest, so that the disk is asked only about those that stay. */
+    private static List<Path> writtenSince(long millis, List<Path> files) {
+        Set<String> passed = new HashSet<>();
+        List<Path> kept = new ArrayList<>();
+        for (Path file : files.reversed()) {
+            PartList.Name name = PartList.Name.of(file);
+            String writer = name == null ? file.toString() : name.writer();
+            if (!passed.contains(writer) && file.toFile().lastModified() >= millis) {
+                kept.addFirst(file);
+            } else {
+                passed.add(writer);
+            }
+        }
+        return kept;
+    }
+
+    /** In place of what its recorder has stored since, unless that has finished. */
+    void add(Preview.Unpacked preview) {
+        if (unfinished.contains(preview.writer())) {
+            previewed.add(preview.writer());
+            parts.forEach((table, files) -> {
+                files.removeIf(preview::repeats);
+                files.addAll(preview.parts().getOrDefault(table, List.of()));
+            });
+        }
+    }
+
     public List<Path> parts(Table table) {
         return parts.getOrDefault(table, List.of());
     }
@@ -180,10 +216,10 @@ public final class PartInventory {
                     + " WHERE NOT EXISTS (SELECT 1 FROM " + ranges + " WHERE source = '" + Range.RECORDING
                     + "' AND name = '" + Range.KEPT_FROM + "')");
         }
-        if (!unfinished.isEmpty()) {
+        if (unfinished.size() > previewed.size()) {
             rows.add(loss(
                     "unfinished",
-                    unfinished.size(),
+                    unfinished.size() - previewed.size(),
                     "recorders have not finished, and the trace lacks their last rows."));
         }
         return rows;

@@ -8,9 +8,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** A trace on disk: {@code manifest.json}, a folder of Parquet parts per table, and a file per recorder. */
-public record TraceFolder(Path path) {
+/**
+ * A trace on disk: {@code manifest.json}, a folder of Parquet parts per table, and a file per recorder.
+ *
+ * @param snapshot the moment to read it at, or null for whatever it holds when it is read
+ */
+public record TraceFolder(Path path, @Nullable Snapshot snapshot) {
     public static final int FORMAT_VERSION = 1;
     /** The state of a recorder that has not finished. */
     public static final String RECORDING = "recording";
@@ -18,6 +23,15 @@ public record TraceFolder(Path path) {
     private static final Pattern RECORDER_FILE = Pattern.compile("[0-9a-f]{16}\\.json");
     private static final String MANIFEST = "manifest.json";
     private static final String FORMAT = "warpline";
+
+    public TraceFolder(Path path) {
+        this(path, null);
+    }
+
+    /** Where to keep what is derived from it. */
+    public Cache cache() throws IOException {
+        return snapshot == null ? Cache.of(System.getenv()) : snapshot.cache();
+    }
 
     /** Makes an empty trace. The folder may exist already. */
     public static TraceFolder create(Path path) throws IOException {

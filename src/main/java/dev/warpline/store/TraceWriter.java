@@ -69,6 +69,11 @@ public final class TraceWriter implements TraceSink, AutoCloseable {
         }
     }
 
+    /** A copy of the rows that are not part of the trace yet. */
+    public Preview preview() throws IOException {
+        return new Preview(parts.next(), pending);
+    }
+
     /** Adds a part that something else has made into Parquet. */
     public void addPart(Table table, Folders.Content content) throws IOException {
         Files.createDirectories(trace.folderOf(table));

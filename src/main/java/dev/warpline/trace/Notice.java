@@ -10,6 +10,8 @@ public final class Notice implements Row {
     public static final String INTERRUPTED = "interrupted";
     /** The doctor's explanation of a failure. Its message has three lines: the error, its cause and its fix. */
     public static final String DIAGNOSIS = "diagnosis";
+    /** The trace is a snapshot of a run that goes on, so what has not ended may yet. */
+    public static final String RUNNING = "running";
 
     public long process = NULL;
     /** A short fixed word, for programs. */

@@ -24,6 +24,7 @@ import dev.warpline.view.endpoints.SqlBox;
 import dev.warpline.view.endpoints.StepTimes;
 import dev.warpline.view.endpoints.Usage;
 import dev.warpline.view.endpoints.ViewedTrace;
+import dev.warpline.view.index.Index;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +36,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the page's requests, for the server and for a saved file alike. A new request is one line here. */
 public final class Api {
@@ -69,8 +72,22 @@ public final class Api {
 
     final List<ViewedTrace> traces;
 
-    /** What there is to look at. */
-    public record Contents(List<String> traces, List<Listed> reports, boolean hasRanks, boolean hasCounters) {}
+    private final @Nullable Editions editions;
+
+    /**
+     * What there is to look at.
+     *
+     * @param edition null unless the trace was being recorded when the server started
+     */
+    public record Contents(
+            List<String> traces,
+            List<Listed> reports,
+            boolean hasRanks,
+            boolean hasCounters,
+            Editions.@Nullable Edition edition) {}
+
+    /** An event, if there is one. */
+    public record Found(Index.@Nullable Place place) {}
 
     /** A report. */
     public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels) {}
@@ -84,7 +101,13 @@ public final class Api {
     }
 
     public Api(List<ViewedTrace> traces) {
+        this(traces, null);
+    }
+
+    /** @param editions of the only trace, which is their first */
+    public Api(List<ViewedTrace> traces, @Nullable Editions editions) {
         this.traces = traces;
+        this.editions = editions;
     }
 
     /** Works out what the first screen needs. */
@@ -113,7 +136,14 @@ public final class Api {
                                     report.has(Report.Trait.LISTS_KERNELS)))
                             .toList(),
                     isTrueOfAny("job"),
-                    isTrueOfAny("has-counters")));
+                    isTrueOfAny("has-counters"),
+                    editions == null ? null : editions.newest()));
+        }
+        if (editions != null && request.name().equals("follow")) {
+            return Json.of(Uncheck.apply(editions::after, request));
+        }
+        if (editions != null && request.name().equals("same-event")) {
+            return Json.of(new Found(editions.sameEvent(request)));
         }
         if (traces.size() == 2 && Set.of("changes", "flames").contains(request.name())) {
             return Json.of(request.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, request));
@@ -132,13 +162,15 @@ public final class Api {
     }
 
     ViewedTrace trace(Request request) {
-        return traces.get((int) request.position("trace", traces.size()));
+        int trace = (int) request.position("trace", traces.size());
+        return editions == null ? traces.get(trace) : editions.of(request);
     }
 
     private static byte[] cached(
             ViewedTrace trace, Request request, BiFunction<ViewedTrace, Request, Object> endpoint) {
         SortedMap<String, String> parameters = new TreeMap<>(request.parameters());
         parameters.remove("trace");
+        parameters.remove(Editions.PARAMETER);
         Path file = trace.cache.resolve(Digest.of(new Request(request.name(), parameters).key()) + ".json");
         try {
             return Files.readAllBytes(file);

@@ -117,7 +117,7 @@ public final class Derived {
 
     private final Scope scope;
     private final @Nullable Derived context;
-    private final String key;
+    private final @Nullable String key;
     private final Map<Derivation, Object> locks = new ConcurrentHashMap<>();
     private final Map<String, String> stored = new ConcurrentHashMap<>();
 
@@ -125,9 +125,9 @@ public final class Derived {
      * Works nothing out yet.
      *
      * @param context for a time window, the same scope without it
-     * @param key tells this scope from all others, in the cache
+     * @param key tells this scope from all others, in the cache; null keeps it out of there
      */
-    public Derived(Scope scope, @Nullable Derived context, String key) {
+    public Derived(Scope scope, @Nullable Derived context, @Nullable String key) {
         this.scope = scope;
         this.context = context;
         this.key = key;
@@ -194,7 +194,7 @@ public final class Derived {
     }
 
     private Optional<TableCache> cacheOf(List<Derivation> group) {
-        return context != null
+        return context != null || key == null
                 ? Optional.empty()
                 : TableCache.of(scope.database(), key + group.getFirst().tables() + Chunks.size());
     }

@@ -28,7 +28,7 @@ record TableCache(Database database, String key) {
     @Nullable
     String load(String table) {
         try {
-            Cache cache = Cache.of(System.getenv());
+            Cache cache = database.cache();
             Path entry = cache.find(key);
             try {
                 return entry == null
@@ -46,7 +46,7 @@ record TableCache(Database database, String key) {
 
     void save(Map<String, String> tables) {
         try {
-            Cache cache = Cache.of(System.getenv());
+            Cache cache = database.cache();
             Path draft = cache.draft();
             try {
                 tables.forEach((table, rows) -> database.execute(

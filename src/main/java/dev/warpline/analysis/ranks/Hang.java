@@ -3,6 +3,7 @@ package dev.warpline.analysis.ranks;
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Engine;
 import dev.warpline.store.Values;
+import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,6 +46,9 @@ public record Hang(String series, long sequence, List<Long> missing, String sent
     /** Earliest first: the later ones may only follow from it. */
     public static List<Hang> all(Rounds rounds, List<Rank> ranks) {
         Engine engine = rounds.engine();
+        if (engine.number("SELECT count(*) FROM notices WHERE code = '" + Notice.RUNNING + "'") > 0) {
+            return List.of();
+        }
         List<Values> stuck =
                 engine.list(STUCK.replace("$lines", Stacks.LINES).replace("$most", "" + MAX_HANGS), Values::copy);
         Map<String, TreeMap<Long, String>> operations = new HashMap<>();

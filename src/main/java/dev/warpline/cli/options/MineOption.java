@@ -12,9 +12,14 @@ public final class MineOption {
     @Option(names = "--mine", paramLabel = "PATTERN", split = ",", description = RecordOptions.MINE_HELP)
     private List<String> patterns = new ArrayList<>();
 
+    /** With no warning, for a trace that has been opened before. */
+    public Session applyTo(Session unused) {
+        return unused.withOwnCode(patterns);
+    }
+
     /** @param unused a session whose engine has not started */
     public Session applyTo(Session unused, Console console) {
-        Session session = unused.withOwnCode(patterns);
+        Session session = applyTo(unused);
         for (String pattern : session.unusedOwnCode()) {
             console.warn("No frame of this trace lies in " + pattern
                     + ", which --mine names. `warpline report lines --all-frames` shows their files.");

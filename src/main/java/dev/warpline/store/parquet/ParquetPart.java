@@ -77,6 +77,19 @@ public final class ParquetPart {
     }
 
     public void write(Path path) throws IOException {
+        Bytes file = encode();
+        try (OutputStream out = Files.newOutputStream(path)) {
+            out.write(file.array, 0, file.length);
+        }
+    }
+
+    /** The file of the rows so far. More may be added afterwards. */
+    public byte[] toBytes() throws IOException {
+        Bytes file = encode();
+        return Arrays.copyOf(file.array, file.length);
+    }
+
+    private Bytes encode() throws IOException {
         Bytes file = new Bytes();
         file.put(MAGIC, MAGIC.length);
         long[] scratch = new long[rows + 8];
@@ -90,9 +103,7 @@ public final class ParquetPart {
         writeFooter(new Thrift(file), chunks, footerStart - MAGIC.length);
         file.littleEndian(file.length - footerStart, Integer.BYTES);
         file.put(MAGIC, MAGIC.length);
-        try (OutputStream out = Files.newOutputStream(path)) {
-            out.write(file.array, 0, file.length);
-        }
+        return file;
     }
 
     /** The numbers are the field ids of FileMetaData in Parquet's parquet.thrift. */

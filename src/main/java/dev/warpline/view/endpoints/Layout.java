@@ -3,6 +3,7 @@ package dev.warpline.view.endpoints;
 import dev.warpline.report.output.Text;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Database;
+import dev.warpline.store.Digest;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.CounterTracks;
@@ -12,6 +13,7 @@ import dev.warpline.view.index.LaunchTracks;
 import dev.warpline.view.index.Track;
 import dev.warpline.view.index.Track.Kind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public record Layout(long length, List<Group> groups) {
     /** A thread with this little of the busiest thread's events starts folded. */
     private static final double QUIET = 0.002;
+
+    private static final int ID_LENGTH = 8;
 
     /** @param summary the lane that stands for the group in its heading */
     public record Group(
@@ -43,6 +47,7 @@ public record Layout(long length, List<Group> groups) {
      * @param critical the lane that says when it is on the critical path
      */
     public record Line(
+            String id,
             String title,
             Kind kind,
             int firstLane,
@@ -112,7 +117,7 @@ public record Layout(long length, List<Group> groups) {
                 String title = name("process", process, 0);
                 boolean folded = isHelper || (processes.size() > MAX_OPEN && groups.size() > MAX_OPEN);
                 add(
-                        "p",
+                        idOf("p", process),
                         "process",
                         title.isEmpty() ? "Process" : title,
                         name("command", process, 0),
@@ -120,11 +125,17 @@ public record Layout(long length, List<Group> groups) {
                         List.of());
             }
             owned(tracks, kind -> !kind.onThread() && kind != Kind.COUNTER)
-                    .forEach((id, own) -> add("d", "gpu", deviceTitle(id), name("device", process, id), false, own));
+                    .forEach((id, own) -> add(
+                            idOf("d", process, id), "gpu", deviceTitle(id), name("device", process, id), false, own));
             addThreads(process, tracks);
             owned(tracks, kind -> kind == Kind.COUNTER)
-                    .forEach((id, own) ->
-                            add("c", "counter", "Counters", id == Row.NULL ? "" : deviceTitle(id), false, own));
+                    .forEach((id, own) -> add(
+                            idOf("c", process, id),
+                            "counter",
+                            "Counters",
+                            id == Row.NULL ? "" : deviceTitle(id),
+                            false,
+                            own));
         }
 
         private void addThreads(long process, List<Track> tracks) {
@@ -142,15 +153,26 @@ public record Layout(long length, List<Group> groups) {
                 if (own.size() == 1 && own.getFirst().key().kind() == Kind.STATES && threads.size() > 1) {
                     others.add(line(own.getFirst(), (name + " " + number).strip()));
                 } else if (isMain(own)) {
-                    add("t", "thread", "Main thread", name.isEmpty() ? number : name, false, own);
+                    add(idOf("t", process, id), "thread", "Main thread", name.isEmpty() ? number : name, false, own);
                 } else {
-                    add("t", "thread", name.isEmpty() ? "Thread" : name, number, events(own) < QUIET * most, own);
+                    add(
+                            idOf("t", process, id),
+                            "thread",
+                            name.isEmpty() ? "Thread" : name,
+                            number,
+                            events(own) < QUIET * most,
+                            own);
                 }
             }
             if (!others.isEmpty()) {
                 groups.add(new Group(
-                        "o" + groups.size(), "thread", "Other threads", "" + others.size(), true, null, others));
+                        idOf("o", process), "thread", "Other threads", "" + others.size(), true, null, others));
             }
+        }
+
+        /** For the address. It stays the same while a recording grows. */
+        private static String idOf(Object... identity) {
+            return Digest.of(Arrays.toString(identity)).substring(0, ID_LENGTH);
         }
 
         private boolean isMain(List<Track> thread) {
@@ -163,7 +185,7 @@ public record Layout(long length, List<Group> groups) {
         }
 
         /** A device's activity, or a thread's states, go in the group's heading. */
-        private void add(String prefix, String icon, String title, String detail, boolean folded, List<Track> tracks) {
+        private void add(String id, String icon, String title, String detail, boolean folded, List<Track> tracks) {
             Integer summary = null;
             List<Line> lines = new ArrayList<>();
             for (Track track : tracks) {
@@ -173,7 +195,7 @@ public record Layout(long length, List<Group> groups) {
                     lines.add(line(track, title(track.key())));
                 }
             }
-            groups.add(new Group(prefix + groups.size(), icon, title, detail, folded, summary, lines));
+            groups.add(new Group(id, icon, title, detail, folded, summary, lines));
         }
 
         /** By device or thread. A stream's launchers follow it. */
@@ -233,6 +255,7 @@ public record Layout(long length, List<Group> groups) {
             }
             Track critical = index.track(key.onCriticalPath());
             return new Line(
+                    idOf(key.kind(), key.process(), key.owner(), key.part()),
                     title,
                     key.kind(),
                     track.firstLane(),
