@@ -184,6 +184,8 @@ export interface Histogram {
 export interface Overview {
   command: string;
   devices: string[];
+  /** The trace has kernels' totals and no timeline. */
+  onlyTotals: boolean;
   wallNs: number;
   busyNs: number;
   kernelCount: number;

@@ -88,7 +88,7 @@ function Phases({ loop, wallNs }: { loop: NonNullable<Overview["loop"]>; wallNs:
 function Run({ trace, name, overview }: { trace: number; name: string; overview: Overview }) {
   const usage = useResponse<Usage>("usage", { trace });
   const steps = useResponse<StepTimes>("steps", { trace }).value;
-  const { wallNs, busyNs, steadyFrom, loop, remarks } = overview;
+  const { onlyTotals, wallNs, busyNs, steadyFrom, loop, remarks } = overview;
   const lost = remarks.losses.reduce((sum, loss) => sum + loss.count, 0);
   const steady = loop && steadyFrom !== null && busyNs > 0 ? { start: steadyFrom, end: loop.end } : undefined;
   return (
@@ -99,7 +99,7 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
             {overview.command || name}
           </h1>
           <p class="muted">
-            <span class="clip">{overview.devices.join(", ") || (busyNs > 0 ? "Unnamed GPU" : "No GPU work")}</span>
+            <span class="clip">{overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : "No GPU work")}</span>
             {lost === 0 && (
               <span class="tag good">
                 <Icon name="check" />
@@ -109,8 +109,8 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
           </p>
           {loop && <Phases loop={loop} wallNs={wallNs} />}
         </div>
-        <Figure label="Wall time" value={duration(wallNs)} href={link("timeline")} />
-        <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("idle")} />
+        <Figure label="Wall time" value={onlyTotals ? "unknown" : duration(wallNs)} href={link("timeline")} />
+        {!onlyTotals && <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("idle")} />}
         {steady && (
           <Figure
             label="After warm-up"

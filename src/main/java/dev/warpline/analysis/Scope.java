@@ -78,6 +78,9 @@ public final class Scope {
     }
 
     public static Scope of(Database trace, Filter filter) {
+        if (filter.range != null || filter.fromNs != null || filter.toNs != null) {
+            Span.require(trace, "A filter by time or range");
+        }
         Span whole = Derived.spanOf(trace);
         Database database = filter.process == null ? trace : keepProcess(trace, filter.process);
         Span span = filter.process == null ? whole : Derived.spanOf(database);
@@ -140,7 +143,7 @@ public final class Scope {
             kept = kept.where(table, "device = " + device);
         }
         kept = kept.where(Table.TENSORS, "device = " + device).where(Table.MEMORY_FAILURES, "device = " + device);
-        return kept;
+        return kept.where(Table.KERNEL_TOTALS, "device = " + device);
     }
 
     private static Database keepTimes(Database database, Span span) {

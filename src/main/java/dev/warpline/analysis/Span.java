@@ -1,6 +1,7 @@
 package dev.warpline.analysis;
 
 import dev.warpline.store.Engine;
+import dev.warpline.system.Problem;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import java.util.List;
@@ -25,6 +26,21 @@ public record Span(long start, long end) {
         Span whole = untrimmed(database);
         long keptFrom = database.number("SELECT max(start_ns) FROM ranges WHERE source = 'recording' AND " + IS_CUT);
         return new Span(Math.clamp(keptFrom, whole.start, Math.max(whole.start, whole.end)), whole.end);
+    }
+
+    /** Whether the trace holds kernels' totals and no timeline. */
+    public static boolean isUnknown(Engine database) {
+        return database.number("SELECT count(*) FROM kernel_totals") > 0
+                && database.number("SELECT count(start_ns) FROM processes") == 0;
+    }
+
+    /** @param what such as "A comparison" */
+    public static void require(Engine database, String what) {
+        if (isUnknown(database)) {
+            throw new Problem(
+                    what + " needs a timeline, and this trace holds only totals.",
+                    "`warpline report kernels TRACE` shows those, and `warpline PROGRAM` records a timeline.");
+        }
     }
 
     private static Span untrimmed(Engine database) {

@@ -1,6 +1,7 @@
 package dev.warpline.export;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.Span;
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
 import dev.warpline.store.Values;
@@ -74,6 +75,10 @@ public final class Export {
      * @return a sentence for each thing that the format could not hold as it was
      */
     public List<String> writeAs(ExportFormat format) {
+        if (format.isTimeline()) {
+            Span.require(database, "The format " + format);
+            leaveOut("kernel_totals", "totals of kernels, which have no times");
+        }
         try {
             boolean special = isStream();
             Path place = !special && Files.exists(target) ? target.toRealPath() : target.toAbsolutePath();

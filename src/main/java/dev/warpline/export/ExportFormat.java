@@ -40,6 +40,10 @@ public enum ExportFormat {
                 .findFirst();
     }
 
+    boolean isTimeline() {
+        return this == CHROME || this == PERFETTO || this == NVPROF || this == LEGACY;
+    }
+
     /** Its name on the command line. */
     @Override
     public String toString() {

@@ -51,7 +51,8 @@ final class Profiles {
     /** Which profiles there are, of those that the user asked for; never none. */
     static List<Export.Stacks> available(Export export) {
         List<Export.Stacks> kinds = new ArrayList<>();
-        if (export.stacks() != Export.Stacks.CPU && export.count("gpu_ops WHERE end_ns >= start_ns") > 0) {
+        if (export.stacks() != Export.Stacks.CPU
+                && export.count("gpu_ops WHERE end_ns >= start_ns") + export.count("kernel_totals") > 0) {
             kinds.add(Export.Stacks.GPU);
         }
         if (export.stacks() != Export.Stacks.GPU && export.count("samples") > 0) {

@@ -4,6 +4,7 @@ import dev.warpline.importers.chrome.ChromeJson;
 import dev.warpline.importers.ncu.NcuReport;
 import dev.warpline.importers.protobuf.PerfettoTrace;
 import dev.warpline.importers.protobuf.XSpace;
+import dev.warpline.importers.proton.Hatchet;
 import dev.warpline.importers.rocm.RocprofJson;
 import dev.warpline.importers.snapshot.TorchSnapshot;
 import dev.warpline.importers.sqlite.NsysReport;
@@ -38,7 +39,8 @@ final class Formats {
             new Format(LegacyLog::recognises, LegacyLog::read),
             new Format(RocprofCsv::recognises, RocprofCsv::read),
             new Format(RocprofJson::recognises, RocprofJson::read),
-            new Format(ChromeJson::recognises, ChromeJson::read));
+            new Format(ChromeJson::recognises, ChromeJson::read),
+            new Format(Hatchet::recognises, Hatchet::read));
 
     /** One kind of file that another profiler writes. It is recognised by content, never by the file's name. */
     record Format(IOPredicate<Source> recognises, IOBiConsumer<Source, TraceBuilder> reader) {}

@@ -14,6 +14,9 @@ public final class Limits {
     /** Spans that are open at once on one thread. */
     public static final int OPEN_SPANS = 100_000;
 
+    /** Of a tree that is held whole, as Proton's is. */
+    public static final int TREE_NODES = 2_000_000;
+
     /** The work that a SQLite file's own views may ask for. rocpd's take about one. */
     public static final long VIEW_STEPS_A_BYTE = 100;
 

@@ -2,6 +2,7 @@ package dev.warpline.report;
 
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.Span;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Output;
 import dev.warpline.report.output.Page;
@@ -40,7 +41,9 @@ public record Report(
         /** Its screen has tables, whose length {@code --top} sets. */
         SCREEN_TAKES_TOP,
         /** It has a row for each kernel, so the viewer opens the first one's histogram. */
-        LISTS_KERNELS
+        LISTS_KERNELS,
+        /** It needs no timeline, so a trace of totals answers it too. */
+        READS_TOTALS
     }
 
     /** Works out the rows. */
@@ -108,7 +111,16 @@ public record Report(
 
     /** Streams the rows as an {@link Output} takes them. */
     public void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> cells) {
-        write(options, out -> rows.produce(scope, options, out), cells);
+        if (isAnswered(scope)) {
+            write(options, out -> rows.produce(scope, options, out), cells);
+        } else {
+            options.notes.accept("The report " + name + " needs a timeline, and this trace holds only totals. The"
+                    + " reports kernels, tree, functions and lines show those.");
+        }
+    }
+
+    private boolean isAnswered(Scope scope) {
+        return has(Trait.READS_TOTALS) || !Span.isUnknown(scope.database());
     }
 
     /** The same for rows from elsewhere. */
@@ -130,7 +142,7 @@ public record Report(
 
     public void print(Scope scope, Options options, Output.Format format, Terminal terminal) {
         boolean wantsRows = options.order.sort() != null || (options.order.top() > 0 && !has(Trait.SCREEN_TAKES_TOP));
-        if (screen != null && format.isForPeople() && !wantsRows) {
+        if (screen != null && format.isForPeople() && !wantsRows && isAnswered(scope)) {
             screen.print(scope, options, Page.of(format, terminal));
             return;
         }

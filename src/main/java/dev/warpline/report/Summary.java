@@ -26,6 +26,7 @@ public record Summary(
         MemoryScreen memory,
         List<String> devices,
         Span span,
+        boolean onlyTotals,
         WallSplit wall,
         @Nullable Phases phases,
         List<Values> kernels,
@@ -47,7 +48,7 @@ public record Summary(
                     (scope, _, rows) -> of(scope).facts(lines(scope), rows))
             .withScreen((scope, options, page) -> new SummaryScreen(of(scope), page)
                     .print(scope, options.order().top()))
-            .with(Report.Trait.SHOWS_LOSSES, Report.Trait.SCREEN_TAKES_TOP);
+            .with(Report.Trait.SHOWS_LOSSES, Report.Trait.SCREEN_TAKES_TOP, Report.Trait.READS_TOTALS);
 
     public static final Report LINES = OwnLines.REPORT;
     public static final Report KERNELS = SqlReport.named("kernels");
@@ -95,6 +96,7 @@ public record Summary(
                     MemoryScreen.of(scope, !failures.isEmpty()),
                     devices,
                     scope.span(),
+                    Span.isUnknown(database),
                     wall.get(),
                     Phases.of(scope),
                     kernels,
@@ -129,9 +131,11 @@ public record Summary(
     private void facts(List<Values> lines, Consumer<Record> rows) {
         runFacts(rows);
         memory.verdict().forEach(sentence -> rows.accept(new Fact("memory", sentence, 1, "count")));
-        wall.split()
-                .forEach((part, time) ->
-                        rows.accept(new Fact("wall", part.name().toLowerCase(Locale.ROOT), time, "ns")));
+        if (!onlyTotals) {
+            wall.split()
+                    .forEach((part, time) ->
+                            rows.accept(new Fact("wall", part.name().toLowerCase(Locale.ROOT), time, "ns")));
+        }
         top("line_gpu", lines, "location", "gpu_ns", rows);
         top("line_cpu", lines, "location", "cpu_ns", rows);
         top("kernel", kernels, "name", "total_ns", rows);
@@ -153,10 +157,10 @@ public record Summary(
                 kernels.stream().mapToLong(row -> row.numberOrZero("total_ns")).sum();
         long lost =
                 diagnostics.losses().stream().mapToLong(Diagnostics.Loss::count).sum();
-        rows.accept(new Fact("run", "wall", span.length(), "ns"));
-        rows.accept(new Fact("run", "gpu_busy", wall.busyNs(), "ns"));
-        rows.accept(new Fact("run", "stream_overlap", wall.overlapNs(), "ns"));
-        rows.accept(new Fact("run", "streams", wall.streams(), "count"));
+        rows.accept(new Fact("run", "wall", onlyTotals ? null : span.length(), "ns"));
+        rows.accept(new Fact("run", "gpu_busy", onlyTotals ? null : wall.busyNs(), "ns"));
+        rows.accept(new Fact("run", "stream_overlap", onlyTotals ? null : wall.overlapNs(), "ns"));
+        rows.accept(new Fact("run", "streams", onlyTotals ? null : wall.streams(), "count"));
         rows.accept(new Fact("run", "kernels", kernelCount(), "count"));
         rows.accept(new Fact("run", "kernel_time", kernelNs, "ns"));
         rows.accept(new Fact("run", "lost", lost, "count"));

@@ -72,8 +72,10 @@ final class SummaryScreen {
     private void headline() {
         page.verbatim(this::title);
         WallSplit wall = summary.wall();
-        List<String> figures = new ArrayList<>(List.of(time(wallNs)));
-        if (wall.streams() > 0 || wall.busyNs() > 0) {
+        List<String> figures = new ArrayList<>(List.of(summary.onlyTotals() ? "No timeline" : time(wallNs)));
+        if (summary.onlyTotals()) {
+            figures.add(count(summary.kernelCount(), "kernel") + " taking " + time(summary.workNs()));
+        } else if (wall.streams() > 0 || wall.busyNs() > 0) {
             figures.add("GPU busy " + time(wall.busyNs()) + " (" + share(wall.busyNs(), wallNs) + ")");
             figures.add(count(summary.kernelCount(), "kernel"));
         }

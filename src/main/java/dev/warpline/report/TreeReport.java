@@ -32,12 +32,13 @@ record TreeReport(boolean bottomUp, long lightestNs, Consumer<Record> rows) {
     private static final Function NO_STACK = new Function("[no stack]", null);
 
     static final Report REPORT = Report.of(
-            "tree",
-            "Who calls what, from the top or with --bottom-up?",
-            90,
-            Stream.concat(Stream.of(data("depth", Unit.COUNT)), SqlReport.named("functions").columns().stream())
-                    .toList(),
-            TreeReport::produce);
+                    "tree",
+                    "Who calls what, from the top or with --bottom-up?",
+                    90,
+                    Stream.concat(Stream.of(data("depth", Unit.COUNT)), SqlReport.named("functions").columns().stream())
+                            .toList(),
+                    TreeReport::produce)
+            .with(Report.Trait.READS_TOTALS);
 
     private record Function(String name, @Nullable String file) {}
 

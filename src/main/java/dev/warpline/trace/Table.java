@@ -51,7 +51,8 @@ public enum Table {
     COMPILE_CAUSES(CompileCause.class),
     KERNEL_PROFILES(KernelProfile.class),
     KERNEL_METRICS(KernelMetric.class),
-    KERNEL_LINES(KernelLine.class);
+    KERNEL_LINES(KernelLine.class),
+    KERNEL_TOTALS(KernelTotal.class);
 
     private static final Table[] ALL = values();
 

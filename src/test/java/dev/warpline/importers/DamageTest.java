@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.system.Problem;
-import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Notice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,6 +34,7 @@ class DamageTest {
                 "rocprofv3.json",
                 "rocprofv3/70_memory_copy_trace.csv",
                 "onnxruntime.json",
+                "proton.hatchet",
                 "legacy.log",
                 "legacy-csv.log");
     }
@@ -94,7 +94,7 @@ class DamageTest {
             String text = whole.substring(0, at) + noise + whole.substring(i % 3 == 1 ? at : at + 1);
             Optional<Read> silent = silent(text.getBytes(ISO_8859_1), original);
             if (silent.isPresent()
-                    && silent.get().all(GpuOp.class).size() != original.work().size()
+                    && silent.get().work().size() != original.work().size()
                     && !saysWhatIsWork(fixture, whole, at)) {
                 silentlyWrong.add(text.substring(Math.max(0, at - 40), Math.min(text.length(), at + 20)));
             }

@@ -3,6 +3,7 @@ package dev.warpline.importers;
 import dev.warpline.store.Folders;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.KernelTotal;
 import dev.warpline.trace.Loss;
 import dev.warpline.trace.Row;
 import java.io.ByteArrayOutputStream;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
 /** The rows that some bytes give, with no store between. */
@@ -94,10 +96,12 @@ record Read(List<Row> rows) {
         return rows.stream().filter(type::isInstance).map(type::cast).toList();
     }
 
-    /** Each operation as its name and duration, sorted. */
+    /** Each operation or total as its name and duration, sorted. */
     List<String> work() {
-        return all(GpuOp.class).stream()
-                .map(op -> op.name + " " + (op.endNs == Row.NULL ? "-" : op.endNs - op.startNs))
+        return Stream.concat(
+                        all(GpuOp.class).stream()
+                                .map(op -> op.name + " " + (op.endNs == Row.NULL ? "-" : op.endNs - op.startNs)),
+                        all(KernelTotal.class).stream().map(total -> total.name + " " + total.totalNs))
                 .sorted()
                 .toList();
     }

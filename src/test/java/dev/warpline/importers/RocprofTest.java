@@ -13,7 +13,9 @@ import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,16 +109,24 @@ class RocprofTest {
 
     @Test
     void aMergedFileKeepsItsProcessesApart() throws Exception {
-        Read read = Read.of(Read.database(Read.text("rocpd.sql") + """
-                INSERT INTO rocpd_info_process VALUES ('h', 71, 'node', './heat 3', 1000, 9000, '');
-                INSERT INTO rocpd_info_agent VALUES (2, 'h', 1, 'GPU', '{}');
-                INSERT INTO rocpd_string VALUES (10, 'h', 'other');
-                INSERT INTO rocpd_event VALUES (8, 'h', NULL, 4, 0, '{}');
-                INSERT INTO rocpd_kernel_dispatch VALUES (2, 'h', 70, 3600, 3700, 10, 8, 2, 2, 3, 1, 1);"""));
+        StringBuilder merged = new StringBuilder(Read.text("rocpd.sql"));
+        List<String> tables = Pattern.compile("CREATE TABLE (\\w+)")
+                .matcher(merged)
+                .results()
+                .map(table -> table.group(1))
+                .toList();
+        tables.forEach(table -> merged.append("""
+                CREATE TABLE T_g AS SELECT * FROM T; CREATE TABLE T_h AS SELECT * FROM T; UPDATE T_h SET guid = 'h';
+                DROP TABLE T; CREATE VIEW T AS SELECT * FROM T_g UNION ALL SELECT * FROM T_h;
+                """.replaceAll("\\bT(?=\\b|_)", table)));
+        Read read = Read.of(Read.database(merged + "UPDATE rocpd_info_process_h SET pid = 71"));
         assertThat(read.all(ProcessInfo.class)).map(process -> process.pid).containsExactly(70L, 71L);
+        assertThat(read.all(GpuOp.class)).map(op -> op.process).containsExactly(1L, 1L, 2L, 2L);
         assertThat(read.all(GpuOp.class))
-                .map(op -> op.process + " " + (op.callId > 0))
-                .containsExactly("1 true", "2 false", "1 true");
+                .map(op -> op.callId)
+                .doesNotHaveDuplicates()
+                .allMatch(id -> id > 0);
+        assertThat(read.causes()).isEmpty();
     }
 
     @Test

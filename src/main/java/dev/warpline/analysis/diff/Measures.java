@@ -1,6 +1,7 @@
 package dev.warpline.analysis.diff;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.Span;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
@@ -73,6 +74,7 @@ public record Measures(
 
     public static Measures of(Scope scope) {
         Database database = scope.database();
+        Span.require(database, "A comparison");
         Phases phases = Phases.of(scope);
         long counted = phases == null ? 0 : phases.countedSteps();
         Map<Figure, Double> whole = new HashMap<>();

@@ -16,6 +16,7 @@ import dev.warpline.system.Problem;
 import dev.warpline.trace.GpuOp;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ import tools.jackson.jr.ob.JSON;
 
 /**
  * rocpd, the SQLite file of rocprofv3 since ROCm 7. Its tables change between versions, so it is read through its
- * documented views. A merged file holds several processes, each with a GUID. The user's environment is not read.
+ * documented views. A merged file holds several processes, each with a GUID and tables of its own. The user's environment is not read.
  */
 public final class Rocpd {
     private static final String DISPATCHES = "rocpd_kernel_dispatch";
@@ -53,7 +54,17 @@ public final class Rocpd {
                         source.name() + " is a rocpd file, but lacks the view `kernels`.",
                         "Check that rocprofv3 finished writing it; `rocpd merge -i FILE` writes a copy with views.");
             }
-            new Rocpd(file, trace, run).all();
+            Rocpd reader = new Rocpd(file, trace, run);
+            List<String> parts = file.endingsAfter(DISPATCHES);
+            if (parts.size() < 2) {
+                reader.all();
+            } else {
+                // The views of a merged file join every process's tables with every other's, which takes far longer.
+                for (String part : parts) {
+                    file.narrowViews(part);
+                    reader.all();
+                }
+            }
             run.finish();
         }
     }

@@ -151,6 +151,38 @@ public final class SqliteFile implements AutoCloseable {
         query("SELECT name FROM sqlite_master WHERE type = 'view'", this::addTable);
     }
 
+    /** What follows this in the names of tables. */
+    List<String> endingsAfter(String start) {
+        return tables.stream()
+                .filter(name -> name.matches(start + "\\w+"))
+                .map(name -> name.substring(start.length()))
+                .sorted()
+                .toList();
+    }
+
+    /** Makes each view named as a table is, less this ending, show that table alone. The views above them follow. */
+    void narrowViews(String ending) {
+        Map<String, String> views = new HashMap<>();
+        query(
+                "SELECT name, sql FROM main.sqlite_master WHERE type = 'view' AND name NOT GLOB '*[^A-Za-z0-9_]*'",
+                row -> {
+                    String name = String.valueOf(row.text("name"));
+                    views.put(
+                            name,
+                            has(name + ending)
+                                    ? "CREATE TEMP VIEW `" + name + "` AS SELECT * FROM " + name + ending
+                                    : String.valueOf(row.text("sql")).replaceFirst("(?i)VIEW", "TEMP VIEW"));
+                });
+        try (Statement statement = connection.createStatement()) {
+            for (Map.Entry<String, String> view : views.entrySet()) {
+                statement.execute("DROP VIEW IF EXISTS temp.`" + view.getKey() + "`");
+                statement.execute(view.getValue());
+            }
+        } catch (SQLException e) {
+            throw damaged(source, e.getMessage(), e);
+        }
+    }
+
     private void addTable(Cells row) throws SQLException {
         tables.add(String.valueOf(row.text("name")));
     }
@@ -219,7 +251,7 @@ public final class SqliteFile implements AutoCloseable {
                 throw new Problem(
                         source.name() + " has views that take more than " + Limits.VIEW_STEPS_A_BYTE
                                 + " of SQLite's steps for each byte of the file, which is the limit.",
-                        "Use the file as the profiler wrote it. If it is merged, name the folder of its parts.",
+                        "Use the file as the profiler wrote it.",
                         e);
             }
             throw damaged(source, e.getMessage(), e);

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Overview(
         String command,
         List<String> devices,
+        boolean onlyTotals,
         long wallNs,
         long busyNs,
         long kernelCount,
@@ -67,6 +68,7 @@ public record Overview(
             return new Overview(
                     summary.command(),
                     summary.devices(),
+                    summary.onlyTotals(),
                     summary.span().length(),
                     wall.busyNs(),
                     summary.kernelCount(),

@@ -7,6 +7,7 @@ whole AS (
   SELECT process, stack_id, sum(end_ns - start_ns) AS gpu, sum(end_ns - start_ns) FILTER (backward) AS backward,
          count(*) FILTER (kind = 'kernel') AS kernels, sum(bytes) FILTER (kind = 'memcpy') AS copied
   FROM gpu_ops WHERE end_ns IS NOT NULL GROUP BY process, stack_id, gpu_ops.backward
+  UNION ALL BY NAME SELECT process, stack_id, total_ns AS gpu, count AS kernels FROM kernel_totals
   UNION ALL BY NAME FROM waits
   UNION ALL BY NAME
   SELECT process, stack_id, sum(weight_ns) FILTER (state = 'running') AS cpu, sum(weight_ns) FILTER (state = 'runnable') AS runnable,

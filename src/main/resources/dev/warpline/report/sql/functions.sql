@@ -1,5 +1,6 @@
 -- question: Which functions cost the most, with and without what they call?
 -- place: 80
+-- trait: READS_TOTALS
 -- column: gpu_ns DURATION GPU
 -- column: cpu_ns DURATION CPU
 -- shown: runnable_ns DURATION Runnable

@@ -2,6 +2,7 @@
 -- place: 120
 -- portable: op_kinds
 -- trait: LISTS_KERNELS
+-- trait: READS_TOTALS
 -- column: total_ns DURATION Time
 -- column: percent PERCENT Share
 -- column: count COUNT Launches

@@ -1,5 +1,6 @@
 -- question: Which of my lines cost GPU time, CPU time and waiting?
 -- place: 70
+-- trait: READS_TOTALS
 -- always shown: place PLACE Line
 -- data: location PLACE
 -- column: gpu_ns DURATION GPU
