@@ -262,6 +262,7 @@ public final class Imports {
         for (Path profile : ProfileLogs.profilesBelow(folder)) {
             entries.addAll(Folders.list(profile, ""));
         }
+        entries.addAll(RocprofFolder.filesOfHosts(entries));
         List<Path> files = entries.stream()
                 .filter(file -> Files.isRegularFile(file)
                         && !file.getFileName().toString().startsWith("."))

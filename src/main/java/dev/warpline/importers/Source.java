@@ -61,7 +61,7 @@ public final class Source {
         return name.substring(name.lastIndexOf('/') + 1);
     }
 
-    Path path() {
+    public Path path() {
         return file;
     }
 

@@ -88,6 +88,17 @@ class RocprofTest {
     }
 
     @Test
+    void hostsHaveFoldersOfTheirOwn() throws Exception {
+        for (String host : List.of("a", "b")) {
+            Path own = Files.createDirectory(folder.resolve(host));
+            Files.write(own.resolve("70_results.json"), Read.fixture("rocprofv3.json"));
+        }
+        try (Imported trace = new Imported(folder, cache)) {
+            assertThat(trace.rows(WORK)).containsExactly(COPY, KERNEL, COPY, KERNEL);
+        }
+    }
+
+    @Test
     void aLossNamesItsTable() throws Exception {
         addTables("70", text -> text.replace("2000,2900", "2000"));
         try (Imported trace = new Imported(folder, cache)) {

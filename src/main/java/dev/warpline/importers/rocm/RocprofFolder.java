@@ -2,7 +2,10 @@ package dev.warpline.importers.rocm;
 
 import dev.warpline.importers.Source;
 import dev.warpline.importers.text.RocprofTable;
+import dev.warpline.store.Folders;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,7 +46,8 @@ public final class RocprofFolder {
         Map<Object, List<Source>> groups = new LinkedHashMap<>();
         for (Source file : files) {
             String prefix = prefixOf(file.name());
-            Object key = prefix != null ? prefix : isOneRun && folder.tables.containsKey(file) ? "" : file;
+            Object alone = isOneRun && folder.tables.containsKey(file) ? "" : file;
+            Object key = prefix == null ? alone : List.of(file.path().resolveSibling(""), prefix);
             groups.computeIfAbsent(key, _ -> new ArrayList<>()).add(file);
         }
         List<Source> runs = new ArrayList<>();
@@ -51,6 +55,22 @@ public final class RocprofFolder {
             runs.addAll(folder.fullest(group));
         }
         return runs;
+    }
+
+    /** Unless it is given a name for its files, rocprofv3 puts them in a folder for each host. */
+    public static List<Path> filesOfHosts(List<Path> entries) throws IOException {
+        List<Path> files = new ArrayList<>();
+        if (entries.stream().noneMatch(Files::isRegularFile)) {
+            for (Path folder : entries) {
+                // Each pass over hardware counters is another run of the program.
+                boolean isPass = folder.getFileName().toString().matches("(?:pmc|pass)_\\d+");
+                if (Files.isDirectory(folder) && Files.isReadable(folder) && !isPass) {
+                    files.addAll(Folders.list(folder, ""));
+                }
+            }
+        }
+        files.removeIf(file -> prefixOf(file.getFileName().toString()) == null);
+        return files;
     }
 
     /** Whether a file that no reader takes is a table of totals, which says nothing more than the rest of its run. */
