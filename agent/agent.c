@@ -6,6 +6,7 @@
 #include "samples/sampler.h"
 #include "stacks/stacks.h"
 #include "step_clock.h"
+#include "tracing_windows.h"
 
 #include <stdio.h>
 
@@ -50,7 +51,7 @@ bool agent_start(void) {
         if (wanted && capture_open(folder, options.capture_limit)) {
             owner_pid = os_process_id();
             write_command();
-            step_clock_open();
+            step_clock_open(folder);
             agent_recording();
             if (!forked) {
                 agent_write_variables();
@@ -144,6 +145,7 @@ void agent_after_fork_in_child(void) {
     }
     collector_forget();
     step_clock_forget();
+    windows_forget();
     starting = (os_lock){0};
     no_fork = (os_lock){0};
     tried_to_start = false;

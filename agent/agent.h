@@ -13,6 +13,8 @@ void agent_stop(void);
 struct backend {
     // Fetches results from the vendor's library. It runs every 50 ms on the agent's thread, and with `last` at the end.
     void (*collect)(bool last);
+    // Optional, for windows: has the vendor's library trace, or stop. False if it can't start just now.
+    bool (*trace)(bool on);
     struct backend *_Atomic next;
 };
 // Safe to call again.

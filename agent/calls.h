@@ -11,11 +11,15 @@ struct call {
     uint64_t stream;
     uint64_t event;
     uint64_t size; // a hash of a launch's grid, or its bytes
-    // Set by call_begin.
+    // Set by call_locate, and so by call_begin.
     uint64_t stack;
     uint64_t operator_id;
 };
 
+// Writes no call. Returns its place in autograd.
+uint64_t call_locate(struct call *call);
 void call_begin(struct call *call);
+// Between windows, the sampler still has to know a wait for the GPU from any other.
+void call_waits_untraced(bool waits);
 void call_end(const struct call *call, int64_t status, uint64_t flags, uint64_t event, const void *waited_for,
               size_t wait_count);

@@ -4,6 +4,7 @@
 #include "agent.h"
 #include "samples/sampler.h"
 #include "stacks/stacks.h"
+#include "tracing_windows.h"
 
 enum { COLLECT_PERIOD = 50 * MILLISECOND };
 
@@ -27,7 +28,18 @@ static void collect(bool last) {
     }
 }
 
+bool collector_trace_backends(bool on) {
+    bool all_did = true;
+    for (struct backend *backend = backends; backend; backend = backend->next) {
+        all_did &= !backend->trace || backend->trace(on);
+    }
+    return all_did;
+}
+
+bool collector_has_backends(void) { return backends != NULL; }
+
 static void take_round(void) {
+    windows_poll();
     agent_recording();
     collect(false);
     // This takes one of the program's descriptors for a moment, which it could close or replace meanwhile. A GPU's
@@ -150,6 +162,7 @@ void agent_add_backend(struct backend *backend) {
         link = &found->next;
         found = NULL;
     }
+    windows_add_backend();
     agent_watch_exit();
     stacks_discover();
     if (!collector_thread && take_pausing()) {

@@ -2,6 +2,7 @@
 
 #include "agent.h"
 #include "capture/intern.h"
+#include "tracing_windows.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +20,8 @@ struct mark {
     uint32_t pid;
     uint32_t kind;
     _Atomic uint64_t hits;
-    uint64_t steady_time; // or the bits of a note's value
-    uint64_t last_time;
+    _Atomic uint64_t steady_time; // or the bits of a note's value
+    _Atomic uint64_t last_time;
     char name[NAME_BYTES];
 };
 
@@ -29,7 +30,7 @@ static struct clock_file {
     // The recorder's orders. Until it has chosen a mark, all are counted.
     _Atomic uint64_t mark;
     uint64_t mark_kind;
-    uint64_t hits_per_step;
+    _Atomic uint64_t hits_per_step;
     uint64_t start_step;
     uint64_t end_step;
     uint64_t stop_step;
@@ -39,6 +40,7 @@ static struct clock_file {
     _Atomic uint64_t state;
     uint64_t times[MAX_TIMES]; // from start_step on
     struct mark marks[MARKS];
+    struct window_orders windows;
 } *file;
 
 static uint32_t own_pid;
@@ -46,8 +48,10 @@ static _Atomic uint64_t hits;
 static atomic_bool has_repeated_mark;
 static atomic_bool has_passed_end;
 
-void step_clock_open(void) {
-    const char *path = os_variable("WARPLINE_AGENT_CLOCK");
+void step_clock_open(const char *capture_folder) {
+    char watched[PATH_BYTES + sizeof "/clock"];
+    snprintf(watched, sizeof watched, "%s/clock", capture_folder);
+    const char *path = options.watch_steps ? watched : os_variable("WARPLINE_AGENT_CLOCK");
     own_pid = os_process_id();
     file = path && !file ? os_map_file(path, 0, sizeof *file, &(int){0}) : file;
 }
@@ -59,7 +63,11 @@ void step_clock_forget(void) {
     has_passed_end = false;
 }
 
-bool step_clock_wants_launches(void) { return file && (!file->mark || file->mark_kind == MARK_LAUNCH); }
+const struct window_orders *step_clock_windows(void) { return file && options.windows ? &file->windows : NULL; }
+
+bool step_clock_wants_launches(void) {
+    return file && (!file->mark || file->mark_kind == MARK_LAUNCH || options.watch_steps);
+}
 
 bool step_clock_is_timing(void) { return file && file->end_step && !has_passed_end; }
 
@@ -83,13 +91,34 @@ static struct mark *find(enum mark_kind kind, uint64_t id, const char *name) {
     return NULL;
 }
 
-static void count(struct mark *mark) {
-    if (mark) {
-        mark->last_time = os_now();
-        mark->steady_time = mark->hits < FIRST_STEADY_HIT ? mark->last_time : mark->steady_time;
-        if (++mark->hits > FIRST_STEADY_HIT) {
-            has_repeated_mark = true;
-        }
+// Returns its hits so far. Several threads may count one mark.
+static uint64_t count(struct mark *mark) {
+    if (!mark) {
+        return 0;
+    }
+    uint64_t now = os_now();
+    atomic_store_explicit(&mark->last_time, now, memory_order_relaxed);
+    if (mark->hits < FIRST_STEADY_HIT) {
+        mark->steady_time = now;
+    } else if (!has_repeated_mark) {
+        has_repeated_mark = true;
+    }
+    return ++mark->hits;
+}
+
+// Every mark is counted to the end, since the recorder chooses again when a program goes on to another loop.
+static void watch(enum mark_kind kind, uint64_t id, const char *name) {
+    struct mark *mark = file ? find(kind, id, name) : NULL;
+    uint64_t hit = count(mark);
+    uint64_t per_step = hit && id == file->mark ? file->hits_per_step : 0;
+    if (per_step && hit % per_step == 0) {
+        windows_at_step(&(struct step_edge){id, name, hit, per_step, mark->steady_time});
+    }
+}
+
+void step_clock_watch(enum mark_kind kind, const char *name) {
+    if (options.watch_steps) {
+        watch(kind, hash_bytes(name, strlen(name)), name);
     }
 }
 
@@ -106,6 +135,10 @@ static void stamp(uint64_t step) {
 }
 
 enum clock_edge step_clock_mark(enum mark_kind kind, uint64_t id, const char *name) {
+    if (options.watch_steps) {
+        watch(kind, id, name);
+        return EDGE_NONE;
+    }
     uint64_t chosen = file ? file->mark : 0;
     if (file && !chosen) {
         count(find(kind, id, name));
@@ -153,7 +186,9 @@ void step_clock_pass(enum clock_edge edge) {
 void step_clock_note(const char *name, double value) {
     struct mark *note = file ? find(MARK_NOTE, hash_bytes(name, strlen(name)), name) : NULL;
     if (note) {
-        memcpy(&note->steady_time, &value, sizeof value);
+        uint64_t bits = 0;
+        memcpy(&bits, &value, sizeof value);
+        note->steady_time = bits;
         note->hits++;
     }
 }

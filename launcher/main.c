@@ -18,7 +18,7 @@
 static const char *const DIRECT_COMMANDS[] = {"report", "sql",    "convert", "diff", "view",
                                               "config", "doctor", "in-code", "merge"};
 
-static const char *const NEW_COMMANDS[] = {"try-fixes", "analyze-kernels", "live"};
+static const char *const NEW_COMMANDS[] = {"try-fixes", "analyze-kernels", "live", "attach"};
 
 enum { WATCHER_NICENESS = 10 };
 

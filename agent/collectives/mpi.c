@@ -4,6 +4,7 @@
 #include "agent.h"
 #include "capture/intern.h"
 #include "stacks/stacks.h"
+#include "step_clock.h"
 
 #include <stdio.h>
 
@@ -107,7 +108,11 @@ struct payload {
 };
 
 static bool begin(const char *operation, word communicator, struct payload payload, const void *caller) {
-    if (inside || !agent_start() || !agent_recording() || !(bound ? mpi.world : bind(caller))) {
+    if (inside || !agent_start()) {
+        return false;
+    }
+    step_clock_watch(MARK_WAIT, operation);
+    if (!agent_recording() || !(bound ? mpi.world : bind(caller))) {
         return false;
     }
     int started = 0;

@@ -6,6 +6,7 @@
 #include "agent.h"
 #include "cuda/cuda.h"
 #include "cuda/guest.h"
+#include "cuda/switches.h"
 
 enum { BUFFER_BYTES = 512 * 1024, WORD = 8, WORDS = BUFFER_BYTES / WORD };
 enum { END_OFFSET = 24, KERNEL_NAME_OFFSET = 104, MAX_RECORD_BYTES = 512 };
@@ -224,25 +225,30 @@ bool cuda_activity_is_recorded(int kind) {
            (kind == ACTIVITY_UNIFIED_MEMORY && has_unified_memory);
 }
 
+int cuda_activity_switch(bool on) {
+    int (*change)(int kind) = on ? cupti.ActivityEnable : cupti.ActivityDisable;
+    int status = change(kernel_kind());
+    if (status == 0 || !on) {
+        change(ACTIVITY_MEMCPY);
+        change(ACTIVITY_PEER_COPY);
+        change(ACTIVITY_MEMSET);
+    }
+    return status;
+}
+
 int cuda_activity_start(void) {
     int status = cupti.ActivityRegisterCallbacks(lend_buffer, take_buffer_back);
-    status = status ? status : cupti.ActivityEnable(kernel_kind());
+    status = status ? status : cuda_activity_switch(true);
     if (status == 0) {
-        cupti.ActivityEnable(ACTIVITY_MEMCPY);
-        cupti.ActivityEnable(ACTIVITY_PEER_COPY);
-        cupti.ActivityEnable(ACTIVITY_MEMSET);
         write_clock();
-        static struct backend backend = {.collect = collect};
+        static struct backend backend = {.collect = collect, .trace = switches_trace};
         agent_add_backend(&backend);
     }
     return status;
 }
 
 void cuda_activity_stop(void) {
-    cupti.ActivityDisable(kernel_kind());
-    cupti.ActivityDisable(ACTIVITY_MEMCPY);
-    cupti.ActivityDisable(ACTIVITY_PEER_COPY);
-    cupti.ActivityDisable(ACTIVITY_MEMSET);
+    cuda_activity_switch(false);
     // What other threads launched meanwhile must not turn up in the next recording.
     cuda_activity_flush(1);
 }

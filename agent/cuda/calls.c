@@ -5,6 +5,7 @@
 #include "cuda/cuda.h"
 #include "cuda/functions.h"
 #include "cuda/subscription.h"
+#include "cuda/switches.h"
 #include "memory/memory.h"
 #include "operators/operators.h"
 #include "stacks/autograd.h"
@@ -33,7 +34,9 @@ static OS_THREAD_LOCAL struct {
     int depth;
     // The depth counts for this capture alone: one that ends during a call never hears of its return.
     const struct capture_header *counted_in;
+    const struct known_function *outermost; // kept only among windows
     bool recorded;
+    bool located; // `call` has its stack, whether or not it is recorded
     bool lacks_context;
     uint64_t flags;
     struct call call;
@@ -71,6 +74,26 @@ void cuda_calls_enable(void) {
             if (function || options.all_calls) {
                 known[domain][id] = describe(function ? function : &UNLISTED, domain, name);
                 subscription_add(domain, id);
+            }
+        }
+    }
+}
+
+// A wait is never in the middle of launching, and may be long.
+static bool only_waits(const struct function *function) { return (function->role & ROLE_WAITS) != 0; }
+
+// The rest stay on: waits and graph launches mark steps, and allocations and captures outlive a window.
+static bool is_frequent(const struct function *function) {
+    uint32_t role = function->role;
+    return function == &UNLISTED || (role >= ROLE_KERNEL && role <= ROLE_MEMSET) || role == ROLE_EVENT_RECORD ||
+           role == ROLE_STREAM_WAIT_EVENT;
+}
+
+void cuda_calls_switch(bool on) {
+    for (int domain = DOMAIN_DRIVER; domain <= DOMAIN_RUNTIME; domain++) {
+        for (uint32_t id = 1; id < MAX_CALLBACK_ID; id++) {
+            if (known[domain][id].function && is_frequent(known[domain][id].function)) {
+                subscription_switch(domain, id, on);
             }
         }
     }
@@ -144,6 +167,39 @@ static uint64_t size_of(const struct known_function *entry, const struct api_cal
     return words ? hash_bytes(words, 3 * sizeof *words) : 0;
 }
 
+// Returns whether the call is recorded.
+static bool enter_among_windows(const struct known_function *entry) {
+    current.outermost = entry;
+    if (!only_waits(entry->function)) {
+        return switches_hold_call();
+    }
+    call_waits_untraced(true);
+    return agent_tracing();
+}
+
+static void leave_among_windows(const struct function *function, int status) {
+    if (only_waits(function)) {
+        call_waits_untraced(false);
+    } else if (current.recorded) {
+        switches_release_call();
+    }
+    if (function->action == ENDS_CAPTURE || (function->action == BEGINS_CAPTURE && status != 0)) {
+        switches_count_capture(-1);
+    }
+    if (function->action == ENDS_CAPTURE && !in_traced_window) {
+        operators_rest();
+    }
+}
+
+// A callback may be switched between a call's entry and its exit, so the two can't simply be counted.
+static void mend_depth(const struct known_function *entry, const struct api_call *call) {
+    if (call->is_exit) {
+        current.depth = entry == current.outermost ? 1 : 2;
+    } else if (!current.recorded && is_frequent(current.outermost->function) && !switches_are_capturing()) {
+        current.depth = 0;
+    }
+}
+
 static void enter(const struct known_function *entry, const struct api_call *call) {
     const struct function *function = entry->function;
     if (function->action == STARTS_PROFILER) {
@@ -153,12 +209,18 @@ static void enter(const struct known_function *entry, const struct api_call *cal
     if (function->action == FREES && argument(call, 0)) {
         WRITE(release, .address = argument(call, 0));
     }
-    if (step_clock_wants_launches()) {
+    // Among windows a kernel is no mark, since most of its launches are not seen.
+    if (step_clock_wants_launches() && (!options.windows || function->role == ROLE_GRAPH)) {
         cuda_mark_launch(function->role, kernel_of(entry, call), call->symbol);
     }
+    if (function->action == BEGINS_CAPTURE) {
+        switches_count_capture(1);
+    }
     current.flags = 0;
-    current.recorded = agent_recording();
-    if (current.recorded) {
+    current.recorded = options.windows ? enter_among_windows(entry) : agent_recording();
+    // A graph's nodes get their operators even between windows, since it may be replayed in one.
+    current.located = current.recorded || (switches_are_capturing() && !only_waits(function));
+    if (current.located) {
         if (function->action == BEGINS_CAPTURE) {
             operators_expect();
         }
@@ -169,7 +231,11 @@ static void enter(const struct known_function *entry, const struct api_call *cal
                                      .stream = stream_of(entry, call),
                                      .size = size_of(entry, call),
                                      .event = function->event != NO_ARGUMENT ? argument(call, function->event) : 0};
+    }
+    if (current.recorded) {
         call_begin(&current.call);
+    } else if (current.located) {
+        call_locate(&current.call);
     }
     current.lacks_context = current.recorded && !call->context && entry->stream != NO_ARGUMENT;
 }
@@ -236,6 +302,12 @@ static void leave(const struct function *function, const struct api_call *call, 
             cuda_activity_after_wait();
         }
     }
+    if (options.windows) {
+        leave_among_windows(function, status);
+    }
+    if (options.watch_steps && only_waits(function)) {
+        step_clock_watch(MARK_WAIT, call->function);
+    }
     if (function->action == STOPS_PROFILER) {
         agent_profiler_switch(false);
     }
@@ -263,6 +335,9 @@ void cuda_on_call(int domain, uint32_t id, const struct api_call *call) {
         current.counted_in = capture;
         current.depth = 0;
     }
+    if (options.windows && current.depth > 0 && current.outermost) {
+        mend_depth(entry, call);
+    }
     if (!call->is_exit) {
         (current.depth++ == 0 ? enter : enter_nested)(entry, call);
     } else if (current.depth > 0) {
@@ -287,7 +362,7 @@ void cuda_on_graph_node(bool cloned, const struct graph_event *event) {
     } else {
         // Even while nothing is recorded: the graph may be replayed later.
         uint64_t autograd = autograd_position();
-        bool in_call = current.depth > 0 && current.recorded;
+        bool in_call = current.depth > 0 && current.located;
         uint64_t stack = in_call ? current.call.stack : stack_of_this_call(autograd);
         uint64_t operator_id = in_call ? current.call.operator_id : 0;
         WRITE_WITH_TAIL(cuda_graph_node, &operator_id, operator_id ? sizeof operator_id : 0, .node = node,

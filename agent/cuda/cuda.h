@@ -16,6 +16,8 @@ void cuda_await_work(void);
 // Leaves CUPTI idle, and free for another profiler.
 void cuda_detach(void);
 void cuda_activity_stop(void);
+// Work that is already launched still gets its record. Returns CUPTI's status.
+int cuda_activity_switch(bool on);
 
 // Returns CUPTI's status.
 int cuda_activity_start(void);
@@ -34,6 +36,8 @@ uint64_t cuda_kernel_name(const char *name, uint64_t function);
 void cuda_forget_names(void);
 
 void cuda_calls_enable(void);
+// Of the callbacks that come too often to stay on between windows.
+void cuda_calls_switch(bool on);
 void cuda_on_call(int domain, uint32_t id, const struct api_call *call);
 void cuda_on_graph_node(bool cloned, const struct graph_event *event);
 void cuda_forget_streams(void);

@@ -71,7 +71,7 @@ static const struct function FUNCTIONS[] = {
     CALL("LinkComplete", ROLE_OTHER),
     CALL("StreamCreate*", ROLE_OTHER),
     DOES("StreamBeginCapture*", BEGINS_CAPTURE, 0),
-    CALL("StreamEndCapture", ROLE_OTHER),
+    DOES("StreamEndCapture", ENDS_CAPTURE, 0),
     DOES("GraphInstantiateWithFlags", INSTANTIATES, 0),
     DOES("GraphInstantiateWithParams", INSTANTIATES_WITH, 0),
     CALL("GraphInstantiate*", ROLE_OTHER),

@@ -3,6 +3,7 @@
 #include "agent.h"
 #include "cuda/cuda.h"
 #include "cuda/subscription.h"
+#include "cuda/switches.h"
 
 enum { KINDS = 128, PER_THREAD_BUFFERS = 9 };
 
@@ -169,25 +170,33 @@ int guest_enable(int kind) {
     }
     os_lock_take(&lock);
     struct window *window = windows_of((uint32_t)kind);
-    if (!window->is_open) {
+    bool opens = !window->is_open;
+    if (opens) {
         window[1] = window[0];
         window[0] = (struct window){.is_open = true, .after = subscription_last_correlation()};
     }
     kernel_kind = window == windows[ACTIVITY_KERNEL] ? (uint32_t)kind : kernel_kind;
     os_lock_release(&lock);
+    if (opens) {
+        switches_serve_guest(1);
+    }
     return 0;
 }
 
 int guest_disable(int kind) {
     os_lock_take(&lock);
     struct window *window = kind >= 0 && kind < KINDS ? windows_of((uint32_t)kind) : NULL;
-    if (window && window->is_open) {
+    bool closes = window && window->is_open;
+    if (closes) {
         window->is_open = false;
         window->last = subscription_last_correlation();
         // CUPTI would hold one by now, and Kineto flushes only if it does.
         borrow_buffer();
     }
     os_lock_release(&lock);
+    if (closes) {
+        switches_serve_guest(-1);
+    }
     return cuda_activity_is_recorded(kind) ? 0 : cupti.ActivityDisable(kind);
 }
 

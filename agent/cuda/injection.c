@@ -3,6 +3,7 @@
 #include "capture/intern.h"
 #include "cuda/cuda.h"
 #include "cuda/subscription.h"
+#include "cuda/switches.h"
 #include "memory/memory.h"
 #include "step_clock.h"
 
@@ -103,6 +104,7 @@ static bool subscribe(void) {
         subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CREATED);
         subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CLONED);
     }
+    switches_ready();
     return true;
 }
 

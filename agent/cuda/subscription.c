@@ -1,5 +1,7 @@
 #include "cuda/subscription.h"
 
+#include "recording/recording.h"
+
 #include <stdatomic.h>
 
 enum { DOMAINS = 8, BY_AGENT = 1, BY_GUEST = 2 };
@@ -42,6 +44,10 @@ void subscription_add(int domain, uint32_t id) {
     cupti.EnableCallback(1, handle, domain, id);
 }
 
+void subscription_switch(int domain, uint32_t id, bool on) {
+    cupti.EnableCallback(on || wanted[domain][id] & BY_GUEST, handle, domain, id);
+}
+
 void subscription_close(void) { cupti.Unsubscribe(handle); }
 
 int guest_subscribe(void **subscriber, cupti_callback *callback, void *user) {
@@ -68,7 +74,8 @@ int guest_enable_callback(uint32_t enable, void *subscriber, int domain, uint32_
     (void)subscriber;
     if (is_listed(domain, id)) {
         unsigned by = enable ? wanted[domain][id] |= BY_GUEST : (wanted[domain][id] &= BY_AGENT);
-        if (by & BY_AGENT) {
+        // Between windows, the agent's may be off.
+        if (by & BY_AGENT && !(enable && options.windows)) {
             return 0;
         }
     }

@@ -4,6 +4,7 @@
 #include "layers/vectorcall.h"
 #include "operators/nodes.h"
 #include "stacks/stacks.h"
+#include "step_clock.h"
 
 // An entry of `known` is a tuple that starts with the name, as bytes, and a bytearray that counts the calls.
 enum { ENTRY_NAME, ENTRY_CALLS };
@@ -130,11 +131,19 @@ static bool leave(const struct visit *visit, object *layer, object *output) {
     return fine;
 }
 
+// A step is taken to start with the call of an outermost module.
+static void mark_if_outermost(const struct visit *visit) {
+    if (options.watch_steps && !visit->outer && stack_layer) {
+        step_clock_watch(MARK_CALL, stack_layer);
+    }
+}
+
 static object *run_as(object *layer, object *function, object *const *arguments, size_t count, object *keywords) {
     struct visit visit;
     if (!enter(&visit, layer, layer == function)) {
         return NULL;
     }
+    mark_if_outermost(&visit);
     object *result = run_function(function, arguments, count, keywords);
     if (!leave(&visit, layer, result)) {
         api.Py_DecRef(result);
@@ -154,6 +163,7 @@ static object *run_method(object *function, object *const *arguments, size_t cou
     struct visit visit = {.outer = running_layer, .outer_name = stack_layer};
     running_layer = arguments[0];
     stack_layer = cached->name;
+    mark_if_outermost(&visit);
     object *result = run_function(function, arguments, count, keywords);
     leave(&visit, arguments[0], result);
     return result;

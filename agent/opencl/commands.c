@@ -20,13 +20,17 @@ static uint64_t next_correlation(void) {
 
 static void begin(struct command *command, const char *name, uint64_t role, cl_command_queue queue, cl_uint wait_count,
                   const cl_event *waits, cl_event *event, uint64_t kernel_text, uint64_t size) {
-    *command = (struct command){.call.role = role,
-                                .recorded = agent_recording(),
+    *command = (struct command){.call.name = name,
+                                .call.role = role,
+                                .recorded = agent_tracing(),
                                 .queue = queue_of(queue),
                                 .wait_count = waits ? wait_count : 0,
                                 .waits = waits,
                                 .event = event};
     if (!command->recorded) {
+        if (role & ROLE_WAITS) {
+            call_waits_untraced(true);
+        }
         return;
     }
     if (command->queue && command->queue->described_in != capture) {
@@ -70,6 +74,8 @@ static void record_end(struct command *command, cl_int status) {
 cl_int command_end(struct command *command, cl_int status) {
     if (command->recorded) {
         record_end(command, status);
+    } else if (command->call.role & ROLE_WAITS) {
+        call_waits_untraced(false);
     }
     // A driver may put off allocating a buffer until its first use.
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE && command->queue) {
@@ -78,6 +84,9 @@ cl_int command_end(struct command *command, cl_int status) {
     // A wait that is not recorded may cover commands that were.
     if (command->call.role & ROLE_WAITS || ((command->call.role & ROLE_MASK) == ROLE_KERNEL && launches_block())) {
         collect_after_wait();
+    }
+    if (command->call.role & ROLE_WAITS) {
+        step_clock_watch(MARK_WAIT, command->call.name);
     }
     return status;
 }
@@ -123,7 +132,7 @@ static void begin_kernel(struct command *command, const char *name, cl_command_q
     if (kernel && queue && step_clock_wants_launches() && has_same_driver(kernel, queue)) {
         mark_launch(queue, kernel);
     }
-    bool named = kernel && queue && agent_recording() && has_same_driver(kernel, queue);
+    bool named = kernel && queue && agent_tracing() && has_same_driver(kernel, queue);
     begin(command, name, ROLE_KERNEL, queue, wait_count, waits, event, named ? kernel_name(kernel) : 0, size);
 }
 

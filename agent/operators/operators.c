@@ -235,12 +235,16 @@ void operators_expect_first(void) {
     }
 }
 
-// For the benchmark, since two processes differ by more than operators cost.
-OS_EXPORT void warpline_operators_switch(bool on) {
-    options.operators = on;
+void operators_rest(void) {
     if (observer_is_ready()) {
         observer_allow(0);
     }
+}
+
+// For the benchmark, since two processes differ by more than operators cost.
+OS_EXPORT void warpline_operators_switch(bool on) {
+    options.operators = on;
+    operators_rest();
 }
 
 void operators_forget(void) {

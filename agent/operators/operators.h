@@ -22,5 +22,7 @@ uint64_t operator_of(const struct launch *launch);
 void operators_expect(void);
 // The same, if nothing has been launched yet. A program that never calls a GPU API is never watched.
 void operators_expect_first(void);
+// No launches will be seen for a while, so nothing would switch the observer off.
+void operators_rest(void);
 // A new capture knows none of them.
 void operators_forget(void);

@@ -9,6 +9,7 @@ enum { MAX_VALUE = 1024 };
 
 struct agent_options options;
 os_lock no_fork;
+atomic_bool in_traced_window;
 
 static char variables[4096];
 static atomic_bool profiler_on;
@@ -43,6 +44,9 @@ bool recording_read_options(void) {
     READ(tensors);
     READ(operators);
     READ(exact_shapes);
+    READ(watch_steps);
+    READ(windows);
+    READ(standby);
     READ(only_child_of);
     profiler_on = !options.wait_for_profiler_start;
     return true;
@@ -70,7 +74,7 @@ void agent_notice(const char *code, const char *detail, uint64_t number) {
 }
 
 bool agent_recording(void) {
-    bool open = profiler_on && capture && !capture->abandoned;
+    bool open = profiler_on && capture && !capture->abandoned && (!options.standby || in_traced_window);
     if (open && (options.start_time || options.stop_time)) {
         uint64_t now = os_now();
         open = now >= options.start_time && (!options.stop_time || now < options.stop_time);
@@ -80,6 +84,8 @@ bool agent_recording(void) {
     }
     return open;
 }
+
+bool agent_tracing(void) { return agent_recording() && (!options.windows || in_traced_window); }
 
 void agent_profiler_switch(bool on) {
     if (options.wait_for_profiler_start) {

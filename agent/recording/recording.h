@@ -19,6 +19,9 @@ struct agent_options {
     uint64_t tensors; // 0, or a TENSORS of records.def
     uint64_t operators;
     uint64_t exact_shapes;
+    uint64_t watch_steps;   // the capture's folder has a clock of steps
+    uint64_t windows;       // the GPU is traced only in the windows that the clock orders
+    uint64_t standby;       // and between them nothing else is recorded either
     uint64_t only_child_of; // a pid; 0 records all descendants
 };
 extern struct agent_options options;
@@ -32,8 +35,12 @@ bool recording_read_options(void);
 void recording_switch_off(void);
 // The capture that was told of the open window is no longer this process's.
 void recording_forget_window(void);
-// Whether calls and samples are wanted now.
+// Whether samples, ranges and collectives are wanted now.
 bool agent_recording(void);
+// Whether calls to a GPU API are wanted too.
+bool agent_tracing(void);
+// With the option `windows`, whether one is open.
+extern atomic_bool in_traced_window;
 // cudaProfilerStart and cudaProfilerStop.
 void agent_profiler_switch(bool on);
 void agent_notice(const char *code, const char *detail, uint64_t number);

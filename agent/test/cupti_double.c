@@ -30,6 +30,8 @@ static _Atomic uint32_t correlations;
 static uint8_t *buffer;
 static size_t size, used;
 static bool holds_hung_kernel;
+static _Atomic bool callback_is_on[SYNCHRONIZE + 1];
+static _Atomic bool records_kernels;
 
 static int setting(const char *name, int otherwise) {
     const char *value = getenv(name);
@@ -90,12 +92,27 @@ int cuptiActivityFlushAll(uint32_t forced) {
     return 0;
 }
 
+int cuptiEnableCallback(uint32_t enable, void *subscriber, int domain, uint32_t id) {
+    if (subscriber && domain == DOMAIN_RUNTIME && id <= SYNCHRONIZE) {
+        callback_is_on[id] = enable;
+    }
+    return 0;
+}
+
+static int switch_records(int kind, bool on) {
+    if (kind == ACTIVITY_KERNEL || kind == ACTIVITY_SERIAL_KERNEL) {
+        records_kernels = on;
+    }
+    return 0;
+}
+
+int cuptiActivityEnable(int kind) { return switch_records(kind, true); }
+
+int cuptiActivityDisable(int kind) { return switch_records(kind, false); }
+
 #define DOES_NOTHING(name, status)                                                                                     \
     int name(void) { return status; }
-DOES_NOTHING(cuptiEnableCallback, 0)
 DOES_NOTHING(cuptiEnableDomain, 0)
-DOES_NOTHING(cuptiActivityEnable, 0)
-DOES_NOTHING(cuptiActivityDisable, 0)
 DOES_NOTHING(cuptiActivitySetAttribute, 0)
 DOES_NOTHING(cuptiGetContextId, FAILURE)
 DOES_NOTHING(cuptiGetDeviceId, FAILURE)
@@ -129,12 +146,14 @@ static void call(uint32_t id, const char *kernel, bool hangs) {
     if (setting("CUPTI_DOUBLE_WILD_SYMBOLS", 0)) {
         call.symbol = (const char *)0x2000000001;
     }
-    if (callback) {
+    if (callback && callback_is_on[id]) {
         callback(NULL, DOMAIN_RUNTIME, id, &call);
-        if (kernel) {
-            add_kernel(call.correlation, kernel, hangs);
-        }
-        call.is_exit = 1;
+    }
+    if (kernel && records_kernels) {
+        add_kernel(call.correlation, kernel, hangs);
+    }
+    call.is_exit = 1;
+    if (callback && callback_is_on[id]) {
         callback(NULL, DOMAIN_RUNTIME, id, &call);
     }
 }
@@ -144,3 +163,5 @@ void double_launch(const char *kernel, bool hangs) { call(LAUNCH, kernel, hangs)
 void double_profiler(bool on) { call(on ? PROFILER_START : PROFILER_STOP, NULL, false); }
 
 void double_synchronize(void) { call(SYNCHRONIZE, NULL, false); }
+
+bool double_traces_launches(void) { return callback_is_on[LAUNCH] || records_kernels; }

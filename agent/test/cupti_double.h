@@ -10,3 +10,5 @@ void double_launch(const char *kernel, bool hangs);
 // cudaProfilerStart or cudaProfilerStop.
 void double_profiler(bool on);
 void double_synchronize(void);
+// Whether a launch now would get a callback or a record.
+bool double_traces_launches(void);

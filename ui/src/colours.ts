@@ -50,6 +50,7 @@ const SINGLE: Record<string, string> = {
   child: SLATE,
   waiting: SLATE,
   other: GREY,
+  not_traced: "#e3e5ea",
   step: "#a9b8d6",
   steady: "#92abdb",
   host: GREEN,

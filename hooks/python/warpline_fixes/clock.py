@@ -10,7 +10,7 @@ from typing import Any, Callable
 
 import warpline_agent
 
-CALL, OPTIMIZER = 1, 2
+CALL, OPTIMIZER = 2, 3
 EDGE_END, EDGE_STOP = 2, 3
 
 # By name, with a value for those that take one.

@@ -21,7 +21,9 @@ public enum Cause {
     CALL("another API call", Part.GPU_WAIT),
     STREAM("another stream", Part.GPU_WAIT),
     UNFINISHED("GPU work never finished", Part.UNFINISHED),
-    UNKNOWN("not recorded", Part.OTHER);
+    UNKNOWN("not recorded", Part.OTHER),
+    /** Between windows of tracing. The device may have been busy or idle. */
+    NOT_TRACED("not traced", Part.NOT_TRACED);
 
     /** A line of the summary. All but one are a single cause. */
     public enum Part {
@@ -34,7 +36,8 @@ public enum Cause {
         GPU_WAIT,
         INPUT,
         WAITING,
-        OTHER;
+        OTHER,
+        NOT_TRACED;
 
         public String label() {
             List<Cause> causes = Arrays.stream(Cause.values())
@@ -60,6 +63,6 @@ public enum Cause {
     }
 
     public boolean isIdle() {
-        return this != KERNELS && this != COPIES;
+        return this != KERNELS && this != COPIES && this != NOT_TRACED;
     }
 }

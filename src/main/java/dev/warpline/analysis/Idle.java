@@ -39,6 +39,9 @@ public final class Idle {
     private int gpu;
     private long reached;
     private long gapEnd;
+    /** After an untraced time, work launched in it may keep the device busy until the next traced operation. */
+    private long tracedUntil;
+
     private long process;
     private int followed;
 
@@ -86,6 +89,7 @@ public final class Idle {
         followed = -1;
         reached = lastToEnd < 0 ? graph.span.start() : Math.max(graph.span.start(), ops.end[lastToEnd]);
         gapEnd = Math.min(until, graph.span.end());
+        tracedUntil = host.tracedUntil(owner, reached, gapEnd);
         return Math.max(reached, clip.start()) < Math.min(gapEnd, clip.end());
     }
 
@@ -168,7 +172,13 @@ public final class Idle {
     }
 
     private void reach(long time, Cause cause, int site) {
-        long target = Math.min(time, gapEnd);
+        advance(Math.min(time, tracedUntil), cause, site);
+        if (time > tracedUntil) {
+            advance(gapEnd, Cause.NOT_TRACED, 0);
+        }
+    }
+
+    private void advance(long target, Cause cause, int site) {
         if (target > reached) {
             host.outrank(
                     process,

@@ -8,6 +8,8 @@ import dev.warpline.store.Sql;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Table;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ public final class Scope {
     private final Span span;
     private final @Nullable Scope context;
     private final Derived derived;
+    private final AtomicReference<@Nullable Sampling> sampling = new AtomicReference<>();
     private @Nullable Graphs graphs;
 
     private Scope(Database stored, long origin, Span span, @Nullable Scope context, @Nullable String filter) {
@@ -45,6 +48,16 @@ public final class Scope {
 
     public Database database() {
         return database;
+    }
+
+    /** With no derived tables. */
+    Database stored() {
+        return stored;
+    }
+
+    /** It takes no lock, since it is asked for while {@link #graphs} are made. */
+    public Sampling sampling() {
+        return Objects.requireNonNull(sampling.updateAndGet(known -> known != null ? known : Sampling.of(this)));
     }
 
     /** The time that reports show as 0: the start of the whole trace. */

@@ -17,7 +17,9 @@ public record WallSplit(Map<Cause.Part, Long> split, long overlapNs, long stream
         Database database = scope.database();
 
         Map<Cause.Part, Long> split = new EnumMap<>(Cause.Part.class);
-        Arrays.stream(Cause.Part.values()).forEach(part -> split.put(part, 0L));
+        Arrays.stream(Cause.Part.values())
+                .filter(part -> part != Cause.Part.NOT_TRACED)
+                .forEach(part -> split.put(part, 0L));
         database.records(
                         "SELECT cause, sum(total_ns) AS total_ns FROM wall_time WHERE gpu IS NULL GROUP BY cause",
                         Total.class)

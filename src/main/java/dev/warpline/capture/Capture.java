@@ -1,7 +1,9 @@
 package dev.warpline.capture;
 
+import dev.warpline.store.Clocks;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.store.TraceWriter;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.Device;
@@ -203,6 +205,31 @@ public final class Capture implements AutoCloseable {
     /** The running processes that had called a GPU API by the last {@link #poll}. */
     public List<ProcessInfo> gpuUsers() {
         return reader == null ? List.of() : reader.gpuUsers();
+    }
+
+    /** Whether, by the last {@link #poll}, all that was traced before this time has its results. */
+    public boolean hasSettled(long timeNs) {
+        return reader != null && reader.hasSettled(timeNs);
+    }
+
+    /**
+     * Adds the run from this time until now to another trace, as if it had ended. The recording goes on.
+     *
+     * @param isStalled whether work with no result yet is taken to hang
+     */
+    public void saveExcerpt(Path path, long fromNs, boolean isStalled) throws IOException {
+        try {
+            reader().poll(System.nanoTime());
+            reader().commit();
+        } catch (IOException | UncheckedIOException e) {
+            dropReader();
+            throw e;
+        }
+        TraceFolder target = TraceFolder.create(path);
+        Clocks.noteHost(target, Platform.hostName());
+        try (TraceWriter writer = new TraceWriter(target, recorder.id())) {
+            reader().saveExcerpt(writer, fromNs, isStalled);
+        }
     }
 
     /** Whether a descendant of the program has outlived it. */

@@ -1,6 +1,8 @@
 package dev.warpline.capture;
 
 import dev.warpline.capture.CaptureFile.Header;
+import dev.warpline.capture.decode.ProcessContext;
+import dev.warpline.store.Excerpt;
 import dev.warpline.store.Expiry;
 import dev.warpline.store.Folders;
 import dev.warpline.store.Preview;
@@ -11,6 +13,8 @@ import dev.warpline.system.Progress;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Setting;
+import dev.warpline.trace.Table;
 import dev.warpline.trace.TraceSink;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -150,6 +154,28 @@ final class CaptureReader implements AutoCloseable {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         CheckpointFormat.write(state, bytes);
         return bytes.toByteArray();
+    }
+
+    boolean hasSettled(long timeNs) {
+        return state.decoders.values().stream().allMatch(decoder -> decoder.hasSettled(timeNs));
+    }
+
+    /** Just after a commit. What the decoders still hold is stored by a copy of them, which takes the processes to end now. */
+    void saveExcerpt(TraceWriter target, long fromNs, boolean isStalled) throws IOException {
+        long now = System.nanoTime();
+        // Ranks' collectives are matched by counting them.
+        List<Table> whole =
+                isStalled ? List.of(Table.COMPILE_CAUSES, Table.COLLECTIVES) : List.of(Table.COMPILE_CAUSES);
+        new Excerpt(trace, recorder.id(), fromNs, whole).copyTo(target);
+        Checkpoint copy = state.copy();
+        copy.destination.connect(target);
+        try {
+            copy.decoders.values().forEach(decoder -> decoder.finishEarly(now, isProgram(decoder.info.pid), isStalled));
+            target.add(Retention.keptFrom(fromNs, ProcessContext.mix(now, fromNs)));
+            target.setting(Row.NULL, Setting.RECORDER, "warpline");
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
     }
 
     /** Stores everything. Processes that still run are recorded no further. */

@@ -6,6 +6,8 @@ import dev.warpline.store.PartList;
 import dev.warpline.store.TraceFolder;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -56,6 +58,12 @@ final class Checkpoint implements Serializable {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(folder.resolve(FILE)))) {
             return CheckpointFormat.read(in);
         }
+    }
+
+    Checkpoint copy() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        CheckpointFormat.write(this, bytes);
+        return CheckpointFormat.read(new ByteArrayInputStream(bytes.toByteArray()));
     }
 
     /** Recording goes on without one if the capture's folder has gone. */

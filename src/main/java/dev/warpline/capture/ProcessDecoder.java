@@ -15,6 +15,7 @@ import dev.warpline.capture.decode.Records.WindowRecord;
 import dev.warpline.capture.decode.SampleDecoder;
 import dev.warpline.capture.decode.StackDecoder;
 import dev.warpline.capture.decode.StartupRules;
+import dev.warpline.capture.decode.TracingDecoder;
 import dev.warpline.capture.gpu.CollectiveDecoder;
 import dev.warpline.capture.gpu.GpuDecoder;
 import dev.warpline.capture.gpu.Launch;
@@ -43,6 +44,7 @@ final class ProcessDecoder implements Serializable {
     private final StackDecoder stacks;
     private final CompilerDecoder compilers;
     private final SampleDecoder samples;
+    private final TracingDecoder tracing;
     private final Map<String, String> settings = new TreeMap<>();
     private final Map<Long, String> threadNames = new HashMap<>();
     private final Map<String, String> notices = new LinkedHashMap<>();
@@ -61,6 +63,7 @@ final class ProcessDecoder implements Serializable {
         layers = new LayerDecoder(context);
         collectives = new CollectiveDecoder(context);
         samples = new SampleDecoder(context, stacks, compilers);
+        tracing = new TracingDecoder(context);
     }
 
     void accept(RawRecord record) {
@@ -87,7 +90,7 @@ final class ProcessDecoder implements Serializable {
             case LAYER_OUTPUT -> layers.addOutput(record);
             case MPI_BEGIN -> collectives.beginMpi(record);
             case MPI_END -> collectives.endMpi(record);
-            case NCCL_CALL -> collectives.addNccl(record, settings);
+            case NCCL_CALL -> collectives.addNccl(record, settings, !tracing.isBetweenWindows());
             case NCCL_COMMUNICATOR -> collectives.addCommunicator(record);
             case SAMPLE -> addSample(record);
             case SAMPLE_GAP -> samples.addGap(record);
@@ -98,6 +101,8 @@ final class ProcessDecoder implements Serializable {
                 compilers.seeText(record);
             }
             case WINDOW -> context.switchRecording(lastTime, record.get(WindowRecord.OPEN) != 0);
+            case TRACING -> tracing.addSwitch(record);
+            case STEP -> tracing.addStep(record);
             case THREAD_NAME ->
                 threadNames.put(record.get(ThreadNameRecord.THREAD), record.text(ThreadNameRecord.TAIL));
             case COMMAND -> setCommand(record);
@@ -113,7 +118,21 @@ final class ProcessDecoder implements Serializable {
 
     /** Whether it called a GPU API, or tried to in a way that a notice explains. */
     boolean usedGpu() {
-        return gpu.calls.sawCalls() || notices.keySet().stream().anyMatch(code -> code.startsWith("cupti"));
+        return gpu.calls.sawCalls()
+                || tracing.usesGpu()
+                || notices.keySet().stream().anyMatch(code -> code.startsWith("cupti"));
+    }
+
+    /** Whether the windows that opened before this time have closed, and the kernels launched by then have results. */
+    boolean hasSettled(long timeNs) {
+        return !tracing.isOpenSince(timeNs) && !gpu.awaitsKernels(timeNs);
+    }
+
+    /** For a process that runs on, after which this decoder is of no more use. */
+    void finishEarly(long nowNs, boolean isProgram, boolean isStalled) {
+        info.endNs = nowNs;
+        collectives.addCallCounts(nowNs);
+        finish(!isStalled, isProgram);
     }
 
     private void addSample(RawRecord record) {
@@ -182,6 +201,7 @@ final class ProcessDecoder implements Serializable {
         ranges.finish();
         layers.finish();
         samples.finish();
+        tracing.finish(info.endNs);
         compilers.finish();
         collectives.finish();
         info.rank = collectives.rank(settings);

@@ -39,6 +39,14 @@ public final class Recovery {
         return TraceFolder.isTrace(path) && !isFinished(new TraceFolder(path));
     }
 
+    /** The capture folders on this host that belong to the trace's unfinished recorders. */
+    public static List<Path> captureFolders(TraceFolder trace) throws IOException {
+        return RecorderFile.unfinished(trace).stream()
+                .map(RecorderFile::captureFolder)
+                .filter(folder -> folder != null && Files.isDirectory(folder))
+                .toList();
+    }
+
     /** Whether a recorder on this host is still adding to the trace. If none is, their captures are removed. */
     public static boolean isInUseElseDiscard(TraceFolder trace) throws IOException {
         for (RecorderFile recorder : RecorderFile.unfinished(trace)) {

@@ -26,14 +26,18 @@ final class Retention implements Serializable {
             cut = kept.removeFirst();
         }
         if (hasDropped()) {
-            Range mark = new Range();
-            mark.rangeId = ProcessContext.mix(timeNs, cut.timeNs);
-            mark.source = Range.RECORDING;
-            mark.name = Range.KEPT_FROM;
-            mark.startNs = cut.timeNs;
-            mark.endNs = cut.timeNs;
-            sink.add(mark);
+            sink.add(keptFrom(cut.timeNs, ProcessContext.mix(timeNs, cut.timeNs)));
         }
+    }
+
+    static Range keptFrom(long timeNs, long id) {
+        Range mark = new Range();
+        mark.rangeId = id;
+        mark.source = Range.RECORDING;
+        mark.name = Range.KEPT_FROM;
+        mark.startNs = timeNs;
+        mark.endNs = timeNs;
+        return mark;
     }
 
     boolean hasDropped() {

@@ -9,6 +9,7 @@ import dev.warpline.cli.options.FilterOptions;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.MineOption;
 import dev.warpline.report.DiffReport;
+import dev.warpline.report.Estimates;
 import dev.warpline.report.GateFinding;
 import dev.warpline.report.output.Output;
 import dev.warpline.report.output.Page;
@@ -104,7 +105,9 @@ final class DiffCommand implements Subcommand {
         for (Path run : runs) {
             try (Session session = console.open(run, opened -> mine.applyTo(opened, console))) {
                 console.progress.countSeconds("Measuring " + run);
-                measures.add(Measures.of(session.scope(filter)));
+                Scope scope = session.scope(filter);
+                measures.add(Measures.of(scope));
+                Estimates.note(scope).ifPresent(note -> console.note(run + ": " + note));
             }
         }
         return measures;

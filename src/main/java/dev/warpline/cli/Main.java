@@ -53,6 +53,7 @@ public final class Main {
     private static Map<String, Supplier<Subcommand>> commands() {
         Map<String, Supplier<Subcommand>> commands = new LinkedHashMap<>();
         commands.put("record", RecordCommand::new);
+        commands.put("attach", AttachCommand::new);
         commands.put("report", ReportCommand::new);
         commands.put("view", ViewCommand::new);
         commands.put("live", LiveCommand::new);

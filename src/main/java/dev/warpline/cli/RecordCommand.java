@@ -45,6 +45,18 @@ final class RecordCommand implements Subcommand {
     @Parameters(arity = "1..*", paramLabel = "PROGRAM", hidden = true)
     private List<String> command = List.of();
 
+    private record Alerting(Terminal err) implements Recording.Listener {
+        @Override
+        public void started(long pid) {}
+
+        @Override
+        public void alert(List<String> lines) {
+            err.say("warpline: ", lines.getFirst());
+            lines.stream().skip(1).forEach(line -> err.out().println("  " + Text.safe(line)));
+            err.out().flush();
+        }
+    }
+
     @Override
     public int run(Console console) throws IOException {
         RecordOptions options = flags.load(console).options();
@@ -63,7 +75,8 @@ final class RecordCommand implements Subcommand {
     static int record(Console console, RecordOptions options, List<String> command, Terminal to) throws IOException {
         Session.startEngine();
         ErrorFile errors = console.launcher().errorFile();
-        Recording.Result result = Recording.run(console.launcher(), options, command, console.progress, _ -> {});
+        Recording.Result result =
+                Recording.run(console.launcher(), options, command, console.progress, new Alerting(console.err));
         if (result.warning() != null) {
             console.warn(result.warning());
             return result.status();
@@ -78,24 +91,28 @@ final class RecordCommand implements Subcommand {
             return result.status();
         }
         try (Session session = new Session(result.trace())) {
-            if (options.quiet) {
-                Diagnostics.of(session.database())
-                        .without("no_gpu")
-                        .without(Notice.INTERRUPTED)
-                        .without(Notice.DIAGNOSIS)
-                        .print(console.err);
-            } else {
-                console.progress.countSeconds("Summing up");
-                Scope scope = session.scope(Scope.Filter.NONE);
-                to.out().println();
-                Reports.DEFAULT.print(scope, Report.Options.DEFAULT, Output.Format.TABLE, to);
-                to.out().println();
-                String trace = Text.safe(CommandLines.quoteOne(result.trace().path()));
-                to.out().println("More: warpline report lines " + trace);
-                to.out().println("      warpline view " + trace);
-            }
+            sumUp(console, session, options.quiet, to);
         }
         return result.status();
+    }
+
+    static void sumUp(Console console, Session session, boolean quiet, Terminal to) {
+        if (quiet) {
+            Diagnostics.of(session.database())
+                    .without("no_gpu")
+                    .without(Notice.INTERRUPTED)
+                    .without(Notice.DIAGNOSIS)
+                    .print(console.err);
+        } else {
+            console.progress.countSeconds("Summing up");
+            Scope scope = session.scope(Scope.Filter.NONE);
+            to.out().println();
+            Reports.DEFAULT.print(scope, Report.Options.DEFAULT, Output.Format.TABLE, to);
+            to.out().println();
+            String trace = Text.safe(CommandLines.quoteOne(session.folder().path()));
+            to.out().println("More: warpline report lines " + trace);
+            to.out().println("      warpline view " + trace);
+        }
     }
 
     /** The program's status must stay its own, whatever becomes of this. */

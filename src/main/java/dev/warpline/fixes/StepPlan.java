@@ -8,7 +8,6 @@ import dev.warpline.record.StepClock.Orders;
 import dev.warpline.symbols.Demangler;
 import dev.warpline.symbols.ShortNames;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param wantedSteps how many to time, or 0 for as many as take a few seconds
  */
 record StepPlan(int wantedSteps) {
-    static final int MIN_STEPS = 6;
+    static final int MIN_STEPS = StepClock.MIN_STEPS;
 
     private static final int WARM_UP_STEPS = 3;
     private static final int TRACED_STEPS = 2;
@@ -51,25 +50,9 @@ record StepPlan(int wantedSteps) {
     /** Set-up can launch one kernel as often, but it does not step an optimizer or call a model. */
     private static final Enough ENOUGH_CALLS = new Enough(300, Duration.ofMillis(250));
 
-    /** The marks of the surest kind that have kept coming, the rarest first. */
-    private static List<Mark> recurring(List<Mark> all) {
-        long now = all.stream().mapToLong(Mark::lastNs).max().orElse(0);
-        List<Mark> going = all.stream()
-                .filter(mark -> mark.hits() >= MIN_STEPS && 2 * mark.spanNs() >= now - mark.steadyNs())
-                .toList();
-        Kind surest =
-                going.stream().map(Mark::kind).max(Comparator.naturalOrder()).orElse(Kind.LAUNCH);
-        // A launch is marked before it is made and a call after, so these are the ones nearest a step's end.
-        return going.stream()
-                .filter(mark -> mark.kind() == surest)
-                .sorted(Comparator.comparingLong(Mark::hits)
-                        .thenComparingLong(mark -> surest == Kind.LAUNCH ? mark.steadyNs() : -mark.steadyNs()))
-                .toList();
-    }
-
     /** The mark at which to halt the first run, once that has shown enough. */
     Optional<Mark> enough(List<Mark> marks, LongFunction<Map<String, Double>> notesByPid) {
-        return recurring(marks).stream()
+        return StepClock.recurring(marks).stream()
                 .findFirst()
                 .filter(mark -> mark.kind().compareTo(expected(notesByPid.apply(mark.pid()))) >= 0
                         || mark.spanNs() >= PATIENCE.toNanos())
@@ -106,7 +89,7 @@ record StepPlan(int wantedSteps) {
      * @param phases the loop as its trace shows it, which tells a step from a turn of an inner or outer loop
      */
     Optional<Orders> orders(List<Mark> marks, @Nullable Phases phases) {
-        List<Mark> found = recurring(marks);
+        List<Mark> found = StepClock.recurring(marks);
         if (found.isEmpty()) {
             return Optional.empty();
         }
@@ -139,7 +122,7 @@ record StepPlan(int wantedSteps) {
         String name = orders.mark().name().replaceFirst("#\\d+$", "");
         String step = switch (orders.mark().kind()) {
             case OPTIMIZER -> "A step ends with each step of " + name;
-            case CALL, NOTE -> "A step ends with each call of " + name;
+            case WAIT, CALL, NOTE -> "A step ends with each call of " + name;
             case LAUNCH ->
                 "A step has " + (orders.hitsPerStep() == 1 ? "one launch" : orders.hitsPerStep() + " launches") + " of "
                         + ShortNames.of(Demangler.demangle(name));

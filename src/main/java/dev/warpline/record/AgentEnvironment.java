@@ -125,11 +125,22 @@ final class AgentEnvironment {
                 + " serial_kernels=" + bit(options.serialKernels)
                 + " unified_memory=" + bit(options.unifiedMemory)
                 + " layers=" + bit(options.layers)
-                + " tensors=" + (options.memory ? Records.TENSORS_ALL : options.tensors ? Records.TENSORS_CHEAP : 0)
+                + " tensors=" + tensors(options)
                 + " operators=" + bit(options.operators && options.stacks)
                 // A watched operator takes another way through PyTorch, so its native stack is no signature.
                 + " exact_shapes=" + bit(options.exactShapes || options.nativeStacks)
+                + " watch_steps=" + bit(options.watchesSteps())
+                + " windows=" + bit(options.tracesInWindows())
+                + " standby=" + bit(options.restsBetweenWindows())
                 + " only_child_of=" + (options.children ? 0 : launcherPid);
+    }
+
+    /** Blocks outlive windows, so they are followed all the time or not at all. */
+    private static int tensors(RecordOptions options) {
+        if (options.memory) {
+            return Records.TENSORS_ALL;
+        }
+        return options.tensors && !options.tracesInWindows() ? Records.TENSORS_CHEAP : 0;
     }
 
     private static int bit(boolean on) {

@@ -4,6 +4,7 @@ import static dev.warpline.record.settings.Kind.COUNT;
 import static dev.warpline.record.settings.Kind.LIST;
 import static dev.warpline.record.settings.Kind.ON_OFF;
 import static dev.warpline.record.settings.Kind.PATH;
+import static dev.warpline.record.settings.Kind.PERCENT;
 import static dev.warpline.record.settings.Kind.SIZE;
 import static dev.warpline.record.settings.Kind.TIME;
 
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** How to record. A new one holds the defaults. A field with a {@link Flag} is all that a new setting takes. */
 public final class RecordOptions {
     public static final String MINE_HELP = "Count this package, module or folder as your own code. May be repeated.";
+
+    public static final String SLOW_STEP = "slow-step";
+    public static final String STALL = "stall";
 
     @Flag(name = "output", letter = "-o", kind = PATH, help = "The trace to make (default NAME-1.warpline).")
     public @Nullable Path output;
@@ -47,6 +51,29 @@ public final class RecordOptions {
     /** 0 keeps all. */
     @Flag(name = "keep-last", kind = TIME, help = "Keep only the end of the run, such as 60s, to bound the disk.")
     public long keepLastNs;
+
+    /** 0 traces all of it. */
+    @Flag(name = "duty", kind = PERCENT, help = "Trace the GPU for only this share of the time, and estimate the rest.")
+    public double dutyPercent;
+
+    @Flag(name = "standby", help = "Record nothing until `warpline attach` asks for a window.")
+    public boolean standby;
+
+    /** With commas between. */
+    @Flag(
+            name = "trigger",
+            kind = LIST,
+            choices = {SLOW_STEP, STALL},
+            help =
+                    "slow-step: trace the GPU only when steps slow down. stall: report a hang while it lasts. May be repeated.")
+    public String triggers = "";
+
+    @Flag(
+            name = "stall-after",
+            kind = TIME,
+            min = "1s",
+            help = "How long --trigger stall waits for progress (default 60s).")
+    public long stallAfterNs = 60_000_000_000L;
 
     /** 0 for none. */
     @Flag(name = "sample-rate", kind = COUNT, min = "1", max = "2000", help = "CPU samples a second (default 100).")
@@ -125,6 +152,23 @@ public final class RecordOptions {
     public List<Assignment> settings = List.of();
 
     boolean isPartial() {
-        return !profileFromStart || delayNs > 0 || durationNs > 0;
+        return !profileFromStart || delayNs > 0 || durationNs > 0 || tracesInWindows();
+    }
+
+    public boolean hasTrigger(String name) {
+        return List.of(triggers.split(",")).contains(name);
+    }
+
+    public boolean tracesInWindows() {
+        return dutyPercent > 0 || standby || hasTrigger(SLOW_STEP);
+    }
+
+    public boolean watchesSteps() {
+        return tracesInWindows() || hasTrigger(STALL);
+    }
+
+    /** A duty cycle and the triggers need samples at all times. */
+    boolean restsBetweenWindows() {
+        return standby && dutyPercent == 0 && triggers.isEmpty();
     }
 }

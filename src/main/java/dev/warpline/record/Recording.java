@@ -2,6 +2,7 @@ package dev.warpline.record;
 
 import dev.warpline.capture.Capture;
 import dev.warpline.live.MetricsFile;
+import dev.warpline.record.watch.Watch;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
@@ -76,6 +77,9 @@ public final class Recording {
 
         /** Called again and again for each running process that has called a GPU API. */
         default void usesGpu(ProcessInfo process) {}
+
+        /** A trigger has something to tell. */
+        default void alert(List<String> lines) {}
     }
 
     public static Result run(
@@ -94,7 +98,9 @@ public final class Recording {
             }
             AgentEnvironment environment;
             Starter.Event start;
+            Runnable watch;
             try {
+                watch = options.watchesSteps() ? new Watch(options, capture, listener::alert)::poll : () -> {};
                 environment = new AgentEnvironment(launcher.environment, options, capture.folder(), launcher.pid);
                 start = launcher.startOrFail(command, environment.changes());
             } catch (IOException | Problem e) {
@@ -107,7 +113,7 @@ public final class Recording {
             output.keep();
             output.keepSettings(output.trace, options);
             MetricsProcess metrics = new MetricsProcess(options.metricsFile, output.trace);
-            int status = follow(launcher, capture, sampler, start.value(), listener);
+            int status = follow(launcher, capture, sampler, watch, start.value(), listener);
             String exceptions = status == 0 ? "" : exceptions(capture.folder());
             String warning = null;
             try {
@@ -180,7 +186,8 @@ public final class Recording {
     }
 
     /** Stores the capture until the program ends, and returns its status. */
-    private static int follow(Starter launcher, Capture capture, DeviceSampler sampler, long pid, Listener listener) {
+    private static int follow(
+            Starter launcher, Capture capture, DeviceSampler sampler, Runnable watch, long pid, Listener listener) {
         HostMemory host = new HostMemory(Path.of("/"));
         BlockingQueue<Starter.Event> ended = new ArrayBlockingQueue<>(1);
         Thread.ofPlatform().daemon().start(() -> ended.add(awaitEnd(launcher, pid)));
@@ -192,6 +199,7 @@ public final class Recording {
                     host.poll(capture.processes(), sink);
                 });
                 capture.gpuUsers().forEach(listener::usesGpu);
+                watch.run();
             }
             if (end.value() >= 0) {
                 capture.programEnded((int) end.value(), end.signal(), end.timeNs());

@@ -12,6 +12,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -23,9 +24,11 @@ import java.util.stream.Stream;
  *
  * <p>A mark is something that may happen once in each step. Until one is chosen, the agent counts all that it sees. Then
  * it counts steps by that one, times some of them with nothing traced, and halts the program at the end of one.
+ * In a run that is only watched, it times them all, and opens and closes the windows of tracing at their edges.
  */
 public final class StepClock {
     public static final int MAX_TIMED_STEPS = 8191;
+    public static final int MIN_STEPS = 6;
 
     private static final long MARK = 0;
     private static final long MARK_KIND = 8;
@@ -49,12 +52,22 @@ public final class StepClock {
     private static final long SLOT_NAME = 48;
     private static final long SLOT_BYTES = 256;
 
+    private static final long SEED = SLOTS + SLOT_COUNT * SLOT_BYTES;
+    private static final long IN_HITS = SEED + 8;
+    private static final long IN_TIME = SEED + 24;
+    private static final long PATIENCE = SEED + 40;
+    private static final long WANTED_UNTIL = SEED + 48;
+    private static final long IS_NEW_MARK = SEED + 56;
+    private static final int FILE_BYTES = (int) (SEED + 64);
+
     private final Path path;
     private final MemorySegment file;
 
     /** In the agent's order. The later a mark's kind, the surer it is to end a step. */
     public enum Kind {
         LAUNCH,
+        /** For the device, or else the launch of a graph. Only a watched run counts these. */
+        WAIT,
         /** Of an outermost module, or of a jitted function. */
         CALL,
         OPTIMIZER,
@@ -80,6 +93,16 @@ public final class StepClock {
         public long spanNs() {
             return lastNs - steadyNs;
         }
+
+        /** The mean time from one hit to the next. */
+        public long periodNs() {
+            return Math.max(1, spanNs() / Math.max(1, hits - 3));
+        }
+    }
+
+    /** One window of this length lies at a random place in each block. */
+    public record Schedule(long length, long block) {
+        public static final Schedule NONE = new Schedule(0, 0);
     }
 
     /**
@@ -97,7 +120,7 @@ public final class StepClock {
     public StepClock(Path path) throws IOException {
         this.path = path;
         // Written out, so that a full disk fails here and not in the program.
-        Files.write(path, new byte[(int) (SLOTS + SLOT_COUNT * SLOT_BYTES)]);
+        Files.write(path, new byte[FILE_BYTES]);
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             file = channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), Arena.ofAuto());
         }
@@ -116,6 +139,30 @@ public final class StepClock {
         file.set(JAVA_LONG, STOP_STEP, orders.stop);
         VarHandle.releaseFence();
         file.set(JAVA_LONG, MARK, orders.mark.id);
+    }
+
+    /** For a watched run, at any time. */
+    public void countStepsBy(Mark mark, long hitsPerStep, boolean isNew) {
+        file.set(JAVA_LONG, IS_NEW_MARK, isNew ? 1 : 0);
+        give(new Orders(mark, hitsPerStep, 0, 0, 0));
+    }
+
+    /** @param patienceNs a process that has gone longer without a step goes by {@code inTime} */
+    public void schedule(long seed, Schedule inHits, Schedule inTime, long patienceNs) {
+        file.set(JAVA_LONG, SEED, seed);
+        write(IN_HITS, inHits);
+        write(IN_TIME, inTime);
+        file.set(JAVA_LONG, PATIENCE, patienceNs);
+    }
+
+    /** Opens a window now, beside those of the schedule. */
+    public void traceUntil(long timeNs) {
+        file.set(JAVA_LONG, WANTED_UNTIL, timeNs);
+    }
+
+    private void write(long offset, Schedule schedule) {
+        file.set(JAVA_LONG, offset + Long.BYTES, schedule.block);
+        file.set(JAVA_LONG, offset, schedule.length);
     }
 
     public State state() {
@@ -151,6 +198,22 @@ public final class StepClock {
                 .toList();
     }
 
+    /** The marks of the surest kind that have kept coming, the rarest first. */
+    public static List<Mark> recurring(List<Mark> all) {
+        long now = all.stream().mapToLong(Mark::lastNs).max().orElse(0);
+        List<Mark> going = all.stream()
+                .filter(mark -> mark.hits() >= MIN_STEPS && 2 * mark.spanNs() >= now - mark.steadyNs())
+                .toList();
+        Kind surest =
+                going.stream().map(Mark::kind).max(Comparator.naturalOrder()).orElse(Kind.LAUNCH);
+        // A launch is marked before it is made and a call after, so these are the ones nearest a step's end.
+        return going.stream()
+                .filter(mark -> mark.kind() == surest)
+                .sorted(Comparator.comparingLong(Mark::hits)
+                        .thenComparingLong(mark -> surest == Kind.LAUNCH ? mark.steadyNs() : -mark.steadyNs()))
+                .toList();
+    }
+
     /** What the hooks noted in one process. */
     public Map<String, Double> notes(long pid) {
         return slots().filter(slot -> kindOf(slot) == Kind.NOTE && slot.get(JAVA_INT, SLOT_PID) == pid)
@@ -159,7 +222,7 @@ public final class StepClock {
     }
 
     private Stream<MemorySegment> slots() {
-        return LongStream.iterate(SLOTS, at -> at < file.byteSize(), at -> at + SLOT_BYTES)
+        return LongStream.iterate(SLOTS, at -> at < SEED, at -> at + SLOT_BYTES)
                 .filter(at -> read(at + SLOT_HITS) > 0)
                 .mapToObj(at -> file.asSlice(at, SLOT_BYTES));
     }

@@ -73,6 +73,12 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
         return hangs.isEmpty() ? this : with(hangs.getFirst());
     }
 
+    Diagnostics withEstimates(Scope scope) {
+        return Estimates.note(scope)
+                .map(note -> with(new Notice("windows", note)))
+                .orElse(this);
+    }
+
     public Diagnostics without(String code) {
         return new Diagnostics(
                 losses,

@@ -113,6 +113,7 @@ public record Report(
     public void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> cells) {
         if (isAnswered(scope)) {
             write(options, out -> rows.produce(scope, options, out), cells);
+            Estimates.note(scope).ifPresent(options.notes);
         } else {
             options.notes.accept("The report " + name + " needs a timeline, and this trace holds only totals. The"
                     + " reports kernels, tree, functions and lines show those.");
@@ -144,6 +145,9 @@ public record Report(
         boolean wantsRows = options.order.sort() != null || (options.order.top() > 0 && !has(Trait.SCREEN_TAKES_TOP));
         if (screen != null && format.isForPeople() && !wantsRows && isAnswered(scope)) {
             screen.print(scope, options, Page.of(format, terminal));
+            if (!has(Trait.SHOWS_LOSSES)) {
+                Estimates.note(scope).ifPresent(options.notes);
+            }
             return;
         }
         Output output = format.open(columns, terminal);

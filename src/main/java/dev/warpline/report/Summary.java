@@ -1,6 +1,7 @@
 package dev.warpline.report;
 
 import dev.warpline.analysis.Failure;
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
@@ -28,6 +29,7 @@ public record Summary(
         Span span,
         boolean onlyTotals,
         WallSplit wall,
+        Sampling sampling,
         @Nullable Phases phases,
         List<Values> kernels,
         List<Values> copies,
@@ -80,7 +82,7 @@ public record Summary(
             Supplier<WallSplit> wall = background.start(() -> WallSplit.of(scope));
             String command = command(database);
             List<Failure> failures = Failure.of(database);
-            Diagnostics diagnostics = Diagnostics.of(database).withHang(scope);
+            Diagnostics diagnostics = Diagnostics.of(database).withHang(scope).withEstimates(scope);
             List<String> devices = database.list(DEVICES, row -> row.textOrEmpty(1));
             List<Values> kernels = KERNELS.values(scope);
             List<Values> copies = COPIES.values(scope).stream()
@@ -89,7 +91,7 @@ public record Summary(
             List<Values> startUp = SqlReport.named("compile").values(scope).stream()
                     .filter(row -> row.value("total_ns") != null)
                     .toList();
-            long cost = Replay.recordingCost(database);
+            long cost = Replay.recordingCost(scope);
             return new Summary(
                     command,
                     failures,
@@ -98,6 +100,7 @@ public record Summary(
                     scope.span(),
                     Span.isUnknown(database),
                     wall.get(),
+                    scope.sampling(),
                     Phases.of(scope),
                     kernels,
                     copies,
@@ -110,6 +113,11 @@ public record Summary(
 
     static String command(Database database) {
         return database.list(COMMAND, row -> row.textOrEmpty(1)).getFirst();
+    }
+
+    /** In the whole run, traced or not. */
+    public long busyNs() {
+        return Math.min(sampling.scaled(wall.busyNs()), Math.max(wall.busyNs(), span.length()));
     }
 
     public long kernelCount() {
@@ -158,8 +166,8 @@ public record Summary(
         long lost =
                 diagnostics.losses().stream().mapToLong(Diagnostics.Loss::count).sum();
         rows.accept(new Fact("run", "wall", onlyTotals ? null : span.length(), "ns"));
-        rows.accept(new Fact("run", "gpu_busy", onlyTotals ? null : wall.busyNs(), "ns"));
-        rows.accept(new Fact("run", "stream_overlap", onlyTotals ? null : wall.overlapNs(), "ns"));
+        rows.accept(new Fact("run", "gpu_busy", onlyTotals ? null : busyNs(), "ns"));
+        rows.accept(new Fact("run", "stream_overlap", onlyTotals ? null : sampling.scaled(wall.overlapNs()), "ns"));
         rows.accept(new Fact("run", "streams", onlyTotals ? null : wall.streams(), "count"));
         rows.accept(new Fact("run", "kernels", kernelCount(), "count"));
         rows.accept(new Fact("run", "kernel_time", kernelNs, "ns"));

@@ -5,6 +5,7 @@ import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.Failure;
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
@@ -76,11 +77,12 @@ final class SummaryScreen {
         if (summary.onlyTotals()) {
             figures.add(count(summary.kernelCount(), "kernel") + " taking " + time(summary.workNs()));
         } else if (wall.streams() > 0 || wall.busyNs() > 0) {
-            figures.add("GPU busy " + time(wall.busyNs()) + " (" + share(wall.busyNs(), wallNs) + ")");
-            figures.add(count(summary.kernelCount(), "kernel"));
+            figures.addAll(work());
         }
         figures.add(losses());
-        if (summary.recordingCostNs() > 0) {
+        if (summary.sampling().hasMeasuredCost()) {
+            figures.add(Estimates.measuredCost(summary.sampling(), wallNs));
+        } else if (summary.recordingCostNs() > 0) {
             figures.add("recording cost about " + time(summary.recordingCostNs()));
         }
         page.prose(String.join(", ", figures));
@@ -92,14 +94,32 @@ final class SummaryScreen {
             page.prose(count(wall.streams(), "stream")
                     + (wall.overlapNs() == 0
                             ? ", working one at a time"
-                            : ", working side by side for " + time(wall.overlapNs()) + " ("
+                            : ", working side by side for "
+                                    + time(summary.sampling().scaled(wall.overlapNs())) + " ("
                                     + share(wall.overlapNs(), wall.busyNs()) + " of the busy time)"));
         }
+    }
+
+    private List<String> work() {
+        Sampling sampling = summary.sampling();
+        String about = sampling.scale() > 1 ? "about " : "";
+        boolean isPart = sampling.hasGaps() && !sampling.isRandom();
+        String share = isPart
+                ? share(summary.busyNs(), sampling.tracedNs()) + " of the traced time"
+                : share(summary.busyNs(), wallNs);
+        return List.of(
+                "GPU busy " + about + time(summary.busyNs()) + " (" + share + ")",
+                about + count(summary.kernelCount(), "kernel"));
     }
 
     private void phases(Phases phases) {
         String steps =
                 (phases.estimated() ? "about " : "") + count(phases.steps(), "step") + " of " + time(phases.stepNs());
+        // What lies outside a few windows is neither start-up nor exit.
+        if (summary.sampling().hasGaps() && !summary.sampling().bySteps()) {
+            page.prose(summary.sampling().isRandom() ? "About " + steps.replace("about ", "") : "Traced: " + steps);
+            return;
+        }
         if (summary.wall().busyNs() > 0) {
             steps += ", GPU " + share(phases.steadyBusyNs(), phases.steadyNs()) + " busy"
                     + (phases.steadyFromNs() > phases.startNs() ? " after warm-up" : "");

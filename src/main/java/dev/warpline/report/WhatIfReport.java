@@ -2,6 +2,7 @@ package dev.warpline.report;
 
 import static dev.warpline.report.output.Column.optional;
 
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Change;
@@ -52,6 +53,10 @@ final class WhatIfReport {
     }
 
     private record Outcome(long operations, long gpuNs, long savingNs) {
+        Outcome scaled(Sampling sampling) {
+            return new Outcome(sampling.scaled(operations), sampling.scaled(gpuNs), sampling.scaled(savingNs));
+        }
+
         Outcome plus(Outcome other) {
             return new Outcome(operations + other.operations, gpuNs + other.gpuNs, savingNs + other.savingNs);
         }
@@ -78,6 +83,7 @@ final class WhatIfReport {
         if (bare != scope.span().length()) {
             rows.accept(Scenario.unchanged("Warpline is not recording", bare));
         }
+        outcomes.replaceAll((_, traced) -> traced.scaled(scope.sampling()));
         outcomes.forEach((name, all) -> rows.accept(new Scenario(
                 name,
                 all.operations,

@@ -20,7 +20,8 @@ final class NewTrace {
         void writeTo(TraceFolder draft) throws IOException;
     }
 
-    static void make(Path out, boolean overwrite, List<Path> inputs, Content content) throws IOException {
+    /** Where it will lie, if it may. */
+    static Path placeFor(Path out, boolean overwrite, List<Path> inputs) throws IOException {
         boolean exists = Files.exists(out, LinkOption.NOFOLLOW_LINKS);
         if (exists && !TraceFolder.isTrace(out)) {
             throw new Problem(
@@ -35,6 +36,11 @@ final class NewTrace {
                 throw new Problem(out + " is also one of the traces to read.", "Choose another name.");
             }
         }
+        return place;
+    }
+
+    static void make(Path out, boolean overwrite, List<Path> inputs, Content content) throws IOException {
+        Path place = placeFor(out, overwrite, inputs);
         Path draft = place.resolveSibling("." + place.getFileName() + ".draft-" + UUID.randomUUID());
         try {
             content.writeTo(TraceFolder.create(draft));

@@ -39,6 +39,18 @@ public record Traces(Progress progress, Consumer<String> warnings) {
         return engine.showing(trace, true);
     }
 
+    /** Refuses now what {@link #merge} would refuse once a long wait for its inputs is over. */
+    public static void checkNew(Path out, boolean overwrite, Path source) throws IOException {
+        Path folder = NewTrace.placeFor(out, overwrite, List.of(source)).getParent();
+        while (folder != null && !Files.exists(folder)) {
+            folder = folder.getParent();
+        }
+        if (folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
+            throw new Problem(
+                    "A trace can't be made at " + out + ".", "Name a place that you can write to with -o PATH.");
+        }
+    }
+
     /** Joins the traces of one job in a new one. */
     public Session merge(List<Path> inputs, Path out, boolean overwrite) throws IOException {
         try (Database database = new Database()) {

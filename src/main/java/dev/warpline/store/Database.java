@@ -90,6 +90,11 @@ public final class Database implements Engine {
         return index.storedBytes();
     }
 
+    /** Whether the trace has any rows of it, in this view or outside. It takes no query. */
+    public boolean stores(Table table) {
+        return index.hasParts(table);
+    }
+
     /** Keeps the rows with {@code from <= column < to}, and opens only the parts that may hold them. */
     public Database between(Table table, String column, long from, long to) {
         Database view = copy();

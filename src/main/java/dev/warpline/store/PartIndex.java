@@ -47,6 +47,10 @@ final class PartIndex {
         return trace == null ? Cache.of(System.getenv()) : trace.cache();
     }
 
+    boolean hasParts(Table table) {
+        return !inventory().parts(table).isEmpty();
+    }
+
     long storedBytes() {
         return facts().bytes;
     }

@@ -82,7 +82,7 @@ public record TraceFolder(Path path, @Nullable Snapshot snapshot) {
     }
 
     /** Where each writer that has finished lists its parts. */
-    Path partLists() {
+    public Path partLists() {
         return path.resolve("parts");
     }
 

@@ -15,6 +15,9 @@ public final class Counter implements Row {
 
     public static final String MEMORY_FREE = "memory_free_bytes";
 
+    /** With a communicator's id after it: how many collectives a process had called there. */
+    public static final String NCCL_CALLS = "nccl_calls ";
+
     public long process = NULL;
     public long device = NULL;
     public @Nullable String name;

@@ -52,7 +52,9 @@ public enum Table {
     KERNEL_PROFILES(KernelProfile.class),
     KERNEL_METRICS(KernelMetric.class),
     KERNEL_LINES(KernelLine.class),
-    KERNEL_TOTALS(KernelTotal.class);
+    KERNEL_TOTALS(KernelTotal.class),
+    TRACING_SPANS(TracingSpan.class),
+    CLOCK_STEPS(ClockStep.class);
 
     private static final Table[] ALL = values();
 

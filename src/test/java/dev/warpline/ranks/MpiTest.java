@@ -69,6 +69,34 @@ class MpiTest {
     }
 
     @Test
+    void aStallNamesTheMissingRankWhileTheJobLives() {
+        Sandbox.Running job = sandbox.start(mpirun(
+                Tools.WARPLINE,
+                "-q",
+                "-o",
+                "stall.warpline",
+                "--duty",
+                "1%",
+                "--trigger",
+                "stall",
+                "--stall-after",
+                "2s",
+                "./steps",
+                "hang",
+                1));
+        String stack = "Rank 1, thread \\d+ is sleeping at steps.c:" + Spin.markedLine(SOURCE, "HANG");
+        Sandbox.await(
+                () -> !job.process().isAlive() || job.err().matches("(?s).*" + stack + ".*Its trace.*"), "the report");
+        assertThat(job.process().isAlive()).isTrue();
+        job.process()
+                .descendants()
+                .filter(child -> child.info().command().orElse("").endsWith("/steps"))
+                .forEach(ProcessHandle::destroy);
+
+        assertThat(job.finish().err()).containsPattern(stack).contains("Rank 1 never entered all_reduce #7");
+    }
+
+    @Test
     void aKilledRankSpoilsNothing() {
         assertThat(sandbox.run(mpirun(Tools.WARPLINE, "-o", "each.warpline", "./steps", "die", 1))
                         .status())

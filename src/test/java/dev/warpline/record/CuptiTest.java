@@ -74,6 +74,42 @@ class CuptiTest {
         assertThat(run.outcome().err().contains("best-effort")).isEqualTo(labelled);
     }
 
+    /** The double asks anew at a call's exit whether its callback is on, which is the worst that CUPTI could do. */
+    @Test
+    void isOffBetweenWindowsAndLosesNothingWhileThreadsLaunch() {
+        Recorded run =
+                sandbox.record("-q", "--duty", "40%", "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
+            import threading, time
+            cupti.double_traces_launches.restype = ctypes.c_bool
+            switches, was_on = 0, False
+            def launch():
+                while switches < 30:
+                    for _ in range(20):
+                        cupti.double_launch(b"beside", False)
+                    time.sleep(0.0001)
+            threads = [threading.Thread(target=launch) for _ in range(3)]
+            for thread in threads:
+                thread.start()
+            while switches < 30:
+                cupti.double_launch(b"stepped", False)
+                time.sleep(0.001)
+                cupti.double_synchronize()
+                if cupti.double_traces_launches() != was_on:
+                    switches, was_on = switches + 1, not was_on
+            for thread in threads:
+                thread.join()
+            """);
+        assertThat(run.texts("SELECT cause FROM losses")).isEmpty();
+        assertThat(run.texts("SELECT DISTINCT mark FROM clock_steps")).containsExactly("cudaDeviceSynchronize");
+        assertThat(run.number("SELECT count(DISTINCT thread) FROM calls JOIN gpu_ops USING (call_id)"))
+                .isEqualTo(4);
+        assertThat(run.texts("""
+                SELECT DISTINCT tracing || ' ' || count(c.call_id) FROM clock_steps s
+                LEFT JOIN (SELECT c.* FROM calls c JOIN gpu_ops o USING (call_id) WHERE o.name = 'stepped') c
+                  ON c.start_ns BETWEEN s.start_ns AND s.end_ns
+                WHERE tracing <> 'mixed' GROUP BY step, tracing""")).containsExactlyInAnyOrder("off 0", "first 1", "on 1");
+    }
+
     @Test
     void survivesASymbolThatPointsNowhere() {
         Recorded run = sandbox.with("CUPTI_DOUBLE_WILD_SYMBOLS", 1)

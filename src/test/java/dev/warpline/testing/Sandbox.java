@@ -33,6 +33,10 @@ public final class Sandbox {
             return read(outFile);
         }
 
+        public String err() {
+            return read(errFile);
+        }
+
         public Running awaitOutput(String text) {
             await(() -> !process.isAlive() || out().contains(text), "the output " + text);
             if (!out().contains(text)) {

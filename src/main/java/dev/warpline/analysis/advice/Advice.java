@@ -106,7 +106,7 @@ public final class Advice implements Derivation.Deriver {
             times += one.finding.evidence().get(Tally.TIMES) instanceof Number number ? number.longValue() : 0;
             saving = saving.plus(one.finding.saving());
         }
-        evidence.put(Tally.TIMES, times);
+        evidence.put(Tally.TIMES, graphs.catalog.sampling.scaled(times));
         if (graphs.chunks.count() > 1) {
             evidence.put("chunk_ns", best.chunk.length());
             evidence.put("chunk_from_ns", best.chunk.start() - graphs.scope.origin());

@@ -46,7 +46,9 @@ final class Recompiling {
     }
 
     private long compilingWithin(int call, long from, long to) {
-        return context.host.compiling(calls.caller(call).process()).within(from, to);
+        long process = calls.caller(call).process();
+        // Savings are scaled up from the traced time, so what lies outside it must not count as well.
+        return context.host.compiling(process).within(from, context.host.tracedUntil(process, from, to));
     }
 
     private void findCompiling() {

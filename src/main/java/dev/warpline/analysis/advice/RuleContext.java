@@ -62,7 +62,7 @@ final class RuleContext {
         unchangedNs = replay.length(new Change());
         // Start-up must not hide a finding, so this goes by the pace of the middle half of the launches.
         long middleNs = ops.start[ops.byStart[3 * ops.count / 4]] - ops.start[ops.byStart[ops.count / 4]];
-        leastNs = MIN_SHARE * (double) Math.min(unchangedNs, 2 * middleNs);
+        leastNs = MIN_SHARE * (double) Math.min(unchangedNs, 2 * middleNs) / catalog.sampling.scale();
     }
 
     List<StepSpan> steps() {

@@ -2,6 +2,7 @@ package dev.warpline.analysis.derive;
 
 import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Overlaps;
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.advice.Advice;
@@ -42,6 +43,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Derived {
     private static final List<Derivation> ALL = List.of(
+            Derivation.alone((scope, out) -> out.add(scope.sampling()), Sampling.class),
+            Derivation.query("untraced_time"),
+            Derivation.query("sampling_errors"),
             Derivation.query("call_kinds"),
             Derivation.alone(CallRoles::derive, CallRoles.FunctionRole.class),
             Derivation.query("op_kinds"),
@@ -96,6 +100,7 @@ public final class Derived {
                     "job_notes"),
             Derivation.alone(Chunks::derive, Chunks.ChunkCuts.class),
             Derivation.clipped(WallTimes::new, WallTimes.WallTime.class),
+            Derivation.query("estimated_wall_time"),
             Derivation.clipped(StreamTimes::new, StreamTimes.StreamTime.class, StreamTimes.StreamOverlap.class),
             Derivation.clipped(PathTimes::new, PathTimes.PathTime.class),
             Derivation.inPass(StepSpans::new, StepSpan.class, Loop.StepOrigin.class),
@@ -162,10 +167,14 @@ public final class Derived {
         Database database = trace.with("stack_frames", () -> Stacks.FRAMES).with("memory_blocks", () -> Moment.BLOCKS);
         for (Derivation derivation : ALL) {
             for (String table : derivation.tables()) {
-                database = database.with(table, () -> rowsOf(derivation, table));
+                database = database.with(table, () -> estimated(table, rowsOf(derivation, table)));
             }
         }
         return database;
+    }
+
+    private String estimated(String table, String rows) {
+        return Sampling.scales(table) ? scope.sampling().scaled(table, rows) : rows;
     }
 
     private String rowsOf(Derivation derivation, String table) {

@@ -25,11 +25,12 @@ final class StepCosts {
 
     private static final int NO_PART = 8;
 
-    /** Where each run of steps of one part begins. */
+    /** Where each run of steps of one part begins. Between windows of tracing there are none. */
     private static final String RUNS = """
             SELECT start_ns, if(explained, -step, coalesce(stretch, 8)) AS part FROM step_times
-            QUALIFY part IS DISTINCT FROM lag(part) OVER (ORDER BY step)
-            UNION ALL SELECT end_ns, 8 FROM phases ORDER BY 1""";
+            QUALIFY (part, start_ns) IS DISTINCT FROM (lag(part) OVER (ORDER BY step), lag(end_ns) OVER (ORDER BY step))
+            UNION ALL SELECT end_ns, 8 FROM step_times QUALIFY end_ns IS DISTINCT FROM lead(start_ns) OVER (ORDER BY step)
+            ORDER BY 1""";
 
     /** Counted steps with about 200,000 operations. */
     private static final String MIDDLE_STEPS = """

@@ -1,5 +1,6 @@
 package dev.warpline.analysis.graph;
 
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Gpu;
 import dev.warpline.analysis.graph.Operations.Stream;
@@ -9,6 +10,7 @@ import dev.warpline.system.Background;
 import dev.warpline.trace.CallRole;
 import dev.warpline.trace.GpuApi;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +33,7 @@ public final class Catalog {
             "(hash(hash(name), hash(kind), hash(direction), hash(src_memory), hash(dst_memory), process, device, stream) >> 1)::BIGINT";
 
     public final Sites sites;
+    public final Sampling sampling;
     /** Their names alone. */
     public final List<String> settings;
 
@@ -55,6 +58,7 @@ public final class Catalog {
     /** The one that Warpline started. */
     final long firstProcess;
 
+    private final Map<Long, Intervals> untraced = new HashMap<>();
     private final Database database;
     private final Map<String, Long> facts = new ConcurrentHashMap<>();
     private final Map<Long, Long> pids = new HashMap<>();
@@ -74,8 +78,16 @@ public final class Catalog {
         }
     }
 
-    Catalog(Database database) {
+    Catalog(Database database, Sampling sampling) {
         this.database = database;
+        this.sampling = sampling;
+        if (database.stores(Table.TRACING_SPANS)) {
+            database.scan("SELECT process, start_ns, end_ns FROM untraced_time ORDER BY start_ns", row -> {
+                for (long process : List.of(row[0], ANY_PROCESS)) {
+                    untraced.computeIfAbsent(process, _ -> new Intervals()).add(row[1], row[2]);
+                }
+            });
+        }
         try (Background background = new Background()) {
             Supplier<Sites> lines = background.start(() -> Sites.of(database));
             Supplier<List<Values>> hung =
@@ -94,6 +106,15 @@ public final class Catalog {
     /** A query of the whole trace that every chunk asks. It runs once. */
     public long fact(String sql) {
         return facts.computeIfAbsent(sql, database::number);
+    }
+
+    /** Where the first untraced time between two moments begins, or else the later moment. */
+    public long tracedUntil(long process, long from, long to) {
+        Intervals gaps = untraced.isEmpty() ? null : untraced.get(process);
+        if (gaps == null || gaps.within(from, to) == 0) {
+            return to;
+        }
+        return Math.max(from, gaps.start(gaps.firstAfter(from)));
     }
 
     boolean isMainThread(long process, long thread) {

@@ -27,7 +27,7 @@ public final class Graphs {
     public Graphs(Scope scope) {
         this.scope = scope;
         chunks = Chunks.of(scope);
-        catalog = scope.isWindow() ? scope.context().graphs().catalog : new Catalog(scope.database());
+        catalog = scope.isWindow() ? scope.context().graphs().catalog : new Catalog(scope.database(), scope.sampling());
     }
 
     /** Works on a few at once, and hands the results over in order, on this thread. */

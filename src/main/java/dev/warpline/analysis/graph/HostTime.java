@@ -89,6 +89,11 @@ public final class HostTime {
         return ranges;
     }
 
+    /** See {@link Catalog#tracedUntil}. */
+    public long tracedUntil(long process, long from, long to) {
+        return catalog.tracedUntil(process, from, to);
+    }
+
     public boolean hasSamples() {
         return threads.hasSamples();
     }
@@ -105,7 +110,15 @@ public final class HostTime {
 
     /** Splits the gap before a call. Between two calls, where no sample tells better, the host computed on the later's line. */
     public void splitGap(int call, Cause.Visitor visitor) {
-        long to = graph.calls.start[call];
+        long end = graph.calls.start[call];
+        long traced = tracedUntil(graph.calls.caller(call).process(), graph.gapStart(call), end);
+        splitGap(call, traced, visitor);
+        if (traced < end) {
+            visitor.accept(traced, end, Cause.NOT_TRACED, 0);
+        }
+    }
+
+    private void splitGap(int call, long to, Cause.Visitor visitor) {
         long from = graph.gapStart(call);
         int site = graph.calls.site[call];
         long begun = Math.min(to, callingTime[graph.calls.caller[call]].start());
@@ -171,8 +184,8 @@ public final class HostTime {
     }
 
     /**
-     * Hands a piece of a device's idle time on, but for what outranks its cause: work that never finished, then start-up
-     * and compiling.
+     * Hands a piece of a device's idle time on, but for what outranks its cause: work that never finished, then time
+     * that was not traced, then start-up and compiling.
      *
      * @param gpu -1 for any
      */
@@ -185,6 +198,14 @@ public final class HostTime {
                 outrank(process, gpu, hung.end(), to, cause, site, visitor);
                 return;
             }
+        }
+        long traced = cause == Cause.NOT_TRACED ? from : tracedUntil(process, from, to);
+        if (traced < to) {
+            if (traced > from) {
+                outrank(process, gpu, from, traced, cause, site, visitor);
+            }
+            visitor.accept(traced, to, Cause.NOT_TRACED, 0);
+            return;
         }
         Intervals startingUp = threads.startingUp(process);
         if (startingUp.within(from, to) > 0) {

@@ -1,5 +1,6 @@
 package dev.warpline.analysis.graph;
 
+import dev.warpline.analysis.Scope;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Setting;
 import java.util.Arrays;
@@ -9,11 +10,16 @@ public final class Replay {
     /** Recording is about this share of a recorded launch, on slow hosts as on fast ones. */
     private static final double RECORDING_SHARE = 0.45;
 
+    private static final double MIN_SLOWDOWN = 1.02;
+
     private final Graph graph;
     private final Calls calls;
     private final Operations ops;
     private final Latencies usual;
     private final long overheadNs;
+    /** What a call has no room for was spent before it, taking its stack. */
+    private final long overheadBeforeNs;
+
     private final long[] callEnds;
     private final long[] opEnds;
     private final long[] engineFree;
@@ -34,6 +40,7 @@ public final class Replay {
         calls = graph.calls;
         ops = graph.ops;
         usual = graph.usual;
+        overheadBeforeNs = Math.max(0, overheadNs - usual.call() / 2);
         callEnds = new long[calls.count];
         opEnds = new long[ops.count];
         engineFree = new long[graph.edges.engineCount()];
@@ -47,6 +54,10 @@ public final class Replay {
 
     /** Takes Warpline's own cost out. What another profiler cost is not known, and stays in. */
     public static Replay withoutProfiler(Graph graph, Catalog catalog) {
+        // Where the host does not set the pace, tracing costs the run nothing, yet its calls are as much longer.
+        if (catalog.sampling.hasMeasuredCost() && catalog.sampling.slowdown() > MIN_SLOWDOWN) {
+            return new Replay(graph, catalog.sampling.callCostNs());
+        }
         return new Replay(
                 graph,
                 catalog.settings.contains(Setting.RECORDER)
@@ -54,8 +65,12 @@ public final class Replay {
                         : 0);
     }
 
-    /** The host's time that recording took, by the same rule but with no graph. 0 for an imported trace. */
-    public static long recordingCost(Database database) {
+    /** The host's time that recording took: as measured, or by the same rule but with no graph. 0 for an imported trace. */
+    public static long recordingCost(Scope scope) {
+        if (scope.sampling().hasMeasuredCost()) {
+            return scope.sampling().costNs();
+        }
+        Database database = scope.database();
         return !isRecorded(database)
                 ? 0
                 : Math.max(
@@ -107,7 +122,7 @@ public final class Replay {
 
     private long issue(int call, long seenCost) {
         int previous = graph.previous(call);
-        long gap = graph.gap(call);
+        long gap = graph.gap(call) - Math.clamp(graph.gap(call), 0, overheadBeforeNs);
         long start =
                 (previous < 0 ? graph.span.start() : callEnds[previous]) + (gap > 0 ? change.gap.of(call, gap) : gap);
         if (change.droppedCalls.get(call)) {

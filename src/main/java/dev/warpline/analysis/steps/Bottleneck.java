@@ -33,7 +33,7 @@ public enum Bottleneck {
             case INPUT -> INPUT;
             case START_UP -> COMPILING;
             case WAITING -> BLOCKED;
-            case OTHER -> UNKNOWN;
+            case OTHER, NOT_TRACED -> UNKNOWN;
         };
     }
 }

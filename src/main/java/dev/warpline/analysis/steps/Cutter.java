@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts chunks, in order, into steps. A step starts where the one before ends. It lasts until the work that it launched is
- * done, so that a host which runs ahead of the device does not make steps look short.
+ * done, so that a host which runs ahead of the device does not make steps look short. One that was not traced from
+ * the end of the one before is left out.
  */
 final class Cutter {
     /** A moment, with the last launch, the busy time and the launches before it. */
@@ -20,6 +21,7 @@ final class Cutter {
         }
     }
 
+    private final Loop loop;
     private final Consumer<StepSpan> steps;
     private final @Nullable Turns<Edge> turns;
     /** The end of what the chunks so far launched. */
@@ -33,7 +35,9 @@ final class Cutter {
     /** A step with no launches after one with some counts only if another follows: PyTorch's profiler ends with one. */
     private @Nullable StepSpan empty;
 
-    Cutter(@Nullable LaunchPattern pattern, Consumer<StepSpan> steps) {
+    Cutter(Loop loop, Consumer<StepSpan> steps) {
+        LaunchPattern pattern = loop.pattern();
+        this.loop = loop;
         this.steps = steps;
         turns = pattern == null ? null : new Turns<>(pattern, this::cut);
     }
@@ -80,7 +84,7 @@ final class Cutter {
         Edge end = edge.timeNs < start.timeNs
                 ? new Edge(start.timeNs, edge.launchedNs, start.busyBefore, edge.launches)
                 : edge;
-        if (last != null) {
+        if (last != null && loop.isTraced(start.launchedNs, end.launchedNs)) {
             accept(new StepSpan(
                     ++count,
                     start.timeNs,

@@ -1,19 +1,23 @@
 package dev.warpline.analysis.steps;
 
 import dev.warpline.analysis.Span;
+import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
+import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Loop(
         Database database,
+        Catalog catalog,
         StepOrigin origin,
         long process,
         Int2LongMap frames,
@@ -42,6 +47,8 @@ public record Loop(
 
     private static final String FRAMES =
             "SELECT stack_id, (bit_xor(hash(depth, function, line)) >> 1)::BIGINT FROM stacks GROUP BY stack_id";
+
+    private static final String IS_TRACED = "tracing IN ('first', 'on')";
 
     /** Where the steps come from, in words. */
     public record StepOrigin(String origin, boolean marked, boolean estimated) {}
@@ -77,6 +84,13 @@ public record Loop(
         long process = busiestProcess(sample.graph().ops);
         Int2LongMap frames = new Int2LongOpenHashMap();
         database.scan(FRAMES, row -> frames.put(Long.hashCode(row[0]), row[1]));
+        String mark = clockMark(graphs, process);
+        if (mark != null) {
+            String steps = "SELECT start_ns, end_ns FROM clock_steps WHERE " + is("process", process) + " AND mark = "
+                    + Sql.text(mark) + " AND " + IS_TRACED;
+            StepOrigin origin = new StepOrigin("the calls of " + ShortNames.of(mark), true, false);
+            return new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, steps), null);
+        }
         Launches launches = new Launches(sample, process, frames);
         String families = SqlFiles.read(Loop.class, "mark_families")
                 .replace("$family", FAMILY)
@@ -87,7 +101,7 @@ public record Loop(
                     + " AND " + is("process", family.process) + " AND " + is("thread", family.thread)
                     + " AND " + FAMILY + " = " + Sql.text(family.name);
             StepOrigin origin = new StepOrigin("the ranges named " + family.name, true, false);
-            Loop loop = new Loop(database, origin, process, frames, outermost(graphs, ranges), null);
+            Loop loop = new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, ranges), null);
             List<Span> marks = loop.marksIn(launches.span);
             if (family.source.equals("step")
                     || (marks.size() > (family.repeats ? 1 : 0) && holdMost(marks, launches))) {
@@ -101,10 +115,31 @@ public record Loop(
                 launches.span.end() == graphs.scope.span().end());
         if (pattern != null && !launches.comeAtOnce(pattern.landmark().getFirst())) {
             StepOrigin origin = new StepOrigin("the pattern of launches", false, false);
-            return new Loop(database, origin, process, frames, null, pattern);
+            return new Loop(database, graphs.catalog, origin, process, frames, null, pattern);
         }
         String visits = outermost(graphs, SqlFiles.read(Loop.class, "sampled_visits"));
-        return new Loop(database, new StepOrigin("the samples' stacks", false, true), process, frames, visits, null);
+        return new Loop(
+                database,
+                graphs.catalog,
+                new StepOrigin("the samples' stacks", false, true),
+                process,
+                frames,
+                visits,
+                null);
+    }
+
+    /** Windows of tracing hold whole steps of the clock, so where it ran, its steps are the loop's. */
+    private static @Nullable String clockMark(Graphs graphs, long process) {
+        Database database = graphs.scope.database();
+        if (!database.stores(Table.TRACING_SPANS)) {
+            return null;
+        }
+        return database.list(
+                        "SELECT arg_max(mark, ns) FROM (SELECT mark, sum(end_ns - start_ns) AS ns FROM clock_steps WHERE "
+                                + is("process", process) + " AND " + IS_TRACED + " GROUP BY mark)",
+                        row -> Optional.ofNullable(row.text(1)))
+                .getFirst()
+                .orElse(null);
     }
 
     private static long busiestProcess(Operations ops) {
@@ -142,6 +177,10 @@ public record Loop(
         return inside >= MIN_COVER * launches.count && inside >= MIN_FILL * between;
     }
 
+    boolean isTraced(long fromNs, long toNs) {
+        return catalog.tracedUntil(process, fromNs, toNs) == toNs;
+    }
+
     Launches launchesIn(Chunk chunk) {
         return new Launches(chunk, process, frames);
     }
@@ -160,7 +199,7 @@ public record Loop(
     /** For work within the pass, which can't wait for {@code step_times}. */
     public List<StepSpan> stepsIn(Chunk chunk) {
         List<StepSpan> steps = new ArrayList<>();
-        Cutter cutter = new Cutter(pattern, steps::add);
+        Cutter cutter = new Cutter(this, steps::add);
         cutter.add(launchesIn(chunk), marksIn(chunk.graph().span));
         cutter.finish();
         return steps;

@@ -15,7 +15,7 @@ public final class StepSpans implements Derivation.Deriver {
 
     public StepSpans(Graphs graphs, Tables out) {
         loop = graphs.loop();
-        cutter = new Cutter(loop.pattern(), out::add);
+        cutter = new Cutter(loop, out::add);
         out.add(loop.origin());
     }
 

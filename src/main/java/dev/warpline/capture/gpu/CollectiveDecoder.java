@@ -6,6 +6,7 @@ import dev.warpline.capture.decode.Records.MpiBeginRecord;
 import dev.warpline.capture.decode.Records.NcclCallRecord;
 import dev.warpline.capture.decode.Records.NcclCommunicatorRecord;
 import dev.warpline.trace.Collective;
+import dev.warpline.trace.Counter;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.RankVariables;
 import dev.warpline.trace.Row;
@@ -30,6 +31,9 @@ public final class CollectiveDecoder implements Serializable {
     private final Map<Long, Collective> open = new HashMap<>();
     private final Map<Long, List<Collective>> queued = new HashMap<>();
     private final Map<Long, Long> ncclMembers = new HashMap<>();
+    /** By communicator, traced or not. */
+    private final Map<Long, Long> ncclCalls = new HashMap<>();
+
     private final Set<Long> callers = new HashSet<>();
     private long lastGroupThread = Row.NULL;
     /** Kernels still to come from NCCL's own threads, for calls that were stored untied. */
@@ -70,8 +74,9 @@ public final class CollectiveDecoder implements Serializable {
         ncclMembers.put(record.get(NcclCommunicatorRecord.ID), record.get(NcclCommunicatorRecord.MEMBERS));
     }
 
-    public void addNccl(RawRecord record, Map<String, String> variables) {
-        if (!context.wasRecording(record.time(), record.time())) {
+    public void addNccl(RawRecord record, Map<String, String> variables, boolean isTraced) {
+        count(record);
+        if (!isTraced || !context.wasRecording(record.time(), record.time())) {
             return;
         }
         Collective call = newCall(record, Collective.NCCL, rank(variables));
@@ -96,6 +101,26 @@ public final class CollectiveDecoder implements Serializable {
         if (waiting.size() >= MAX_QUEUED) {
             queued.remove(record.thread()).forEach(context::add);
         }
+    }
+
+    /** Sends and receives are left out, since a communicator's members need not make as many. */
+    private void count(RawRecord record) {
+        String operation = Collective.operationIn(context.textOr(record.get(NcclCallRecord.NAME_TEXT), ""));
+        if (record.get(NcclCallRecord.COMMUNICATOR) != 0 && !operation.equals("send_recv")) {
+            ncclCalls.merge(record.get(NcclCallRecord.COMMUNICATOR), 1L, Long::sum);
+        }
+    }
+
+    /** They tell which rank is behind where NCCL's kernels were not traced. */
+    public void addCallCounts(long nowNs) {
+        ncclCalls.forEach((communicator, calls) -> {
+            Counter counter = new Counter();
+            counter.process = context.process;
+            counter.name = Counter.NCCL_CALLS + Long.toHexString(communicator);
+            counter.timeNs = nowNs;
+            counter.value = (double) calls;
+            context.add(counter);
+        });
     }
 
     public boolean awaitsLaunch() {

@@ -76,6 +76,10 @@ public final class GpuDecoder implements Serializable {
         }
     }
 
+    public boolean awaitsKernels(long launchedByNs) {
+        return backends.stream().anyMatch(backend -> backend.launches.awaitsKernels(launchedByNs));
+    }
+
     public void finish(long endNs, boolean exited) {
         calls.finish();
         backends.forEach(backend -> backend.finish(endNs, exited));

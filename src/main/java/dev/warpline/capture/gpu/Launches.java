@@ -49,6 +49,10 @@ final class Launches implements Serializable {
         }
     }
 
+    boolean awaitsKernels(long launchedByNs) {
+        return pending.values().stream().anyMatch(launch -> launch.isKernel() && launch.call.startNs < launchedByNs);
+    }
+
     int pendingCount() {
         return pending.size();
     }
@@ -156,7 +160,7 @@ final class Launches implements Serializable {
                             "still_running",
                             String.format(
                                     Locale.ROOT,
-                                    "%s was still running on stream %s when the program ended, and nothing had"
+                                    "%s was still running on stream %s when the recording ended, and nothing had"
                                             + " finished there for %.1f s. If the program hung, look at that kernel"
                                             + " and what it waits for.",
                                     describe(launch),

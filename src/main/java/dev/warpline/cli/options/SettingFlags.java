@@ -73,7 +73,7 @@ public final class SettingFlags {
             add(command, OptionSpec.builder("--no-" + key.name()).hidden(hidden || !isOn), help);
         } else {
             Class<?> type = key.flag().kind() == Kind.LIST ? String[].class : String.class;
-            add(command, text(key.flag().kind().label, names).type(type).hidden(hidden), help);
+            add(command, text(key.label(), names).type(type).hidden(hidden), help);
         }
     }
 

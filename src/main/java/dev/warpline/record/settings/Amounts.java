@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 /** Reads and writes the times and sizes that options take. A wrong one is an IllegalArgumentException. */
 public final class Amounts {
     private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}\\.?\\d{0,18}|\\.\\d{1,18}) ?(\\p{L}*)");
+    private static final Pattern PERCENT = Pattern.compile("(\\d{1,3}(\\.\\d{1,3})?|\\.\\d{1,3}) ?%");
     private static final Map<String, Long> TIMES = Map.of(
             "ns", 1L,
             "us", 1_000L,
@@ -33,6 +34,15 @@ public final class Amounts {
 
     public static long bytes(String text) {
         return parse(text, SIZES, "256M or 1G");
+    }
+
+    /** The sign is needed, since 0.5 could mean either a half or a half of one percent. */
+    static double percent(String text) {
+        Matcher number = PERCENT.matcher(text.strip());
+        if (!number.matches() || Double.parseDouble(number.group(1)) > 100) {
+            throw new IllegalArgumentException("'" + text + "' is not a share like 5% or 0.5%, of at most 100%");
+        }
+        return Double.parseDouble(number.group(1));
     }
 
     static String showTime(long nanoseconds) {

@@ -25,4 +25,7 @@ public @interface Flag {
     String min() default "";
 
     String max() default "";
+
+    /** All that a list may hold, where that is fixed. */
+    String[] choices() default {};
 }

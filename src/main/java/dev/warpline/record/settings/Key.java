@@ -40,6 +40,11 @@ public record Key(Field field, Flag flag) {
         return flag.name();
     }
 
+    /** What stands for its value in a list of flags. */
+    public String label() {
+        return flag.choices().length > 0 ? String.join("|", flag.choices()) : flag.kind().label;
+    }
+
     public @Nullable Object defaultValue() {
         try {
             return field.get(new RecordOptions());
@@ -55,11 +60,19 @@ public record Key(Field field, Flag flag) {
                         || (!flag.max().isEmpty() && number.longValue() > bound(flag.max())))) {
             throw new IllegalArgumentException(text + " is out of range");
         }
+        for (String item : flag.choices().length == 0 || text.isEmpty() ? new String[0] : text.split(",", -1)) {
+            if (!List.of(flag.choices()).contains(item)) {
+                throw new IllegalArgumentException("'" + item + "' is not known");
+            }
+        }
         return value;
     }
 
     /** What to give, for an error's last line. */
     String expectation() {
+        if (flag.choices().length > 0) {
+            return "Choose from " + String.join(", ", flag.choices()) + ".";
+        }
         if (!flag.min().isEmpty()) {
             return "Give " + flag.min() + (flag.max().isEmpty() ? " or more." : " to " + flag.max() + ".");
         }

@@ -1,5 +1,6 @@
 package dev.warpline.record.settings;
 
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +17,8 @@ public enum Kind {
     TIME("TIME"),
     /** A long of bytes. */
     SIZE("SIZE"),
+    /** A double from 0 to 100. */
+    PERCENT("N%"),
     PATH("PATH"),
     /** Texts with commas between them. Its flag may be repeated, and a file may give an array. */
     LIST("PATTERN");
@@ -33,6 +36,7 @@ public enum Kind {
             case COUNT -> count(text);
             case TIME -> Amounts.nanoseconds(text);
             case SIZE -> Amounts.bytes(text);
+            case PERCENT -> Amounts.percent(text);
             case PATH -> path(text);
             case LIST -> text;
         };
@@ -43,6 +47,8 @@ public enum Kind {
             case ON_OFF -> (Boolean) value ? "on" : "off";
             case TIME -> Amounts.showTime((Long) value);
             case SIZE -> Amounts.showSize((Long) value);
+            case PERCENT ->
+                BigDecimal.valueOf((Double) value).stripTrailingZeros().toPlainString() + "%";
             default -> value.toString();
         };
     }

@@ -70,7 +70,7 @@ public record Overview(
                     summary.devices(),
                     summary.onlyTotals(),
                     summary.span().length(),
-                    wall.busyNs(),
+                    summary.busyNs(),
                     summary.kernelCount(),
                     phases == null ? null : phases.steadyFromNs() - scope.origin(),
                     phases == null ? 0 : phases.steadyBusyNs(),

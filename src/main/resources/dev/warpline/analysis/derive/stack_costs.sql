@@ -1,8 +1,8 @@
 -- What each stack cost in each process. Waits for the GPU are timed by their calls, which is exact; the rest of the
--- host's time comes from samples.
+-- host's time comes from samples. Where calls are traced only in windows, so do the waits.
 WITH RECURSIVE waits AS MATERIALIZED (
   SELECT process, stack_id, sum(end_ns - start_ns) AS gpu_wait FROM calls
-  WHERE waits AND stack_id IS NOT NULL AND end_ns IS NOT NULL GROUP BY ALL),
+  WHERE waits AND stack_id IS NOT NULL AND end_ns IS NOT NULL AND NOT EXISTS (FROM tracing_spans) GROUP BY ALL),
 whole AS (
   SELECT process, stack_id, sum(end_ns - start_ns) AS gpu, sum(end_ns - start_ns) FILTER (backward) AS backward,
          count(*) FILTER (kind = 'kernel') AS kernels, sum(bytes) FILTER (kind = 'memcpy') AS copied

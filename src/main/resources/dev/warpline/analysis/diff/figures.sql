@@ -4,8 +4,8 @@ WITH parts AS (
   SELECT DISTINCT if(explained, -step, stretch) AS part, stretch FROM step_times WHERE stretch IS NOT NULL),
 costs AS (
   SELECT stretch, cause, kernel, name, file, line, source, total_ns FROM step_cost JOIN parts USING (part)
-  UNION ALL SELECT NULL, cause, kernel, name, file, line, source, total_ns FROM step_cost WHERE cause IS NULL
-  UNION ALL SELECT NULL, cause, false, label, file, line, source, total_ns FROM wall_time WHERE gpu IS NULL),
+  UNION ALL SELECT NULL, cause, kernel, name, file, line, source, round(total_ns * scale)::BIGINT FROM step_cost, sampling WHERE cause IS NULL
+  UNION ALL SELECT NULL, cause, false, label, file, line, source, total_ns FROM estimated_wall_time),
 figures AS (
   SELECT stretch, CASE WHEN cause IS NOT NULL THEN 'cause' WHEN kernel THEN 'kernel' ELSE 'copy' END AS section, name,
          '' AS source, total_ns FROM costs

@@ -32,4 +32,6 @@ FROM joined ORDER BY gpu, rest, idle_ns DESC, cause, file, line, range
 -- note: Device {device_label} was idle for {idle_ns DURATION} of {wall_ns DURATION}.
 SELECT device_label, coalesce(sum(total_ns) FILTER (idle), 0) AS idle_ns, $wall AS wall_ns
 FROM wall_time WHERE gpu IS NOT NULL GROUP BY gpu, device_label ORDER BY gpu
+-- note: For {ns DURATION} it was not traced, and may have been idle or busy. These rows are of the rest alone.
+SELECT sum(total_ns) AS ns FROM wall_time WHERE gpu IS NULL AND cause = 'not_traced' HAVING ns > 0
 -- include: missing-data

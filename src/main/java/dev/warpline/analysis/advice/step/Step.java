@@ -92,7 +92,10 @@ final class Step {
 
     /** Of a run with no loop, start-up does not count, nor what went unrecorded before and after its calls. */
     boolean counts(@Nullable Cause cause) {
-        return isLoop() || (cause != Cause.COMPILE && (cause != Cause.UNKNOWN || host.real("calls") == 0));
+        return isLoop()
+                || (cause != Cause.COMPILE
+                        && cause != Cause.NOT_TRACED
+                        && (cause != Cause.UNKNOWN || host.real("calls") == 0));
     }
 
     /** Those in a direction such as {@code DtoH}. */

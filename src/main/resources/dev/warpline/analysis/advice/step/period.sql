@@ -1,6 +1,9 @@
 -- The time that advice is about, in one row. Of a long loop it is some steps from the middle, so that reading it is cheap.
-WITH steady AS (SELECT step, t.start_ns, t.end_ns, duration_ns, step_ns, greatest(8, 200000 // greatest(1, p.launches)) AS enough
-                FROM step_times t, phases p WHERE kind <> 'warm_up' AND (step > 1 OR stretch IS NOT NULL) AND $is_loop),
+-- Steps from different windows of tracing have untraced time between them, so it takes those of the longest window.
+WITH runs AS (SELECT *, sum(duration_ns) OVER (ORDER BY step) - end_ns AS run FROM step_times),
+steady AS (SELECT step, t.start_ns, t.end_ns, duration_ns, step_ns, greatest(8, 200000 // greatest(1, p.launches)) AS enough
+           FROM runs t, phases p WHERE kind <> 'warm_up' AND (step > 1 OR stretch IS NOT NULL) AND $is_loop
+           AND run = (SELECT run FROM runs GROUP BY run ORDER BY count(stretch) DESC, run LIMIT 1)),
 ends AS (SELECT min(step) AS low, max(step) AS high, min(step) FILTER (duration_ns > step_ns) AS first_slow FROM steady)
 FROM (SELECT count(*) AS steps, min(start_ns) AS from_ns, max(end_ns) AS to_ns,
              -- A loader's first batches come from queues that filled during warm-up.

@@ -1,0 +1,17 @@
+// Keeps CUPTI's records and frequent callbacks off between windows. Without the option `windows`, they stay on.
+#pragma once
+
+#include <stdbool.h>
+
+// All is subscribed to, and on.
+void switches_ready(void);
+// The backend's `trace`.
+bool switches_trace(bool on);
+// Counts the kinds of record that the program's own profiler has on.
+void switches_serve_guest(int change);
+// Counts the streams that are capturing a graph, whose launches are seen at any time.
+void switches_count_capture(int change);
+bool switches_are_capturing(void);
+// Whether a call is to be traced. If so, CUPTI stays on until it has been released.
+bool switches_hold_call(void);
+void switches_release_call(void);
