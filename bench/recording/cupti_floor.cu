@@ -1,5 +1,6 @@
 // The least that a CUPTI client can do: ask for kernel records, and only count them.
 // FLOOR_CALLBACKS=runtime, driver or both adds callbacks on launches, which do nothing.
+// FLOOR_BLOCK=N has the records on for only 3 of every N graph launches, or with 0 for none.
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include <vector>
 
 constexpr size_t BUFFER_BYTES = 512 * 1024;
+constexpr long WINDOW_LAUNCHES = 3;
 
 static std::mutex &pool_lock = *new std::mutex;
 static std::vector<uint8_t *> &pool = *new std::vector<uint8_t *>;
@@ -35,6 +37,16 @@ static void take_back(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t used)
 
 static void ignore(void *, CUpti_CallbackDomain, CUpti_CallbackId, const void *) {}
 
+static void follow_schedule(void *block, CUpti_CallbackDomain, CUpti_CallbackId, const void *call) {
+    static long launches;
+    if (block && static_cast<const CUpti_CallbackData *>(call)->callbackSite == CUPTI_API_ENTER) {
+        long place = ++launches % reinterpret_cast<long>(block);
+        if (place == 0 || place == WINDOW_LAUNCHES) {
+            (place == 0 ? cuptiActivityEnable : cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+        }
+    }
+}
+
 static void watch_launches(bool wanted, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain) {
     for (uint32_t id = 1; wanted && id < 2048; id++) {
         const char *name = nullptr;
@@ -53,7 +65,14 @@ extern "C" int InitializeInjection() {
         watch_launches(strcmp(callbacks, "runtime") != 0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
     }
     cuptiActivityRegisterCallbacks(lend, take_back);
-    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    if (const char *block = getenv("FLOOR_BLOCK")) {
+        CUpti_SubscriberHandle subscriber;
+        cuptiSubscribe(&subscriber, follow_schedule, reinterpret_cast<void *>(atol(block)));
+        cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+                            CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000);
+    } else {
+        cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    }
     atexit([] {
         cuptiActivityFlushAll(1);
         printf("kernels %ld\n", kernels.load());

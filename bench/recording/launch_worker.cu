@@ -1,4 +1,4 @@
-// Launches empty kernels: in turns, or with `replay COUNT` that many through a graph.
+// Launches empty kernels: in turns, with `graph` in turns through a graph, or with `replay COUNT` that many through it.
 #include "worker.h"
 
 #include <cstdlib>
@@ -8,6 +8,7 @@
 constexpr int LAUNCHES = 4000, MAX_THREADS = 8, GRAPH_KERNELS = 1000;
 
 static cudaStream_t streams[MAX_THREADS];
+static cudaGraphExec_t runnable;
 
 __global__ void nothing() {}
 
@@ -43,13 +44,24 @@ static void print_resident_megabytes() {
     fclose(file);
 }
 
-static void replay(int kernels) {
+static void make_graph() {
     cudaGraph_t graph;
-    cudaGraphExec_t runnable;
     cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal);
     launch(streams[0], GRAPH_KERNELS, false);
     cudaStreamEndCapture(streams[0], &graph);
     cudaGraphInstantiate(&runnable, graph, 0);
+}
+
+// The name starts with the number of replays.
+static void replay_in_turn(const char *name) {
+    for (int left = atoi(name); left > 0; left--) {
+        cudaGraphLaunch(runnable, streams[0]);
+        cudaStreamSynchronize(streams[0]);
+    }
+}
+
+static void replay(int kernels) {
+    make_graph();
     printf("own+mapped MB after each tenth:");
     for (int tenth = 0; tenth < 10; tenth++) {
         for (int i = 0; i < kernels / GRAPH_KERNELS / 10; i++) {
@@ -67,6 +79,9 @@ int main(int count, char **arguments) {
     }
     if (count > 2 && strcmp(arguments[1], "replay") == 0) {
         replay(atoi(arguments[2]));
+    } else if (count > 1 && strcmp(arguments[1], "graph") == 0) {
+        make_graph();
+        serve(replay_in_turn);
     } else {
         serve(launch_on_threads);
     }

@@ -2,11 +2,10 @@
 """bench/recording/run.py GROUP: what recording costs, beside the peers that are installed.
 
 Warpline must be on the PATH. BASELINE may name the command of another build of it, to compare with.
-Groups that need an NVIDIA GPU: torch, operators, tensors, launches, replay, summary.
-On any OpenCL device: opencl, soak (20 minutes). Anywhere: python, start.
+Groups that need an NVIDIA GPU: torch, operators, tensors, launches, replay, summary, and those of production.py.
+On any OpenCL device: opencl, and soak and duty_soak (20 minutes each). Anywhere: python, start.
 """
 
-import math
 import os
 import re
 import shutil
@@ -18,24 +17,27 @@ import time
 from pathlib import Path
 from typing import Any
 
-from turns import NSYS, Contender, Worker, baseline, compare, nsys, query, warpline
-
-HERE = Path(__file__).resolve().parent
-TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-BARE = Contender("bare")
-
-
-def build(folder: Path, source: str, *flags: str) -> str:
-    built = str(folder / Path(source).stem)
-    compiler = ["nvcc", "-arch=native"] if source.endswith(".cu") else ["cc", f"-I{TOOLKIT}/include"]
-    subprocess.run([*compiler, "-O2", str(HERE / source), "-o", built, *flags], check=True)
-    return built
+import production
+from turns import (
+    BARE,
+    HERE,
+    NSYS,
+    TOOLKIT,
+    Contender,
+    Worker,
+    baseline,
+    build,
+    build_floor,
+    compare,
+    nsys,
+    paired_ratio,
+    query,
+    warpline,
+)
 
 
 def floors(folder: Path) -> "list[Contender]":
-    client = build(
-        folder, "cupti_floor.cu", "-shared", "-Xcompiler=-fPIC", "-lcupti", f"-Xlinker=-rpath={TOOLKIT}/lib64"
-    )
+    client = build_floor(folder)
     return [
         Contender("CUPTI alone", (), {"CUDA_INJECTION64_PATH": client}),
         Contender("CUPTI with empty callbacks", (), {"CUDA_INJECTION64_PATH": client, "FLOOR_CALLBACKS": "both"}),
@@ -79,9 +81,7 @@ def cost_of(feature: str, adds: str, folder: Path) -> None:
             for way in ("with", "without")[:: 1 if number % 2 else -1]:
                 worker.do(f"{way} {feature}")
                 seconds[way].append(worker.do(work))
-        ratios = sorted(on / off for on, off in zip(seconds["with"], seconds["without"]))
-        reach = round(math.sqrt(rounds))
-        low, middle, high = (ratios[rounds // 2 + offset] for offset in (-reach, 0, reach))
+        low, middle, high = paired_ratio(seconds["with"], seconds["without"])
         print(
             f"{work:24} {1000 * statistics.median(seconds['without']):5.1f} ms  median {middle:.3f}x"
             f" (95% within {low:.3f} to {high:.3f}), in all {sum(seconds['with']) / sum(seconds['without']):.3f}x",
@@ -119,29 +119,43 @@ def python(folder: Path) -> None:
     compare(contenders, [sys.executable, str(HERE / "python_worker.py")], {"Python": 200}, folder, copies=3)
 
 
-def resident_megabytes(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 // 1_000_000
+def resident_megabytes(pid: int) -> str:
+    """Its own memory, and what it maps from files, which includes the capture."""
+    resident, mapped = (int(pages) * 4096 for pages in Path(f"/proc/{pid}/statm").read_text().split()[1:3])
+    return f"{(resident - mapped) // 1_000_000}+{mapped // 1_000_000}"
 
 
-def soak(folder: Path) -> None:
+def soak_under(flags: "list[str]", pause_seconds: float, folder: Path) -> None:
     program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
-    worker = Worker(warpline("--keep-last", "60s"), [program], folder / "soak")
+    worker = Worker(warpline(*flags), [program], folder / "soak")
     worker.do("ready")
     pid = worker.process.pid
     children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
     named = {Path(f"/proc/{child}/comm").read_text().strip(): child for child in children}
-    print("minute  kernels  program MB  Warpline MB  trace MB")
+    print("minute  kernels  program and Warpline, own+mapped MB  trace MB")
     start, kernels = time.monotonic(), 0
     for minute in range(2, 21, 2):
         while time.monotonic() < start + 60 * minute:
             kernels += 5000 if worker.do("1 batch") else 0
-            time.sleep(1)
+            time.sleep(pause_seconds)
         stored = sum(file.stat().st_size for file in worker.folder.glob("trace/*/*.parquet")) / 1e6
         memory = (resident_megabytes(named[name]) for name in ("opencl_worker", "java"))
         print(minute, kernels, *memory, f"{stored:.1f}", sep="\t", flush=True)
     worker.send("end")
     worker.process.wait()
     print("losses:", *query(worker.folder / "trace", "SELECT count(*) FROM losses"))
+    for table in sorted((worker.folder / "trace").iterdir()):
+        stored = sum(file.stat().st_size for file in table.glob("*.parquet"))
+        if stored > 50_000:
+            print(f"{table.name}: {stored / 1e6:.2f} MB")
+
+
+def soak(folder: Path) -> None:
+    soak_under(["--keep-last", "60s"], 1, folder)
+
+
+def duty_soak(folder: Path) -> None:
+    soak_under(["--duty", "5%"], 0.1, folder)
 
 
 def start(folder: Path) -> None:
@@ -186,7 +200,20 @@ def summary(folder: Path) -> None:
 
 GROUPS = {
     group.__name__: group
-    for group in (torch, operators, tensors, launches, opencl, python, soak, start, replay, summary)
+    for group in (
+        torch,
+        operators,
+        tensors,
+        launches,
+        opencl,
+        python,
+        soak,
+        duty_soak,
+        start,
+        replay,
+        summary,
+        *production.GROUPS,
+    )
 }
 if len(sys.argv) != 2 or sys.argv[1] not in GROUPS or not shutil.which("warpline"):
     sys.exit(__doc__)

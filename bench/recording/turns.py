@@ -4,6 +4,8 @@ A worker is given a folder. It reads the name of a piece of work from the pipe `
 seconds that it took to `replies`. It answers `ready` once it has started, and exits on `end`.
 """
 
+import csv
+import math
 import os
 import re
 import select
@@ -15,13 +17,37 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Mapping, Sequence
 
+HERE = Path(__file__).resolve().parent
+TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 PATIENCE_SECONDS = 90
 NSYS = "nsys profile -t cuda,nvtx -s none --cpuctxsw=none --cuda-graph-trace=node -f true".split()  # noqa: SIM905
 
 
+def build(folder: Path, source: str, *flags: str) -> str:
+    built = str(folder / Path(source).stem)
+    compiler = ["nvcc", "-arch=native"] if source.endswith(".cu") else ["cc", f"-I{TOOLKIT}/include"]
+    subprocess.run([*compiler, "-O2", str(HERE / source), "-o", built, *flags], check=True)
+    return built
+
+
+def build_floor(folder: Path) -> str:
+    return build(folder, "cupti_floor.cu", "-shared", "-Xcompiler=-fPIC", "-lcupti", f"-Xlinker=-rpath={TOOLKIT}/lib64")
+
+
+def rows_of(*arguments: object) -> "list[list[str]]":
+    command = ["warpline", *map(str, arguments), "--format", "csv"]
+    return list(csv.reader(subprocess.check_output(command, text=True).splitlines()))[1:]
+
+
 def query(trace: Path, sql: str) -> "list[str]":
-    command = ["warpline", "sql", "--format", "csv", str(trace), sql]
-    return subprocess.check_output(command, text=True).splitlines()[1].split(",")
+    return rows_of("sql", trace, sql)[0]
+
+
+def paired_ratio(seconds: Sequence[float], others: Sequence[float]) -> "list[float]":
+    """The median ratio of turns that were taken side by side, between the ends of its 95% interval."""
+    ratios = sorted(one / other for one, other in zip(seconds, others))
+    reach = min(round(math.sqrt(len(ratios))), (len(ratios) - 1) // 2)
+    return [ratios[len(ratios) // 2 + offset] for offset in (-reach, 0, reach)]
 
 
 class Contender:
@@ -30,6 +56,9 @@ class Contender:
 
     def is_installed(self) -> bool:
         return not self.wrapper or shutil.which(self.wrapper[0]) is not None
+
+
+BARE = Contender("bare")
 
 
 def warpline(*flags: str) -> Contender:
