@@ -32,6 +32,18 @@ public enum Damage {
             + " times may be wrong"),
     NO_KERNEL("[launch has|launches have] no kernel in the file, so GPU time is too low and idle time too high"),
     NO_LAUNCH("[kernel has|kernels have] no launch in the file, and so no line or operator"),
+    MERGED_RANKS("[rank was|ranks were] merged into one file with the same correlation ids, and told apart again"),
+    SHARED_CORRELATION(
+            "GPU [operation has|operations have] the correlation id of calls in several processes, and may be"
+                    + " given to the wrong one. Name a folder that holds one file for each process instead"),
+    SHIFTED_BACKTRACE(
+            "[call was|calls were] listed with the backtrace of the call before, and got [its|their] own back"),
+    FALSE_BACKTRACE("[call was|calls were] listed with another's backtrace, and [has|have] no stack"),
+    REPEATED_PROCESS(
+            "[process has|processes have] the host, pid and times of another, so a file is probably there twice"
+                    + " and its work counts double"),
+    UNREAD_FILE("[file in the folder may be a trace, but was|files in the folder may be traces, but were] passed over."
+            + " Name one alone to see why"),
     UNFINISHED("[record|records] never ended and [counts|count] in no total"),
     UNMATCHED_END("[end of a range has|ends of ranges have] no start and [was|were] left out"),
     NO_LANE("[event was|events were] left out, being on a lane whose meaning the file does not tell"),

@@ -181,6 +181,7 @@ public final class Imports {
                     name + " is not a trace: it holds no manifest.json, and no other profiler's files.",
                     "Name the folder that Warpline made, NAME.warpline, or a trace file.");
         }
+        others.addAll(PassedOver.foldersBeside(sources.getFirst()));
         if (cluster == null) {
             read(sources, others, target);
             return;
@@ -214,12 +215,8 @@ public final class Imports {
         if (sources.size() > 1) {
             trace.notice("several_files", sources.size() + " files were read as the processes of one run.");
         }
-        if (!passedOver.isEmpty()) {
-            trace.notice(
-                    "other_files",
-                    "Files that are not traces were passed over: " + passedOver.getFirst()
-                            + (passedOver.size() > 1 ? " and " + (passedOver.size() - 1) + " more." : "."));
-        }
+        trace.nowReading("");
+        PassedOver.report(passedOver, sources, trace);
         ProfileLogs.noteEarlier(sources, trace);
         trace.finish();
     }

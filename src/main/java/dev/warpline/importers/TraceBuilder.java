@@ -234,7 +234,7 @@ public final class TraceBuilder {
 
     public void sample(Sample sample) {
         if (hasHostStart(sample.process, sample.timeNs, "a sample")) {
-            cover(sample.process, sample.timeNs, sample.timeNs);
+            widen(sample.process, sample.timeNs, sample.timeNs);
             sink.add(sample);
         }
     }
@@ -246,7 +246,7 @@ public final class TraceBuilder {
         }
         if (repairs.allows(process, startNs) && repairs.allows(process, endNs)) {
             windows.merge(process, new Interval(startNs, Math.max(startNs, endNs)), Interval::union);
-            cover(process, startNs, endNs);
+            widen(process, startNs, endNs);
         } else {
             lose(Damage.STRAY_TIME, "the profiler's own span");
         }
@@ -294,8 +294,14 @@ public final class TraceBuilder {
         return losses.has(kind);
     }
 
-    /** Widens the time that a process covers. */
+    /** Widens the time that a process covers, for a row that is added with no check. */
     public void cover(long process, long startNs, long endNs) {
+        if (hasHostStart(process, startNs, "")) {
+            widen(process, startNs, endNs);
+        }
+    }
+
+    private void widen(long process, long startNs, long endNs) {
         ProcessInfo info = Objects.requireNonNull(processes.get(process));
         info.startNs = info.startNs == NULL ? startNs : Math.min(info.startNs, startNs);
         info.endNs = Math.max(info.endNs, Math.max(startNs, endNs));
@@ -358,7 +364,7 @@ public final class TraceBuilder {
 
     private long falseEnd(long process, long startNs, String name) {
         lose(Damage.FALSE_END, name);
-        cover(process, startNs, startNs);
+        widen(process, startNs, startNs);
         return NULL;
     }
 
@@ -377,7 +383,7 @@ public final class TraceBuilder {
             lose(Damage.ENDLESS, name == null ? "" : name);
             return NULL;
         }
-        cover(process, startNs, valid ? endNs : startNs);
+        widen(process, startNs, valid ? endNs : startNs);
         return valid ? endNs : NULL;
     }
 

@@ -3,11 +3,13 @@ package dev.warpline.report;
 import static dev.warpline.trace.Notice.DIAGNOSIS;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.ranks.JobSize;
 import dev.warpline.analysis.ranks.Rounds;
 import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Engine;
 import dev.warpline.system.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -48,10 +50,21 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
     }
 
     public static Diagnostics of(Engine database) {
+        List<Loss> losses = new ArrayList<>(database.list(
+                "SELECT cause, sum(count), coalesce(detail, cause) FROM losses GROUP BY ALL ORDER BY 2 DESC, 3",
+                row -> new Loss(String.valueOf(row.text(1)), row.number(2), String.valueOf(row.text(3)))));
+        // It is not stored, since merging traces mends it. One rank's file claims nothing about the job.
+        JobSize job = JobSize.stated(database);
+        if (job.held() > 1 && job.missing() > 0) {
+            losses.add(new Loss(
+                    "missing_ranks",
+                    job.missing(),
+                    "of the job's " + Unit.COUNT.show(job.members()) + " ranks " + (job.missing() == 1 ? "is" : "are")
+                            + " not in this trace, so its totals and any verdict on stragglers cover only "
+                            + Unit.COUNT.show(job.held())));
+        }
         return new Diagnostics(
-                database.list(
-                        "SELECT cause, sum(count), coalesce(detail, cause) FROM losses GROUP BY ALL ORDER BY 2 DESC, 3",
-                        row -> new Loss(String.valueOf(row.text(1)), row.number(2), String.valueOf(row.text(3)))),
+                losses,
                 database.list(
                         "SELECT DISTINCT code, message FROM notices ORDER BY ALL",
                         row -> new Notice(String.valueOf(row.text(1)), String.valueOf(row.text(2)))));

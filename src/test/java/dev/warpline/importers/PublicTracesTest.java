@@ -36,6 +36,10 @@ class PublicTracesTest {
             "SELECT op_id FROM gpu_ops ANTI JOIN calls USING (process, call_id) WHERE call_id IS NOT NULL",
             "SELECT op_id FROM gpu_ops ANTI JOIN stacks USING (stack_id) WHERE stack_id IS NOT NULL",
             "SELECT op_id FROM gpu_ops ANTI JOIN processes USING (process)",
+            // These files are true, so any doubt of them is a false alarm.
+            "SELECT cause FROM losses WHERE cause IN ('false_start', 'false_end', 'stray_time', 'clock_shift',"
+                    + " 'before_launch', 'out_of_order', 'no_kernel', 'no_launch', 'shared_correlation', 'unread_file',"
+                    + " 'repeated_process')",
             "SELECT c.range_id FROM ranges c JOIN ranges p ON p.range_id = c.parent_id"
                     + " WHERE c.start_ns < p.start_ns OR c.end_ns > p.end_ns OR c.thread <> p.thread");
 

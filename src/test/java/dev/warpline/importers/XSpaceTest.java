@@ -139,8 +139,9 @@ class XSpaceTest {
             try (Imported trace = new Imported(named, cache)) {
                 assertThat(trace.one("SELECT count(*), count(DISTINCT process) FROM gpu_ops"))
                         .isEqualTo("4|2");
+                // The two hosts' files have the same bytes here.
                 assertThat(trace.rows("SELECT code FROM notices UNION SELECT cause FROM losses"))
-                        .containsExactlyInAnyOrder("several_files", "earlier_profiles");
+                        .containsExactlyInAnyOrder("several_files", "earlier_profiles", "repeated_process");
             }
         }
     }

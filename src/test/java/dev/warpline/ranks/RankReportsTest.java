@@ -143,6 +143,18 @@ class RankReportsTest {
     }
 
     @Test
+    void aVerdictOnSomeOfAJobsRanksSaysSo() throws IOException {
+        for (String name : new String[] {"rank-0.json.gz", "rank-2.json.gz"}) {
+            Files.copy(GLOO.resolve(name), folder.resolve(name));
+        }
+        assertThat(notes(folder).replaceAll("\\s+", " "))
+                .contains("Rank 2 on vm came last", "among 2 of the job's 3 ranks", "The latest may be among the rest");
+        assertThat(Outcome.of("report", folder).succeeded().out())
+                .contains("1 of the job's 3 ranks is not in this trace")
+                .doesNotContain("nothing lost");
+    }
+
+    @Test
     void mergingFilesGivesWhatTheirFolderGives() {
         Path merged = folder.resolve("merged.warpline");
         Object[] merge = {

@@ -97,6 +97,7 @@ public final class Derived {
                     "job_verdicts",
                     "job_hangs",
                     "job_stragglers",
+                    "job_size",
                     "job_notes"),
             Derivation.alone(Chunks::derive, Chunks.ChunkCuts.class),
             Derivation.clipped(WallTimes::new, WallTimes.WallTime.class),

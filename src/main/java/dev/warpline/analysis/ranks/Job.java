@@ -34,6 +34,8 @@ public final class Job {
         if (!rounds.parts().numbered() && ranks.size() > 1) {
             notes.addFirst("The trace does not tell ranks, so each device of each process is counted as one.");
         }
+        JobSize size = JobSize.of(rounds, ranks.size());
+        out.put("job_size", JobSize.class, List.of(size));
         out.put("job_ranks", Rank.class, ranks);
         out.addQuery("job_collectives", COLLECTIVES);
         out.put(
@@ -52,7 +54,7 @@ public final class Job {
                 "job_stragglers",
                 Findings.class,
                 Stream.ofNullable(straggler)
-                        .map(one -> Findings.of(one.finding()))
+                        .map(one -> Findings.of(one.finding(size)))
                         .toList());
         out.put(
                 "job_notes",

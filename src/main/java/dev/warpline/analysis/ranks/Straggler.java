@@ -72,7 +72,7 @@ public record Straggler(
         return engine.list(sql, row -> new Span(row.number(1), row.number(2))).getFirst();
     }
 
-    private Map<String, Object> evidence(Site site) {
+    private Map<String, Object> evidence(Site site, JobSize size) {
         Map<String, Object> facts = new HashMap<>();
         // As text, since a sentence takes the number 0 for a fact that is not there.
         facts.put("rank", Long.toString(rank.number()));
@@ -81,6 +81,9 @@ public record Straggler(
         facts.put("collectives", rank.collectives());
         facts.put("late_ns", rank.lateNs());
         facts.put("has_line", site.file() != null);
+        if (size.missing() > 0) {
+            facts.putAll(Map.of("held", size.held(), "members", size.members()));
+        }
         if (cause != null) {
             facts.putAll(Map.of("where", cause.where(), "own_ns", cause.ownNs(), "peers_ns", cause.peersNs()));
         }
@@ -95,7 +98,7 @@ public record Straggler(
     }
 
     /** Without it the next latest rank sets the pace, at worst; at best the typical one does. */
-    public Finding finding() {
+    public Finding finding(JobSize size) {
         long least = Math.min(rank.leadNs(), rank.lateNs());
         long likely = Math.clamp(rank.lateNs() - typicalLateNs, least, rank.lateNs());
         Site site = cause == null ? Site.UNKNOWN : cause.site();
@@ -104,7 +107,7 @@ public record Straggler(
         return new Finding(
                 fix.kind,
                 new Finding.Place(site, Framework.CUDA, worst),
-                evidence(site),
+                evidence(site, size),
                 fix,
                 new Finding.Saving(likely, least, rank.lateNs()));
     }

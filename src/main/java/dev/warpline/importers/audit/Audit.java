@@ -5,10 +5,13 @@ import static dev.warpline.trace.Row.NULL;
 import dev.warpline.importers.CallIds;
 import dev.warpline.importers.Damage;
 import dev.warpline.importers.SortedRecords;
+import dev.warpline.importers.TraceBuilder;
+import dev.warpline.trace.Allocation;
 import dev.warpline.trace.Call;
 import dev.warpline.trace.CallRole;
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Sample;
@@ -16,7 +19,9 @@ import dev.warpline.trace.TraceSink;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,6 +48,7 @@ public final class Audit implements TraceSink, AutoCloseable {
     private final SortedRecords records;
     private final Verdict verdict = new Verdict();
     private final Map<Long, Process> processes = new HashMap<>();
+    private final Set<List<?>> identities = new HashSet<>();
     private final List<Stream> streams = new ArrayList<>();
 
     private static final class Process {
@@ -78,6 +84,10 @@ public final class Audit implements TraceSink, AutoCloseable {
             case Range range -> process(range.process).host.add(range.startNs, range.endNs);
             case Counter counter -> process(counter.process).host.add(counter.timeNs, NULL);
             case Sample sample -> process(sample.process).host.add(sample.timeNs, NULL);
+            case Allocation block
+            when TraceBuilder.isTime(block.startNs) ->
+                process(block.process).host.add(block.startNs, NULL);
+            case ProcessInfo process -> note(process);
             default -> {}
         }
         sink.add(row);
@@ -104,6 +114,15 @@ public final class Audit implements TraceSink, AutoCloseable {
 
     private Process process(long id) {
         return processes.computeIfAbsent(id, _ -> new Process());
+    }
+
+    /** As when a folder holds a merged file beside its parts, or a file beside its packed copy. */
+    private void note(ProcessInfo process) {
+        if (process.endNs > process.startNs
+                && !identities.add(
+                        Arrays.asList(process.host, process.pid, process.rank, process.startNs, process.endNs))) {
+            verdict.doubt(Damage.REPEATED_PROCESS, NULL);
+        }
     }
 
     private void note(Call call) {

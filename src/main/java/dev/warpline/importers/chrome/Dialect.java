@@ -91,7 +91,8 @@ abstract class Dialect {
 
     ProcessInfo process(Lane.Group group) {
         return processes.computeIfAbsent(group, _ -> {
-            ProcessInfo process = trace.newProcess(Decimals.whole(group.pid));
+            ProcessInfo process = trace.newProcess(Decimals.whole(
+                    group.pid.substring(group.pid.indexOf(']') + 1).strip()));
             String name = group.name.isEmpty() && process.pid == NULL ? group.pid : group.name;
             process.command = name.isEmpty() ? null : name;
             return process;

@@ -118,6 +118,11 @@ final class EventParser {
     }
 
     private void span(Document document) throws IOException {
+        // PyTorch's exporter in Python has each of these last until the trace ends.
+        if (category.equals("cpu_instant_event")) {
+            add(document, Event.INSTANT, -start);
+            return;
+        }
         document.fromRocprof |= record.has(Arg.BEGIN_NS);
         document.fromOnnxRuntime |= OnnxRuntime.isOwn(category, name);
         add(document, Event.SPAN, -Decimals.sum(start, duration));
@@ -141,7 +146,7 @@ final class EventParser {
     private void counter(Document document) throws IOException {
         String counter = id == null ? name : name + " " + id;
         for (Series one : series) {
-            name = series.size() == 1 && (one.name.equals("value") || one.name.equals(counter))
+            name = series.size() == 1 && (one.name.isEmpty() || one.name.equals("value") || one.name.equals(counter))
                     ? counter
                     : counter + " " + one.name;
             record.clear();

@@ -38,8 +38,13 @@ final class EventRecord {
     /** @param order sorts the events that start together */
     long[] pack(Document document, Lane lane, char kind, String category, String name, long start, long order)
             throws IOException {
-        if (!lane.group.host && (kind == Event.SPAN || kind == 'B' || kind == 'b')) {
-            lane.group.host = Kineto.isHostWork(category, lane.group.pid);
+        if (kind == Event.SPAN || kind == 'B' || kind == 'b') {
+            Lane.Group group = lane.group;
+            group.host = group.host || Kineto.isHostWork(category, group.pid);
+            group.calls = group.calls || Kineto.isCall(category);
+            group.work = group.work || Kineto.isDeviceWork(category);
+            group.firstPosition = Math.min(group.firstPosition, sequence);
+            group.lastPosition = sequence;
         }
         values[Event.START] = start;
         values[Event.NEGATED_END] = order;

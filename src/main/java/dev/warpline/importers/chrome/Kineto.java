@@ -4,6 +4,7 @@ import static dev.warpline.trace.Row.NULL;
 
 import dev.warpline.importers.Damage;
 import dev.warpline.importers.Decimals;
+import dev.warpline.importers.Limits;
 import dev.warpline.importers.Nesting;
 import dev.warpline.importers.Ops;
 import dev.warpline.importers.TraceBuilder;
@@ -11,10 +12,15 @@ import dev.warpline.importers.chrome.PythonStacks.Stack;
 import dev.warpline.trace.Call;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
+import dev.warpline.trace.Setting;
 import dev.warpline.trace.framework.Layer;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.collections4.map.LRUMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,23 +29,22 @@ final class Kineto extends Dialect {
     static final String BACKWARD_FLOW = "fwdbwd";
 
     private static final String MODULE = "nn.Module: ";
-    private static final Set<String> NOT_HOST = Set.of(
-            "kernel",
-            "memcpy",
-            "memset",
-            "gpu_memcpy",
-            "gpu_memset",
-            "gpu_migration",
-            "gpu_user_annotation",
-            "cuda_sync",
-            "trace",
-            "overhead");
+    private static final Pattern INSTANCE = Pattern.compile("_\\d+$");
+    private static final Pattern GPU_COUNTERS = Pattern.compile("GPU (\\d{1,9}) Counters$");
+    private static final Set<String> DEVICE_WORK =
+            Set.of("kernel", "memcpy", "memset", "gpu_memcpy", "gpu_memset", "gpu_migration");
+    private static final Set<String> NOT_HOST =
+            Set.of("gpu_user_annotation", "cuda_sync", "graph_event_node", "graph_host_node", "trace", "overhead");
     private static final Set<String> FOREIGN_WORK = Set.of("mtia_ccp_events", "cuda_profiler_range");
 
     private final boolean fromKineto;
     private final PythonStacks stacks;
     private final KinetoDevices devices;
     private final KinetoOperators operators;
+    private final MergedRanks merged;
+    /** The process and name of each layer that is stored. */
+    private final Set<List<?>> layers = new HashSet<>();
+
     private final Map<Lane, Context> contexts = new HashMap<>();
     /** By flow id. Every forward operator of a step waits here for its backward one. */
     private final Map<Long, Stack> forwardStacks = new LRUMap<>(1 << 17, 16);
@@ -78,11 +83,25 @@ final class Kineto extends Dialect {
         stacks = new PythonStacks(trace);
         operators = new KinetoOperators(trace);
         devices = new KinetoDevices(document, trace, launches);
+        merged = new MergedRanks(document);
+        if (merged.areToldApart()) {
+            launches.keepProcessesApart();
+        }
     }
 
     /** Threads that were running before the profiler started have pid 0. */
     static boolean isHostWork(String category, String pid) {
-        return !NOT_HOST.contains(category) && !(category.equals("python_function") && pid.equals("0"));
+        return !isDeviceWork(category)
+                && !NOT_HOST.contains(category)
+                && !(category.equals("python_function") && (pid.equals("0") || pid.endsWith("] 0")));
+    }
+
+    static boolean isDeviceWork(String category) {
+        return DEVICE_WORK.contains(category);
+    }
+
+    static boolean isCall(String category) {
+        return category.endsWith("runtime") || category.endsWith("_driver");
     }
 
     @Override
@@ -96,7 +115,7 @@ final class Kineto extends Dialect {
             case Event.SPAN -> span(event);
             case Event.FLOW_START, Event.FLOW_END -> flow(event);
             case Event.INSTANT -> instant(event);
-            default -> hostEvent(event, "nvtx");
+            default -> counterOrRange(event);
         }
     }
 
@@ -106,6 +125,52 @@ final class Kineto extends Dialect {
         devices.finish(main());
         document.groups().stream().filter(this::isProcess).map(this::process).forEach(this::rank);
         rank(main());
+        mergedRanks();
+        long size = Decimals.whole(document.facts.get("distributedInfo.world_size"));
+        if (size > 1) {
+            trace.setting(main().process, Setting.WORLD_SIZE, Long.toString(size));
+        }
+    }
+
+    /** What a merged file says of its rank and its host is true of the first at most. */
+    private void mergedRanks() {
+        if (!merged.areLabelled() && !launches.sawSharedIds()) {
+            return;
+        }
+        List<Long> numbers = merged.numbers();
+        for (int i = 0; i < numbers.size(); i++) {
+            Lane.Group group = merged.ranks().get(i);
+            ProcessInfo process = process(group);
+            process.rank = numbers.get(i);
+            process.host = i == 0 ? process.host : null;
+            if (launches.sawSharedIds() && merged.areToldApart()) {
+                trace.lose(Damage.MERGED_RANKS, "");
+            }
+        }
+        trace.notice(
+                "several_ranks",
+                "The file holds " + numbers.size() + " ranks. Where it gives them no numbers, they are counted in its"
+                        + " order.");
+    }
+
+    /** The process of an event that is on a lane of a device or of the profiler, where only its file can tell. */
+    private long ownerOf(Event event) {
+        Lane.Group owner = merged.ownerOf(event);
+        return owner == null ? NULL : process(owner).process;
+    }
+
+    private long ownerOrMain(Event event) {
+        return ownerOf(event) == NULL ? main().process : ownerOf(event);
+    }
+
+    private void counterOrRange(Event event) {
+        Matcher gpu = GPU_COUNTERS.matcher(event.lane.group.pid);
+        if (event.phase == Event.COUNTER && gpu.find()) {
+            double value = Double.longBitsToDouble(event.number(Arg.READING));
+            trace.counter(ownerOrMain(event), Long.parseLong(gpu.group(1)), event.name, event.startNs, value);
+        } else {
+            hostEvent(event, "nvtx");
+        }
     }
 
     private void rank(ProcessInfo process) {
@@ -116,11 +181,14 @@ final class Kineto extends Dialect {
 
     private void span(Event event) {
         switch (event.category) {
-            case "kernel" -> devices.work(Ops.kernel(event.name), event);
-            case "memcpy", "gpu_memcpy" -> devices.work(KinetoDevices.copy(event.name), event);
-            case "memset", "gpu_memset" -> devices.work(KinetoDevices.memset(event.name), event);
-            case "gpu_migration" -> devices.work(Ops.migration(Ops.directionIn(event.name)), event);
-            case "cuda_sync" -> devices.synchronisation(event);
+            case "kernel" -> devices.work(Ops.kernel(event.name), event, ownerOf(event));
+            case "memcpy", "gpu_memcpy" -> devices.work(KinetoDevices.copy(event), event, ownerOf(event));
+            case "memset", "gpu_memset" -> devices.work(KinetoDevices.memset(event), event, ownerOf(event));
+            case "gpu_migration" -> devices.work(Ops.migration(Ops.directionIn(event.name)), event, ownerOf(event));
+            case "cuda_sync" -> devices.synchronisation(event, ownerOf(event));
+            case "graph_host_node" -> devices.hostNode(event, ownerOf(event));
+            case "graph_event_node" -> {} // The recording of an event takes no time, and names nothing that waits for
+            // it.
             case "cpu_op", "operator" -> operator(event);
             case "python_function" -> python(event);
             case "overhead" -> hostEvent(event, "overhead");
@@ -132,9 +200,8 @@ final class Kineto extends Dialect {
     private void other(Event event) {
         String category = event.category;
         if (category.equals("trace") && (fromKineto || event.name.startsWith("PyTorch Profiler"))) {
-            trace.window(main().process, event.startNs, event.endNs);
-        } else if ((category.endsWith("runtime") || category.endsWith("_driver"))
-                && (event.number(Arg.CORRELATION) != NULL || Ops.apiOf(event.name) != null)) {
+            trace.window(ownerOrMain(event), event.startNs, event.endNs);
+        } else if (isCall(category) && (event.number(Arg.CORRELATION) != NULL || Ops.apiOf(event.name) != null)) {
             apiCall(event);
         } else if (event.number(Arg.STREAM) != NULL
                 && event.number(Arg.DEVICE) != NULL
@@ -250,6 +317,7 @@ final class Kineto extends Dialect {
             Range layer = range(event, "layer");
             layer.name = event.name.substring(MODULE.length());
             add(event, layer);
+            describeLayer(layer.process, layer.name);
             Stack caller = frames.around(event.startNs, event.endNs);
             frames.enter(event.startNs, event.endNs, new Stack(caller, null, layer.name, event.nameId()));
             return;
@@ -258,6 +326,17 @@ final class Kineto extends Dialect {
         if (PythonStacks.isFrame(event.name)) {
             Stack caller = frames.around(event.startNs, event.endNs);
             frames.enter(event.startNs, event.endNs, new Stack(caller, event.name, event.nameId()));
+        }
+    }
+
+    /** PyTorch names a module by its type and a number. */
+    private void describeLayer(long process, String name) {
+        if (layers.size() < Limits.LANES && layers.add(List.of(process, name))) {
+            Layer layer = new Layer();
+            layer.process = process;
+            layer.name = name;
+            layer.type = INSTANCE.matcher(name).replaceFirst("");
+            trace.add(layer);
         }
     }
 

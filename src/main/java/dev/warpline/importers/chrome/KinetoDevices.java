@@ -6,10 +6,12 @@ import dev.warpline.importers.Decimals;
 import dev.warpline.importers.Ops;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.trace.Allocation;
+import dev.warpline.trace.CopyKinds;
 import dev.warpline.trace.Dependency;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Range;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.collections4.map.LRUMap;
+import org.jspecify.annotations.Nullable;
 
 /** What Kineto says of the devices: their work, what waited for it, their memory and their properties. */
 final class KinetoDevices {
@@ -47,9 +50,17 @@ final class KinetoDevices {
         this.launches = launches;
     }
 
-    /** From {@code Memcpy HtoD (Pageable -> Device)}. */
-    static GpuOp copy(String name) {
-        GpuOp op = Ops.copy(Ops.directionIn(name));
+    /** From {@code Memcpy HtoD (Pageable -> Device)}. The CUPTI monitor has that in arguments, as words or numbers. */
+    static GpuOp copy(Event event) {
+        String name = event.name;
+        String kind = event.text(Arg.COPY_KIND, name);
+        String direction = Ops.directionIn(kind);
+        GpuOp op = Ops.copy(
+                direction == null && event.text(Arg.COPY_KIND) != null
+                        ? CopyKinds.direction(Decimals.whole(kind))
+                        : direction);
+        op.srcMemory = memoryKind(event.text(Arg.SOURCE_KIND));
+        op.dstMemory = memoryKind(event.text(Arg.DESTINATION_KIND));
         int open = name.indexOf('(');
         int arrow = name.indexOf(" -> ");
         if (open >= 0 && arrow > open && name.endsWith(")")) {
@@ -60,18 +71,27 @@ final class KinetoDevices {
     }
 
     /** From {@code Memset (Device)}. */
-    static GpuOp memset(String name) {
+    static GpuOp memset(Event event) {
+        String name = event.name;
         GpuOp op = Ops.memset();
+        op.dstMemory = memoryKind(event.text(Arg.DESTINATION_KIND));
         if (name.endsWith(")")) {
             op.dstMemory = Ops.memory(name.substring(name.indexOf('(') + 1, name.length() - 1));
         }
         return op;
     }
 
-    void work(GpuOp op, Event event) {
+    private static @Nullable String memoryKind(@Nullable String kind) {
+        String word = Ops.memory(kind);
+        return word != null || kind == null ? word : CopyKinds.memory(Decimals.whole(kind));
+    }
+
+    /** @param process NULL where the correlation id has to tell */
+    void work(GpuOp op, Event event, long process) {
         Dialect.timed(op, event);
+        op.process = process;
         op.device = numberOr(event, Arg.DEVICE, event.lane.group.pid);
-        op.stream = numberOr(event, Arg.STREAM, event.lane.tid);
+        op.stream = event.number(Arg.REAL_STREAM, numberOr(event, Arg.STREAM, event.lane.tid));
         op.context = event.number(Arg.CONTEXT);
         op.graphNode = event.number(Arg.GRAPH_NODE, 0) == 0 ? NULL : event.number(Arg.GRAPH_NODE);
         if (GpuOp.KERNEL.equals(op.kind)) {
@@ -94,13 +114,23 @@ final class KinetoDevices {
                 linked -> used.computeIfAbsent(linked.process, _ -> new TreeSet<>())
                         .add(linked.device));
         if (event.text(Arg.COLLECTIVE) != null) {
-            launches.after(op.correlation, _ -> KinetoCollectives.addKernel(op, event, trace));
+            launches.after(process, op.correlation, _ -> KinetoCollectives.addKernel(op, event, trace));
         }
     }
 
-    void synchronisation(Event event) {
+    /** A callback in a graph. It is drawn on the stream that waits for it, but runs on a thread of the host. */
+    void hostNode(Event event, long process) {
+        launches.after(process, event.number(Arg.CORRELATION), launch -> {
+            long thread = event.number(Arg.HOST_THREAD, Dialect.namedThread(event.lane));
+            Range range = Ops.range(launch.process(), thread, "nvtx", event.name, event.startNs, event.endNs);
+            range.domain = event.category;
+            trace.range(range);
+        });
+    }
+
+    void synchronisation(Event event, long process) {
         String kind = WAITS.get(event.name);
-        launches.after(event.number(Arg.CORRELATION), launch -> {
+        launches.after(process, event.number(Arg.CORRELATION), launch -> {
             if (kind == null || launch.callId() == NULL) {
                 return;
             }
@@ -110,7 +140,7 @@ final class KinetoDevices {
             trace.add(wait);
             if (wait.onCallId != NULL && recordedEvents.put(wait.onCallId, true) == null) {
                 Dependency record = dependency(launch.process(), wait.onCallId, "event_record", event);
-                record.stream = event.number(Arg.EVENT_STREAM);
+                record.stream = event.number(Arg.EVENT_STREAM) < 0 ? NULL : event.number(Arg.EVENT_STREAM);
                 trace.add(record);
             }
         });

@@ -22,6 +22,14 @@ final class Lane {
         String name = "";
         /** It has spans that are not those of a device or of the profiler itself. */
         boolean host;
+        /** It has calls to a GPU API, or GPU work, by Kineto's categories. */
+        boolean calls;
+
+        boolean work;
+        /** Of its spans, in the file. */
+        long firstPosition = Long.MAX_VALUE;
+
+        long lastPosition;
 
         Group(String pid) {
             this.pid = pid;

@@ -2,6 +2,7 @@ package dev.warpline.importers.chrome;
 
 import static dev.warpline.trace.Row.NULL;
 
+import dev.warpline.importers.Damage;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.trace.Call;
 import dev.warpline.trace.GpuOp;
@@ -24,7 +25,14 @@ final class Launches {
     private final TraceBuilder trace;
     private final LongSupplier mainProcess;
     private final Map<Long, Launch> recent = new LRUMap<>(REMEMBERED_CALLS, 16);
+    private final Map<Key, Launch> byProcess = new LRUMap<>(REMEMBERED_CALLS, 16);
+    /** The correlation ids that several processes have used. */
+    private final Map<Long, Boolean> shared = new LRUMap<>(REMEMBERED_CALLS, 16);
+
     private final Queue<Waiting> waiting = new ArrayDeque<>();
+    private boolean apart;
+
+    private record Key(long process, long correlation) {}
 
     /** @param bytes of a copy, where only the call gives them */
     record Launch(
@@ -35,7 +43,7 @@ final class Launches {
             long bytes,
             KinetoOperators.@Nullable Run operator) {}
 
-    private record Waiting(long correlation, Consumer<Launch> action) {}
+    private record Waiting(long process, long correlation, Consumer<Launch> action) {}
 
     Launches(TraceBuilder trace, LongSupplier mainProcess) {
         this.trace = trace;
@@ -52,17 +60,26 @@ final class Launches {
         if (call.correlation == NULL || (call.name != null && call.name.endsWith("Query"))) {
             return;
         }
+        Launch launch = new Launch(call.process, call.callId, call.stackId, backward, bytes, operator);
         Launch earlier = recent.get(call.correlation);
         if (earlier == null || earlier.process != call.process) {
-            recent.put(
-                    call.correlation, new Launch(call.process, call.callId, call.stackId, backward, bytes, operator));
+            recent.put(call.correlation, launch);
         }
         if (earlier != null && earlier.process != call.process) {
-            trace.notice(
-                    "shared_correlation",
-                    "Several processes in the file use the same correlation ids, so GPU work may be linked to the"
-                            + " wrong one. Name a folder that holds one file for each process instead.");
+            shared.put(call.correlation, true);
         }
+        if (apart) {
+            byProcess.putIfAbsent(new Key(call.process, call.correlation), launch);
+        }
+    }
+
+    /** From now on, work that names its process is linked to no other's call. */
+    void keepProcessesApart() {
+        apart = true;
+    }
+
+    boolean sawSharedIds() {
+        return !shared.isEmpty();
     }
 
     void add(GpuOp op) {
@@ -71,7 +88,10 @@ final class Launches {
 
     /** @param linked hears of the work once its process is known */
     void add(GpuOp op, Consumer<GpuOp> linked) {
-        after(op.correlation, launch -> {
+        after(apart ? op.process : NULL, op.correlation, launch -> {
+            if (!apart && shared.containsKey(op.correlation)) {
+                trace.lose(Damage.SHARED_CORRELATION, "");
+            }
             op.process = launch.process;
             op.callId = launch.callId;
             op.stackId = launch.stackId;
@@ -87,10 +107,14 @@ final class Launches {
         });
     }
 
-    /** Runs the action once the call is known, or known to be missing. */
-    void after(long correlation, Consumer<Launch> action) {
-        Waiting work = new Waiting(correlation, action);
-        if (correlation == NULL || recent.containsKey(correlation)) {
+    /**
+     * Runs the action once the call is known, or known to be missing.
+     *
+     * @param process NULL unless processes are kept apart
+     */
+    void after(long process, long correlation, Consumer<Launch> action) {
+        Waiting work = new Waiting(process, correlation, action);
+        if (correlation == NULL || launchOf(work) != null) {
             settle(work);
             return;
         }
@@ -106,10 +130,16 @@ final class Launches {
         }
     }
 
+    private @Nullable Launch launchOf(Waiting work) {
+        return work.process == NULL
+                ? recent.get(work.correlation)
+                : byProcess.get(new Key(work.process, work.correlation));
+    }
+
     private void settle(Waiting work) {
-        Launch launch = recent.get(work.correlation);
+        Launch launch = launchOf(work);
         if (launch == null) {
-            long process = mainProcess.getAsLong();
+            long process = work.process == NULL ? mainProcess.getAsLong() : work.process;
             launch = new Launch(process, trace.callOf(process, work.correlation), NULL, false, NULL, null);
         }
         work.action.accept(launch);

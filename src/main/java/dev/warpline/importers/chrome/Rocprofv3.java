@@ -66,7 +66,7 @@ final class Rocprofv3 extends Dialect {
 
     /** The device's clock may put work ahead of its call. */
     private void afterItsCall(Event event, Runnable work) {
-        launches.after(event.number(Arg.CORRELATION), _ -> work.run());
+        launches.after(NULL, event.number(Arg.CORRELATION), _ -> work.run());
     }
 
     private void kernel(Event event) {

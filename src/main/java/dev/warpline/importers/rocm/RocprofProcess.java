@@ -130,7 +130,7 @@ public final class RocprofProcess {
     /** From the profiler's start to its end. */
     public void lasted(long startNs, long endNs) {
         if (startNs > 0 && endNs >= startNs && TraceBuilder.isTime(endNs)) {
-            trace.cover(info.process, startNs, endNs);
+            trace.window(info.process, startNs, endNs);
         }
     }
 

@@ -69,6 +69,14 @@ final class NsysHost {
                 .process;
     }
 
+    /** The traced processes of that pid: one, or one on each of several machines. */
+    List<Long> processesOf(long pid) {
+        return processes.values().stream()
+                .filter(process -> process.pid == pid)
+                .map(process -> process.process)
+                .toList();
+    }
+
     long stackOfCall(long process, long correlation) {
         return stacksOfCalls.getOrDefault(trace.callOf(process, correlation), NULL);
     }
@@ -105,7 +113,9 @@ final class NsysHost {
     private void calls() {
         Map<List<Long>, Long> chains = new LRUMap<>(1 << 19, 16);
         String clauses = "";
+        NsysBacktraces backtraces = new NsysBacktraces(stacks, trace);
         if (file.has(CALLS, "callchainId")) {
+            backtraces.examine(file, CALLS, strings);
             String twinned = "callchainId IS NOT NULL AND (globalTid, correlationId) IN"
                     + " (SELECT globalTid, correlationId FROM " + CALLS + " WHERE callchainId IS NULL)";
             file.each(CALLS, "WHERE " + twinned, row -> chains.put(callKey(row), row.number("callchainId")));
@@ -121,7 +131,7 @@ final class NsysHost {
             call.endNs = time(row, "end");
             call.error = row.number("returnValue");
             call.correlation = row.id("correlationId");
-            call.stackId = stacks.idOf("CUDA_CALLCHAINS", chains.getOrDefault(callKey(row), row.number("callchainId")));
+            call.stackId = backtraces.stackOf(call.name, chains.getOrDefault(callKey(row), row.number("callchainId")));
             trace.call(call);
             if (call.stackId != NULL) {
                 stacksOfCalls.put(call.callId, call.stackId);

@@ -15,6 +15,7 @@ import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,13 +64,7 @@ public final class NsysSqlite {
                 row -> faults(row, Ops.GPU_FAULTS, Math.max(1, row.number("numberOfPageFaults"))));
         file.each(MEMORY_EVENTS, "ORDER BY globalPid, address, start", this::memoryEvent);
         endAllocation(NULL);
-        for (String table : List.of("TARGET_INFO_GPU", "TARGET_INFO_CUDA_GPU")) {
-            file.each(table, row -> {
-                for (long process : gpuProcesses) {
-                    describe(process, row);
-                }
-            });
-        }
+        devices();
         // The messages themselves may name the user's paths.
         file.each("DIAGNOSTIC_EVENT", row -> {
             String text = String.valueOf(row.text("text"));
@@ -148,9 +143,31 @@ public final class NsysSqlite {
         }
     }
 
-    /** {@code id} is the system's number for the GPU; the records use CUDA's. */
-    private void describe(long process, Cells row) throws SQLException {
-        long id = row.id("cuDevice") != NULL ? row.id("cuDevice") : row.id("deviceId");
+    /**
+     * Records use CUDA's number for a GPU, which CUDA_VISIBLE_DEVICES makes another in each process. Newer exports map
+     * it to the system's; older ones give one number for all processes.
+     */
+    private void devices() {
+        Map<Long, Map<Long, Long>> cudaIds = new HashMap<>();
+        file.each("TARGET_INFO_CUDA_DEVICE", row -> {
+            for (long process : host.processesOf(row.number("pid"))) {
+                if (row.id("gpuId") != NULL) {
+                    cudaIds.computeIfAbsent(process, _ -> new HashMap<>()).put(row.id("gpuId"), row.id("cudaId"));
+                }
+            }
+        });
+        for (String table : List.of("TARGET_INFO_GPU", "TARGET_INFO_CUDA_GPU")) {
+            file.each(table, row -> {
+                long common = row.id("cuDevice") != NULL ? row.id("cuDevice") : row.id("deviceId");
+                for (long process : gpuProcesses) {
+                    Map<Long, Long> own = cudaIds.get(process);
+                    describe(process, own == null ? common : own.getOrDefault(row.id("id"), NULL), row);
+                }
+            });
+        }
+    }
+
+    private void describe(long process, long id, Cells row) throws SQLException {
         if (id == NULL) {
             return;
         }

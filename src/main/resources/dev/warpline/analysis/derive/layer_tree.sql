@@ -1,13 +1,14 @@
--- The models in a trace, as the table of layers has them. A layer that is not in it, as in an imported trace, stands
+-- The models in a trace, as the table of layers has them. A layer with no position there, as in an imported trace, stands
 -- under the one that first called it. Processes add up by name. Last comes what lies outside, by the user's line.
 WITH RECURSIVE candidates AS (
   SELECT 0 AS section, min(position) AS rank, false AS outside, name, any_value(parent) AS parent, any_value(type) AS type,
          any_value(file) AS file, any_value(line) AS line, max(parameters) AS parameters, max(parameter_bytes) AS parameter_bytes,
          arg_max(output_shape, output_bytes) AS output_shape, max(output_bytes) AS output_bytes
-  FROM layers WHERE name IS NOT NULL GROUP BY name
+  FROM layers WHERE name IS NOT NULL AND position IS NOT NULL GROUP BY name
   UNION ALL BY NAME
-  SELECT 1 AS section, first_ns AS rank, depth AS level, false AS outside, layer AS name, caller AS parent
-  FROM range_paths WHERE source = 'layer' AND layer = range_paths.name AND runs > 0
+  SELECT 1 AS section, first_ns AS rank, depth AS level, false AS outside, layer AS name, caller AS parent, types.type
+  FROM range_paths LEFT JOIN (SELECT name AS layer, min(type) AS type FROM layers GROUP BY name) types USING (layer)
+  WHERE source = 'layer' AND layer = range_paths.name AND runs > 0
   UNION ALL BY NAME
   SELECT 2 AS section, true AS outside, '[outside layers]' AS name
   UNION ALL BY NAME
