@@ -13,9 +13,9 @@ import dev.warpline.system.Progress;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Row;
-import dev.warpline.trace.Setting;
 import dev.warpline.trace.Table;
 import dev.warpline.trace.TraceSink;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -160,19 +160,17 @@ final class CaptureReader implements AutoCloseable {
         return state.decoders.values().stream().allMatch(decoder -> decoder.hasSettled(timeNs));
     }
 
-    /** Just after a commit. What the decoders still hold is stored by a copy of them, which takes the processes to end now. */
+    /** Just after a commit. */
     void saveExcerpt(TraceWriter target, long fromNs, boolean isStalled) throws IOException {
         long now = System.nanoTime();
         // Ranks' collectives are matched by counting them.
         List<Table> whole =
                 isStalled ? List.of(Table.COMPILE_CAUSES, Table.COLLECTIVES) : List.of(Table.COMPILE_CAUSES);
         new Excerpt(trace, recorder.id(), fromNs, whole).copyTo(target);
-        Checkpoint copy = state.copy();
-        copy.destination.connect(target);
+        Checkpoint copy = CheckpointFormat.read(new ByteArrayInputStream(checkpoint()));
         try {
-            copy.decoders.values().forEach(decoder -> decoder.finishEarly(now, isProgram(decoder.info.pid), isStalled));
+            copy.finishEarly(target, recorder.number("pid"), recorder.number("start"), now, isStalled);
             target.add(Retention.keptFrom(fromNs, ProcessContext.mix(now, fromNs)));
-            target.setting(Row.NULL, Setting.RECORDER, "warpline");
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

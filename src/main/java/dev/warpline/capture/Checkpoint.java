@@ -4,10 +4,11 @@ import dev.warpline.capture.decode.Destination;
 import dev.warpline.store.Folders;
 import dev.warpline.store.PartList;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.Row;
+import dev.warpline.trace.Setting;
+import dev.warpline.trace.TraceSink;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -60,10 +61,19 @@ final class Checkpoint implements Serializable {
         }
     }
 
-    Checkpoint copy() throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        CheckpointFormat.write(this, bytes);
-        return CheckpointFormat.read(new ByteArrayInputStream(bytes.toByteArray()));
+    /**
+     * For a copy: stores what the decoders still hold, as if the run ended now.
+     *
+     * @param isStalled whether work with no result yet is taken to hang
+     */
+    void finishEarly(TraceSink sink, long programPid, long programStartNs, long nowNs, boolean isStalled) {
+        destination.connect(sink);
+        for (ProcessDecoder decoder : decoders.values()) {
+            boolean isProgram = decoder.info.pid == programPid;
+            decoder.info.startNs = isProgram && !storedProgram ? programStartNs : decoder.info.startNs;
+            decoder.finishEarly(nowNs, isProgram, isStalled);
+        }
+        sink.setting(Row.NULL, Setting.RECORDER, "warpline");
     }
 
     /** Recording goes on without one if the capture's folder has gone. */

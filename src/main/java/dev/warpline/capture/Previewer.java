@@ -5,7 +5,7 @@ import dev.warpline.store.TraceFolder;
 import dev.warpline.trace.Loss;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;
-import dev.warpline.trace.Setting;
+import dev.warpline.trace.TraceSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,19 +59,12 @@ final class Previewer {
     private void publish(TraceFolder trace, Preview preview, byte[] saved, long programPid, long startNs, long nowNs) {
         try {
             Checkpoint copy = CheckpointFormat.read(new ByteArrayInputStream(saved));
-            copy.destination.connect(row -> {
+            TraceSink sink = row -> {
                 if (!isOfTheEnd(row)) {
                     preview.add(row);
                 }
-            });
-            for (ProcessDecoder decoder : copy.decoders.values()) {
-                boolean isProgram = decoder.info.pid == programPid;
-                decoder.info.startNs = isProgram && !copy.storedProgram ? startNs : decoder.info.startNs;
-                decoder.info.endNs = nowNs;
-                decoder.context.wroteRows = true;
-                decoder.finish(true, isProgram);
-            }
-            preview.setting(Row.NULL, Setting.RECORDER, "warpline");
+            };
+            copy.finishEarly(sink, programPid, startNs, nowNs, false);
             preview.notice(Row.NULL, Notice.RUNNING, "The program is still running, and this is its trace so far.");
             preview.publish(trace, recorder.id());
         } catch (IOException e) {

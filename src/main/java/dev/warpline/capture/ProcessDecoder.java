@@ -131,7 +131,10 @@ final class ProcessDecoder implements Serializable {
     /** For a process that runs on, after which this decoder is of no more use. */
     void finishEarly(long nowNs, boolean isProgram, boolean isStalled) {
         info.endNs = nowNs;
-        collectives.addCallCounts(nowNs);
+        context.wroteRows = true;
+        if (isStalled) {
+            collectives.addCallCounts(nowNs);
+        }
         finish(!isStalled, isProgram);
     }
 

@@ -7,6 +7,7 @@ import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.Failure;
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.report.AdviceScreen;
 import dev.warpline.report.Diagnostics;
@@ -91,12 +92,14 @@ public final class LiveScreen {
                     state.status() == Status.ENDED ? "Nothing was recorded at its end." : "Nothing is being recorded.");
             return;
         }
-        page.heading("The last " + time(state.windowNs()), "");
+        page.heading("The last " + time(state.windowNs()), tracing());
         steps();
         devices(Math.max(2, detail.rows));
         memory();
         terminal.out().println();
-        page.prose(Recommendation.of(state.verdict()));
+        if (state.gpuWindowNs() > 0) {
+            page.prose(Recommendation.of(state.verdict()));
+        }
         SplitBars bars = new SplitBars(summary.wall().split(), state.windowNs(), List.of());
         if (detail.bars && bars.isKnown()) {
             bars.print(terminal);
@@ -104,6 +107,13 @@ public final class LiveScreen {
         table("Your lines", Summary.LINES, state.lines(), detail.rows, Set.of("bytes", "backward_ns"));
         table("Kernels", Summary.KERNELS, summary.kernels(), detail.rows, Set.of("min_ns", "max_ns"));
         AdviceScreen.printTop(summary.advice(), detail.advice, page);
+    }
+
+    private String tracing() {
+        Sampling sampling = summary.sampling();
+        return sampling.hasGaps() && sampling.tracedNs() > 0
+                ? "(GPU traced for " + time(sampling.tracedNs()) + (sampling.isRandom() ? ", the rest estimated)" : ")")
+                : "";
     }
 
     private void title() {
@@ -156,8 +166,10 @@ public final class LiveScreen {
     }
 
     private void devices(int most) {
-        if (state.devices().size() != 1) {
-            String busy = share(summary.wall().busyNs(), state.windowNs()) + " busy";
+        if (state.gpuWindowNs() == 0) {
+            row("GPU", List.of("not traced"));
+        } else if (state.devices().size() != 1) {
+            String busy = share(summary.busyNs(), state.gpuWindowNs()) + " busy";
             row("GPU", List.of(state.usesGpu() ? busy : "no work seen"));
         }
         for (Values device : state.devices().stream().limit(most).toList()) {

@@ -77,9 +77,9 @@ final class Metrics {
         Summary summary = state.summary();
         Gauge parts = out.gauge("time_ratio", "Share of the window that went to this. The parts add up to 1.");
         summary.wall().split().forEach((part, ns) -> parts.add(share(ns, state), "part", word(part)));
-        if (state.usesGpu()) {
+        if (state.usesGpu() && state.gpuWindowNs() > 0) {
             out.gauge("gpu_busy_ratio", "Share of the window in which any device ran the program's work.")
-                    .add(share(summary.wall().busyNs(), state));
+                    .add(gpuShare(summary.busyNs(), state));
             out.gauge("kernels_per_second", "Kernels that ran.").add(state.perSecond(summary.kernelCount()));
             out.gauge("bottleneck", "1 for what bounds a step or, with no loop, the window.")
                     .add(1, "bottleneck", word(state.verdict().bottleneck()));
@@ -103,7 +103,7 @@ final class Metrics {
         Gauge gauge = out.gauge("kernel_time_ratio", "Seconds of this kernel in each second.");
         List<Values> kernels = state.summary().kernels();
         for (int i = 0; i < kernels.size(); i++) {
-            double share = share(kernels.get(i).numberOrZero("total_ns"), state);
+            double share = gpuShare(kernels.get(i).numberOrZero("total_ns"), state);
             String name = i < TOP ? ShortNames.of(kernels.get(i).textOrEmpty("name")) : OTHER;
             gauge.add(share, "kernel", admitted(name, share, kernelNames));
         }
@@ -116,7 +116,7 @@ final class Metrics {
         List<Values> lines = state.lines();
         for (int i = 0; i < lines.size(); i++) {
             Values line = lines.get(i);
-            double onGpu = share(line.numberOrZero("gpu_ns"), state);
+            double onGpu = gpuShare(line.numberOrZero("gpu_ns"), state);
             double onCpu = share(line.numberOrZero("cpu_ns"), state);
             double waiting = share(
                     line.numberOrZero("gpu_wait_ns")
@@ -124,7 +124,9 @@ final class Metrics {
                             + line.numberOrZero("other_wait_ns"),
                     state);
             String name = admitted(i < TOP ? line.textOrEmpty("place") : OTHER, onGpu + onCpu + waiting, lineNames);
-            gpu.add(onGpu, "line", name);
+            if (state.gpuWindowNs() > 0) {
+                gpu.add(onGpu, "line", name);
+            }
             cpu.add(onCpu, "line", name);
             wait.add(waiting, "line", name);
         }
@@ -151,6 +153,10 @@ final class Metrics {
 
     private static double share(long ns, RecentState state) {
         return (double) ns / state.windowNs();
+    }
+
+    private static double gpuShare(long ns, RecentState state) {
+        return (double) ns / Math.max(1, state.gpuWindowNs());
     }
 
     private static String word(Enum<?> constant) {

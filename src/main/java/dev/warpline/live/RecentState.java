@@ -1,5 +1,6 @@
 package dev.warpline.live;
 
+import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.advice.step.Verdict;
 import dev.warpline.analysis.steps.Phases;
@@ -40,14 +41,25 @@ public record RecentState(
         Summary summary = Summary.of(scope);
         Verdict verdict = Verdict.of(scope);
         long endNs = scope.span().end();
+        Phases loop = verdict.isLoop() ? summary.phases() : null;
+        // The window's start cuts the first.
+        List<Long> stepsNs =
+                database.list("SELECT duration_ns FROM step_times WHERE step > 1 ORDER BY step", row -> row.number(1));
+        if (summary.sampling().hasGaps()) {
+            List<Values> clocked = database.list(
+                    SqlFiles.read(RecentState.class, "clock").replace("$end", "(" + endNs + ")"), Values::copy);
+            if (!clocked.isEmpty()) {
+                loop = clocked.getFirst().as(Phases.class);
+                stepsNs = clocked.stream().map(row -> row.number("each_ns")).toList();
+            }
+        }
         return new RecentState(
                 status,
                 endNs - scope.origin(),
                 summary,
                 verdict,
-                verdict.isLoop() ? summary.phases() : null,
-                // The window's start cuts the first.
-                database.list("SELECT duration_ns FROM step_times WHERE step > 1 ORDER BY step", row -> row.number(1)),
+                loop,
+                stepsNs,
                 Summary.lines(scope),
                 database.list(SqlFiles.read(RecentState.class, "devices"), Values::copy),
                 database.records(
@@ -72,7 +84,13 @@ public record RecentState(
                 || summary.wall().busyNs() > 0;
     }
 
+    /** The time that totals of GPU work stand for. It is 0 if none of the window was traced. */
+    long gpuWindowNs() {
+        Sampling sampling = summary.sampling();
+        return sampling.hasGaps() && !sampling.isRandom() ? sampling.tracedNs() : windowNs();
+    }
+
     double perSecond(long count) {
-        return 1e9 * count / windowNs();
+        return 1e9 * count / gpuWindowNs();
     }
 }

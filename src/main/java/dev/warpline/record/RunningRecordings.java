@@ -24,25 +24,30 @@ public final class RunningRecordings {
                 .orElseThrow(() -> new Problem(
                         "There is no process " + pid + ", and no trace of that name.",
                         "Name a trace, or a running program's PID."));
+        return find(process)
+                .orElseThrow(() ->
+                        new Problem("Process " + pid + " is not being recorded, or is another user's.", HOW_TO_START));
+    }
+
+    public static Optional<TraceFolder> find(ProcessHandle process) {
         List<TraceFolder> own = tracesOf(Stream.of(process));
-        return single(
-                own.isEmpty() ? tracesOf(process.descendants()) : own,
-                "Process " + pid + " is not being recorded, or is another user's.");
+        return single(own.isEmpty() ? tracesOf(process.descendants()) : own);
     }
 
     public static TraceFolder only() {
-        return single(tracesOf(ProcessHandle.allProcesses()), "Nothing of yours is being recorded on this host.");
+        return single(tracesOf(ProcessHandle.allProcesses()))
+                .orElseThrow(() -> new Problem("Nothing of yours is being recorded on this host.", HOW_TO_START));
     }
 
-    private static TraceFolder single(List<TraceFolder> traces, String ifNone) {
+    private static Optional<TraceFolder> single(List<TraceFolder> traces) {
         if (traces.size() > 1) {
             throw new Problem(
                     traces.stream()
                             .map(trace -> trace.path().toString())
                             .collect(Collectors.joining(", ", "Several recordings are running: ", ".")),
-                    "Name one of them.");
+                    "Name one of them, or one of its processes.");
         }
-        return traces.stream().findFirst().orElseThrow(() -> new Problem(ifNone, HOW_TO_START));
+        return traces.stream().findFirst();
     }
 
     private static List<TraceFolder> tracesOf(Stream<ProcessHandle> processes) {

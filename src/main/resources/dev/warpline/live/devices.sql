@@ -2,8 +2,11 @@
 WITH known AS (
   SELECT process, device, name, coalesce(uuid, coalesce(name, '') || ' ' || device) AS identity FROM devices),
 busy AS (
-  SELECT identity, sum(if(idle, 0, total_ns)) / nullif(sum(total_ns), 0) AS busy
-  FROM wall_time JOIN known USING (process, device) GROUP BY identity),
+  -- Where the GPU is traced in windows, it is an estimate or else a share of the traced time.
+  SELECT identity, if(scale > 1, least(1, scale * work_ns / all_ns), work_ns / nullif(traced_ns, 0)) AS busy
+  FROM (SELECT identity, sum(if(cause IN ('kernels', 'copies'), total_ns, 0)) AS work_ns, sum(total_ns) AS all_ns,
+               sum(total_ns) FILTER (cause <> 'not_traced') AS traced_ns
+        FROM wall_time JOIN known USING (process, device) GROUP BY identity HAVING all_ns > 0), (SELECT scale FROM sampling)),
 readings AS (
   SELECT identity,
          weighted_avg(if(c.name = 'sm_active_percent', value, NULL), duration_ns) / 100 AS sm,

@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * appears beside it, and goes when the request does.
  */
 record AttachRequest(Path file) {
-    /** In the capture folder of a job that can be attached to. It holds the path of the job's trace. */
+    /** In the capture folder of a job that can be attached to. */
     static final String OFFER = "attachable";
 
     private static final String SUFFIX = ".request";

@@ -19,9 +19,7 @@ final class Attachments {
 
     Attachments(Capture capture) throws IOException {
         this.capture = capture;
-        Files.writeString(
-                capture.folder().resolve(AttachRequest.OFFER),
-                capture.trace().path().toAbsolutePath().toString());
+        Files.createFile(capture.folder().resolve(AttachRequest.OFFER));
     }
 
     void poll(long nowNs, long patienceNs) throws IOException {

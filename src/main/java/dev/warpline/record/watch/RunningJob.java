@@ -1,22 +1,19 @@
 package dev.warpline.record.watch;
 
 import dev.warpline.capture.Recovery;
+import dev.warpline.record.RunningRecordings;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
 
 /**
  * A job that can be attached to, as {@code warpline attach} sees it.
@@ -25,9 +22,6 @@ import java.util.regex.Pattern;
  * @param captures the folder of each of its recorders on this host
  */
 public record RunningJob(Path trace, List<Path> captures) {
-    /** A capture folder, in a line of a process's memory map. */
-    private static final Pattern MAPPED = Pattern.compile("(?m) (/.*/warpline-\\p{XDigit}{16})/[^/\\n]+$");
-
     private static final String HOW_TO_START =
             "Start the job as `warpline record --standby PROGRAM ...`, which costs next"
                     + " to nothing until you attach. A program that is already running can't be joined later.";
@@ -51,62 +45,30 @@ public record RunningJob(Path trace, List<Path> captures) {
                 .orElseThrow(() -> new Problem(
                         "There is no process " + pid + " on this host.",
                         "Give the pid of the job or of one of its ranks, as `ps` shows it."));
-        Set<Path> mapped = capturesOf(process);
-        List<Path> offered = mapped.stream().filter(RunningJob::isOffered).toList();
-        if (offered.isEmpty()) {
+        try {
+            Files.newInputStream(Path.of("/proc/" + pid + "/maps")).close();
+        } catch (AccessDeniedException e) {
             throw new Problem(
-                    "Process " + pid + " is not on standby"
-                            + (mapped.isEmpty() ? "." : ": Warpline traces all of it, and its trace can be read now."),
+                    "Process " + pid + " belongs to " + process.info().user().orElse("another user")
+                            + ", and only a job's own user or root can attach to it.",
+                    "Run `warpline attach` as that user.");
+        }
+        TraceFolder trace = RunningRecordings.find(process)
+                .orElseThrow(() -> new Problem("Process " + pid + " is not on standby.", HOW_TO_START));
+        List<Path> captures = Recovery.captureFolders(trace).stream()
+                .filter(RunningJob::isOffered)
+                .toList();
+        if (captures.isEmpty()) {
+            throw new Problem(
+                    "Process " + pid + " is not on standby: it is recorded in full, and " + trace.path()
+                            + " can be read now.",
                     HOW_TO_START);
         }
-        Set<String> traces = new TreeSet<>();
-        for (Path capture : offered) {
-            traces.add(Files.readString(capture.resolve(AttachRequest.OFFER)));
-        }
-        if (traces.size() > 1) {
-            throw new Problem(
-                    "Process " + pid + " has started several jobs, which record " + String.join(", ", traces) + ".",
-                    "Give the pid of one of them.");
-        }
-        Path trace = Path.of(traces.iterator().next());
-        Set<Path> all = new TreeSet<>(offered);
-        for (Path capture : Recovery.captureFolders(new TraceFolder(trace))) {
-            if (isOffered(capture)) {
-                all.add(capture.toRealPath());
-            }
-        }
-        return new RunningJob(trace, List.copyOf(all));
+        return new RunningJob(trace.path(), captures);
     }
 
     private static boolean isOffered(Path capture) {
         return Files.exists(capture.resolve(AttachRequest.OFFER));
-    }
-
-    private static Set<Path> capturesOf(ProcessHandle process) throws IOException {
-        Set<Path> found = new TreeSet<>();
-        try {
-            addMapped(process, found);
-        } catch (AccessDeniedException e) {
-            throw new Problem(
-                    "Process " + process.pid() + " belongs to "
-                            + process.info().user().orElse("another user")
-                            + ", and only a job's own user or root can attach to it.",
-                    "Run `warpline attach` as that user.");
-        }
-        for (ProcessHandle child : process.descendants().toList()) {
-            try {
-                addMapped(child, found);
-            } catch (IOException endedOrAnothers) {
-                // It is no part of what this user can record.
-            }
-        }
-        return found;
-    }
-
-    private static void addMapped(ProcessHandle process, Set<Path> found) throws IOException {
-        String map =
-                new String(Files.readAllBytes(Path.of("/proc/" + process.pid() + "/maps")), StandardCharsets.UTF_8);
-        MAPPED.matcher(map).results().forEach(line -> found.add(Path.of(line.group(1))));
     }
 
     public void record(long durationNs, Progress progress, Receiver receiver) throws IOException {
