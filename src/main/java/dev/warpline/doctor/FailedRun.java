@@ -53,6 +53,10 @@ public final class FailedRun {
     }
 
     private static Optional<Finding> firstError(String text) {
+        // Reading the faults takes a moment, which most failed runs need not wait for.
+        if (text.isBlank()) {
+            return Optional.empty();
+        }
         return Recogniser.recognise(text).stream()
                 .filter(Recogniser.Sighting::isError)
                 .map(Recogniser.Sighting::finding)

@@ -28,6 +28,8 @@ final class Log {
     /** With the borders of the boxes that some libraries draw around an error. */
     private static final Pattern SPACES = Pattern.compile("[\\h│┃║]{2,}|[\\h│┃║&&[^ ]]");
 
+    private static final Pattern NOT_LETTERS = Pattern.compile("[^a-z]+");
+
     private static final int MIN_WRAP_COLUMNS = 40;
     private static final int MAX_WRAP_COLUMNS = 400;
     private static final int MAX_HEAD_LETTERS = 500;
@@ -38,7 +40,10 @@ final class Log {
     final String text;
 
     /** As long as {@link #text}. */
-    final String lowerCase;
+    private final String lowerCase;
+
+    /** Each word once. Long logs repeat themselves, so this soon tells what one lacks. */
+    private final String vocabulary;
 
     private final List<Line> lines = new ArrayList<>();
     private final int[] starts;
@@ -90,6 +95,7 @@ final class Log {
         }
         text = all.toString();
         lowerCase = text.toLowerCase(Locale.ROOT);
+        vocabulary = NOT_LETTERS.splitAsStream(lowerCase).distinct().collect(Collectors.joining(" "));
     }
 
     private static String anyOf(String key) {
@@ -131,6 +137,22 @@ final class Log {
                 first = last + 1;
             }
         }
+    }
+
+    /** The offset by which each of these lower-case words has been seen since {@code from}, or -1. */
+    int firstWithAll(List<String> words, int from) {
+        if (from == 0 && !words.stream().allMatch(vocabulary::contains)) {
+            return -1;
+        }
+        int last = from;
+        for (String word : words) {
+            int at = lowerCase.indexOf(word, from);
+            if (at < 0) {
+                return -1;
+            }
+            last = Math.max(last, at);
+        }
+        return last;
     }
 
     Line lineAt(int offset) {

@@ -57,7 +57,11 @@ final class Recogniser {
 
     private Optional<Sighting> find(Fault fault) {
         Predicate<Log.Line> counts = line -> !(fault.isVague() && line.isBelowError()) && !line.isHarmless();
-        return find(fault, counts.and(line -> !line.wasSurvived())).or(() -> find(fault, counts));
+        // A message that the program survived may hide one that ended it.
+        return find(fault, counts)
+                .map(first -> first.isError()
+                        ? first
+                        : find(fault, counts.and(line -> !line.wasSurvived())).orElse(first));
     }
 
     private Optional<Sighting> find(Fault fault, Predicate<Log.Line> counts) {

@@ -125,6 +125,9 @@ class RecogniserTest {
         String survived = "W dso_loader.cc:64] Could not load dynamic library 'libcudart.so.11.0'; dlerror:"
                 + " libcudart.so.11.0: cannot open shared object file\n";
         assertThat(findings(survived)).isEqualTo("L6?");
+        assertThat(findings("WARNING: no fused kernels: No module named 'amp_C'"))
+                .isEqualTo("W9?");
+        assertThat(findings("INFO CUDA out of memory, halving the batch")).isEqualTo("M1?");
         assertThat(findings(survived + "ImportError: libcublas.so.12: cannot open shared object file"))
                 .isEqualTo("L6");
     }
