@@ -14,7 +14,8 @@ public final class RecentEvents {
 
     private static final String BUSIEST_TABLES = """
             SELECT end_ns FROM gpu_ops UNION ALL SELECT end_ns FROM calls UNION ALL SELECT end_ns FROM ranges
-            UNION ALL SELECT end_ns FROM tensors UNION ALL SELECT time_ns FROM samples""";
+            UNION ALL SELECT end_ns FROM tensors UNION ALL SELECT time_ns FROM samples
+            UNION ALL SELECT end_ns FROM clock_steps""";
 
     private RecentEvents() {}
 

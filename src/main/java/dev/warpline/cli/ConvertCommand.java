@@ -7,6 +7,7 @@ import dev.warpline.cli.options.TimeConverter;
 import dev.warpline.export.Export;
 import dev.warpline.export.ExportFormat;
 import dev.warpline.export.Redaction;
+import dev.warpline.report.Estimates;
 import dev.warpline.session.Session;
 import dev.warpline.store.Clocks;
 import dev.warpline.store.Database;
@@ -89,6 +90,9 @@ final class ConvertCommand implements Subcommand {
                             scope.span().length())
                     .writeAs(format)
                     .forEach(console::note);
+            if (format.holdsTotals()) {
+                Estimates.note(scope).ifPresent(console::note);
+            }
         }
         return 0;
     }

@@ -5,8 +5,8 @@ import dev.warpline.capture.Recovery;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.TimeConverter;
 import dev.warpline.live.MetricsFile;
+import dev.warpline.live.Monitor;
 import dev.warpline.live.TerminalDisplay;
-import dev.warpline.live.Watch;
 import dev.warpline.record.RunningRecordings;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Problem;
@@ -25,7 +25,6 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "warpline live [OPTIONS] [TRACE|PID]")
 final class LiveCommand implements Subcommand {
     private static final Duration MIN_WINDOW = Duration.ofSeconds(1);
-    private static final Duration MAX_WINDOW = Duration.ofHours(1);
 
     @Parameters(
             arity = "0..1",
@@ -37,8 +36,8 @@ final class LiveCommand implements Subcommand {
             names = "--window",
             paramLabel = "TIME",
             converter = TimeConverter.class,
-            description = "How much of the recent past the figures are about, from 1s to 1h (default 30s).")
-    private long windowNs = Duration.ofSeconds(30).toNanos();
+            description = "How much of the recent past the figures are about, from 1s to 1h (usually 30s).")
+    private @Nullable Long windowNs;
 
     @Option(names = "--once", description = "Show the state now, and end.")
     private boolean once;
@@ -48,31 +47,32 @@ final class LiveCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        if (windowNs < MIN_WINDOW.toNanos() || windowNs > MAX_WINDOW.toNanos()) {
+        if (windowNs != null && (windowNs < MIN_WINDOW.toNanos() || windowNs > Monitor.MAX_WINDOW.toNanos())) {
             throw new Problem.Usage("--window is out of range.", "Give a time from 1s to 1h.");
         }
         TraceFolder trace = trace(console);
         boolean follows = !once && !Recovery.isFinished(trace);
-        Watch watch = new Watch(trace, Duration.ofNanos(windowNs));
+        Monitor monitor =
+                new Monitor(trace, windowNs == null ? Monitor.usualWindow(trace) : Duration.ofNanos(windowNs));
         if (metricsFile != null) {
             try (MetricsFile file = new MetricsFile(metricsFile, trace)) {
-                show(watch, file, follows);
+                show(monitor, file, follows);
             }
             return 0;
         }
         console.progress.countSeconds("Reading the recording");
-        show(watch, new TerminalDisplay(console.out, follows), follows);
+        show(monitor, new TerminalDisplay(console.out, follows), follows);
         if (follows) {
             console.tell("The whole run: warpline report " + CommandLines.quoteOne(trace.path()));
         }
         return 0;
     }
 
-    private static void show(Watch watch, Watch.Display display, boolean follows) throws IOException {
+    private static void show(Monitor monitor, Monitor.Display display, boolean follows) throws IOException {
         if (follows) {
-            watch.follow(display);
+            monitor.follow(display);
         } else {
-            display.show(watch.read());
+            display.show(monitor.read());
         }
     }
 

@@ -40,6 +40,11 @@ public enum ExportFormat {
                 .findFirst();
     }
 
+    /** Under a duty cycle, those of the GPU are estimates. */
+    public boolean holdsTotals() {
+        return !isTimeline() && this != WARPLINE;
+    }
+
     boolean isTimeline() {
         return this == CHROME || this == PERFETTO || this == NVPROF || this == LEGACY;
     }

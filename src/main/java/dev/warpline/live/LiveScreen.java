@@ -7,12 +7,9 @@ import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.Failure;
-import dev.warpline.analysis.Sampling;
-import dev.warpline.analysis.steps.Phases;
 import dev.warpline.report.AdviceScreen;
 import dev.warpline.report.Diagnostics;
 import dev.warpline.report.Recommendation;
-import dev.warpline.report.Report;
 import dev.warpline.report.SplitBars;
 import dev.warpline.report.Summary;
 import dev.warpline.report.SummaryTables;
@@ -39,11 +36,14 @@ public final class LiveScreen {
     private static final int MAX_BARS = 30;
     private static final int LABEL = 8;
     private static final long MIN_BYTES = 1000;
+    private static final long MIN_PAUSE_NS = 1_000_000_000;
     private static final Map<String, String> MEMORY = Map.of(
             "device", "on devices",
             "tensors", "in tensors",
             "host_tensors", "in CPU tensors",
             "resident", "resident");
+
+    private static final Set<String> OF_WORK = Set.of("gpu_ns", "launches", "bytes", "backward_ns");
 
     /** From the fullest to the barest. */
     private static final List<Detail> DETAILS = List.of(
@@ -92,27 +92,30 @@ public final class LiveScreen {
                     state.status() == Status.ENDED ? "Nothing was recorded at its end." : "Nothing is being recorded.");
             return;
         }
-        page.heading("The last " + time(state.windowNs()), tracing());
+        page.heading("The last " + time(state.windowNs()), estimates());
         steps();
         devices(Math.max(2, detail.rows));
         memory();
-        terminal.out().println();
-        if (state.gpuWindowNs() > 0) {
+        if (state.knowsWork()) {
+            terminal.out().println();
             page.prose(Recommendation.of(state.verdict()));
+            SplitBars bars = new SplitBars(state.split(), state.windowNs(), List.of());
+            if (detail.bars && bars.isKnown()) {
+                bars.print(terminal);
+            }
         }
-        SplitBars bars = new SplitBars(summary.wall().split(), state.windowNs(), List.of());
-        if (detail.bars && bars.isKnown()) {
-            bars.print(terminal);
+        Set<String> hidden = state.knowsWork() ? Set.of("bytes", "backward_ns") : OF_WORK;
+        SummaryTables.table(page, "Your lines", Summary.LINES, state.lines(), detail.rows, hidden);
+        if (state.knowsWork()) {
+            SummaryTables.table(
+                    page, "Kernels", Summary.KERNELS, summary.kernels(), detail.rows, Set.of("min_ns", "max_ns"));
+            AdviceScreen.printTop(summary.advice(), detail.advice, page);
         }
-        table("Your lines", Summary.LINES, state.lines(), detail.rows, Set.of("bytes", "backward_ns"));
-        table("Kernels", Summary.KERNELS, summary.kernels(), detail.rows, Set.of("min_ns", "max_ns"));
-        AdviceScreen.printTop(summary.advice(), detail.advice, page);
     }
 
-    private String tracing() {
-        Sampling sampling = summary.sampling();
-        return sampling.hasGaps() && sampling.tracedNs() > 0
-                ? "(GPU traced for " + time(sampling.tracedNs()) + (sampling.isRandom() ? ", the rest estimated)" : ")")
+    private String estimates() {
+        return state.tracedShare() < 1 && state.knowsWork()
+                ? "(the GPU's figures are estimates, from " + percent(100 * state.tracedShare()) + " of it)"
                 : "";
     }
 
@@ -137,25 +140,23 @@ public final class LiveScreen {
     }
 
     private void steps() {
-        Phases loop = state.loop();
-        if (loop == null || state.stepsNs().isEmpty()) {
+        RecentSteps steps = state.steps();
+        if (steps == null) {
             row("Step", List.of("no loop seen"));
             return;
         }
-        List<String> facts = new ArrayList<>(List.of((loop.estimated() ? "about " : "") + time(loop.stepNs())));
-        long sinceNs = summary.span().end() - loop.endNs();
-        long slowestNs = Collections.max(state.stepsNs());
-        if (state.status() != Status.ENDED
-                && sinceNs > Math.max(3 * slowestNs, Duration.ofSeconds(1).toNanos())) {
-            facts.add("none for " + time(sinceNs));
+        List<String> facts = new ArrayList<>(List.of((steps.estimated() ? "about " : "") + time(steps.stepNs())));
+        long slowestNs = steps.slowestNs();
+        if (state.status() != Status.ENDED && steps.sinceLastNs() > Math.max(3 * slowestNs, MIN_PAUSE_NS)) {
+            facts.add("none for " + time(steps.sinceLastNs()));
         }
-        facts.addAll(List.of(history(slowestNs), "slowest " + time(slowestNs), count(loop.steps(), "step")));
+        facts.addAll(List.of(
+                history(steps.timesNs(), slowestNs), "slowest " + time(slowestNs), count(steps.count(), "step")));
         row("Step", facts);
     }
 
     /** Each bar is the slowest of its steps, so that none hides. */
-    private String history(long slowestNs) {
-        List<Long> steps = state.stepsNs();
+    private static String history(List<Long> steps, long slowestNs) {
         int bars = Math.min(MAX_BARS, steps.size());
         StringBuilder history = new StringBuilder();
         for (int i = 0; i < bars; i++) {
@@ -166,10 +167,15 @@ public final class LiveScreen {
     }
 
     private void devices(int most) {
-        if (state.gpuWindowNs() == 0) {
-            row("GPU", List.of("not traced"));
+        if (!state.knowsWork()) {
+            row(
+                    "GPU",
+                    List.of(
+                            state.tracedShare() == 0
+                                    ? "not traced"
+                                    : "traced for only " + percent(100 * state.tracedShare()) + " of the time"));
         } else if (state.devices().size() != 1) {
-            String busy = share(summary.busyNs(), state.gpuWindowNs()) + " busy";
+            String busy = share(summary.busyNs(), state.windowNs()) + " busy";
             row("GPU", List.of(state.usesGpu() ? busy : "no work seen"));
         }
         for (Values device : state.devices().stream().limit(most).toList()) {
@@ -213,9 +219,5 @@ public final class LiveScreen {
             shown.removeLast();
         }
         terminal.out().println(terminal.bold(head) + Text.fit(String.join("   ", shown), room, false));
-    }
-
-    private void table(String title, Report report, List<Values> rows, int most, Set<String> hidden) {
-        SummaryTables.table(page, title, report, rows, most, hidden);
     }
 }

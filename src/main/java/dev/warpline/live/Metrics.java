@@ -1,6 +1,5 @@
 package dev.warpline.live;
 
-import dev.warpline.analysis.steps.Phases;
 import dev.warpline.live.Exposition.Gauge;
 import dev.warpline.report.Recommendation;
 import dev.warpline.report.Summary;
@@ -8,7 +7,6 @@ import dev.warpline.session.Follower.Status;
 import dev.warpline.store.Values;
 import dev.warpline.symbols.ShortNames;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -54,32 +52,38 @@ final class Metrics {
                 .add(windowNs / 1e9);
         if (windowNs > 0) {
             steps(state, out);
-            time(state, out);
+            out.gauge(
+                            "traced_ratio",
+                            "Share of the window in which the GPU was traced. Under 1, its work is estimated.")
+                    .add(state.tracedShare());
             devices(state, out);
-            kernels(state, out);
             lines(state, out);
+        }
+        if (windowNs > 0 && state.knowsWork()) {
+            time(state, out);
+            kernels(state, out);
             advice(state, out);
         }
         return out.text();
     }
 
     private static void steps(RecentState state, Exposition out) {
-        Phases loop = state.loop();
-        if (loop != null && !state.stepsNs().isEmpty()) {
-            out.gauge("step_seconds", "Mean time of a step.").add(loop.stepNs() / 1e9);
-            out.gauge("slowest_step_seconds", "Time of the slowest step.").add(Collections.max(state.stepsNs()) / 1e9);
+        RecentSteps steps = state.steps();
+        if (steps != null) {
+            out.gauge("step_seconds", "Mean time of a step.").add(steps.stepNs() / 1e9);
+            out.gauge("slowest_step_seconds", "Time of the slowest step.").add(steps.slowestNs() / 1e9);
             out.gauge("since_last_step_seconds", "From the end of the last step to the end of the window.")
-                    .add((state.summary().span().end() - loop.endNs()) / 1e9);
+                    .add(steps.sinceLastNs() / 1e9);
         }
     }
 
     private static void time(RecentState state, Exposition out) {
         Summary summary = state.summary();
         Gauge parts = out.gauge("time_ratio", "Share of the window that went to this. The parts add up to 1.");
-        summary.wall().split().forEach((part, ns) -> parts.add(share(ns, state), "part", word(part)));
-        if (state.usesGpu() && state.gpuWindowNs() > 0) {
+        state.split().forEach((part, ns) -> parts.add(share(ns, state), "part", word(part)));
+        if (state.usesGpu()) {
             out.gauge("gpu_busy_ratio", "Share of the window in which any device ran the program's work.")
-                    .add(gpuShare(summary.busyNs(), state));
+                    .add(share(summary.busyNs(), state));
             out.gauge("kernels_per_second", "Kernels that ran.").add(state.perSecond(summary.kernelCount()));
             out.gauge("bottleneck", "1 for what bounds a step or, with no loop, the window.")
                     .add(1, "bottleneck", word(state.verdict().bottleneck()));
@@ -103,7 +107,7 @@ final class Metrics {
         Gauge gauge = out.gauge("kernel_time_ratio", "Seconds of this kernel in each second.");
         List<Values> kernels = state.summary().kernels();
         for (int i = 0; i < kernels.size(); i++) {
-            double share = gpuShare(kernels.get(i).numberOrZero("total_ns"), state);
+            double share = share(kernels.get(i).numberOrZero("total_ns"), state);
             String name = i < TOP ? ShortNames.of(kernels.get(i).textOrEmpty("name")) : OTHER;
             gauge.add(share, "kernel", admitted(name, share, kernelNames));
         }
@@ -116,7 +120,7 @@ final class Metrics {
         List<Values> lines = state.lines();
         for (int i = 0; i < lines.size(); i++) {
             Values line = lines.get(i);
-            double onGpu = gpuShare(line.numberOrZero("gpu_ns"), state);
+            double onGpu = share(line.numberOrZero("gpu_ns"), state);
             double onCpu = share(line.numberOrZero("cpu_ns"), state);
             double waiting = share(
                     line.numberOrZero("gpu_wait_ns")
@@ -124,9 +128,7 @@ final class Metrics {
                             + line.numberOrZero("other_wait_ns"),
                     state);
             String name = admitted(i < TOP ? line.textOrEmpty("place") : OTHER, onGpu + onCpu + waiting, lineNames);
-            if (state.gpuWindowNs() > 0) {
-                gpu.add(onGpu, "line", name);
-            }
+            gpu.add(state.knowsWork() ? onGpu : Double.NaN, "line", name);
             cpu.add(onCpu, "line", name);
             wait.add(waiting, "line", name);
         }
@@ -153,10 +155,6 @@ final class Metrics {
 
     private static double share(long ns, RecentState state) {
         return (double) ns / state.windowNs();
-    }
-
-    private static double gpuShare(long ns, RecentState state) {
-        return (double) ns / Math.max(1, state.gpuWindowNs());
     }
 
     private static String word(Enum<?> constant) {

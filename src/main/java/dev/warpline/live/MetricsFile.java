@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** Keeps a file of {@link Metrics} up to date, for a collector that may read it at any moment. */
-public final class MetricsFile implements Watch.Display, AutoCloseable {
+public final class MetricsFile implements Monitor.Display, AutoCloseable {
     private static final String START = "# HELP warpline_";
     private static final String FIX = "Name a file of its own, in a folder that exists and that you may write to.";
 

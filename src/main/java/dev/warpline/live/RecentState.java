@@ -1,16 +1,18 @@
 package dev.warpline.live;
 
+import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.advice.step.Verdict;
-import dev.warpline.analysis.steps.Phases;
 import dev.warpline.report.Diagnostics;
 import dev.warpline.report.Summary;
 import dev.warpline.session.Follower.Status;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * only lay this out.
  *
  * @param elapsedNs from the start of the run to the end of the window
- * @param loop null unless the summary would speak of steps
- * @param stepsNs the time of each whole step, in order
+ * @param split the window's time by cause, with that between a duty cycle's windows shared out
  * @param devices rows of {@code devices.sql}
  */
 public record RecentState(
@@ -27,8 +28,8 @@ public record RecentState(
         long elapsedNs,
         Summary summary,
         Verdict verdict,
-        @Nullable Phases loop,
-        List<Long> stepsNs,
+        @Nullable RecentSteps steps,
+        Map<Cause.Part, Long> split,
         List<Values> lines,
         List<Values> devices,
         List<Held> memory) {
@@ -36,34 +37,32 @@ public record RecentState(
     /** Memory of one kind. */
     public record Held(String kind, long bytes) {}
 
+    private record Total(Cause cause, long totalNs) {}
+
     public static RecentState of(Scope scope, Status status) {
         Database database = scope.database();
         Summary summary = Summary.of(scope);
         Verdict verdict = Verdict.of(scope);
-        long endNs = scope.span().end();
-        Phases loop = verdict.isLoop() ? summary.phases() : null;
-        // The window's start cuts the first.
-        List<Long> stepsNs =
-                database.list("SELECT duration_ns FROM step_times WHERE step > 1 ORDER BY step", row -> row.number(1));
-        if (summary.sampling().hasGaps()) {
-            List<Values> clocked = database.list(
-                    SqlFiles.read(RecentState.class, "clock").replace("$end", "(" + endNs + ")"), Values::copy);
-            if (!clocked.isEmpty()) {
-                loop = clocked.getFirst().as(Phases.class);
-                stepsNs = clocked.stream().map(row -> row.number("each_ns")).toList();
-            }
-        }
+        Map<Cause.Part, Long> split = new EnumMap<>(Cause.Part.class);
+        summary.wall().split().keySet().forEach(part -> split.put(part, 0L));
+        database.records("SELECT cause, sum(total_ns) AS total_ns FROM estimated_wall_time GROUP BY cause", Total.class)
+                .forEach(total -> split.merge(total.cause.part, total.totalNs, Long::sum));
         return new RecentState(
                 status,
-                endNs - scope.origin(),
+                scope.span().end() - scope.origin(),
                 summary,
                 verdict,
-                loop,
-                stepsNs,
+                RecentSteps.of(scope, verdict.isLoop() ? summary.phases() : null),
+                split,
                 Summary.lines(scope),
-                database.list(SqlFiles.read(RecentState.class, "devices"), Values::copy),
-                database.records(
-                        SqlFiles.read(RecentState.class, "memory").replace("$end", "(" + endNs + ")"), Held.class));
+                database.list(query("devices", scope), Values::copy),
+                database.records(query("memory", scope), Held.class));
+    }
+
+    static String query(String name, Scope scope) {
+        return SqlFiles.read(RecentState.class, name)
+                .replace("$start", "(" + scope.span().start() + ")")
+                .replace("$end", "(" + scope.span().end() + ")");
     }
 
     public long windowNs() {
@@ -79,18 +78,21 @@ public record RecentState(
 
     /** A program that has made no use of a GPU is not an idle one. */
     boolean usesGpu() {
-        return !summary.devices().isEmpty()
-                || !devices.isEmpty()
-                || summary.wall().busyNs() > 0;
+        return !summary.devices().isEmpty() || !devices.isEmpty() || summary.busyNs() > 0;
     }
 
-    /** The time that totals of GPU work stand for. It is 0 if none of the window was traced. */
-    long gpuWindowNs() {
+    /** Whether the GPU's work was traced, in full or in windows that can stand for the rest. */
+    boolean knowsWork() {
+        return !summary.sampling().hasGaps() || summary.sampling().isRandom();
+    }
+
+    /** Under 1 where the GPU's figures are estimates. */
+    double tracedShare() {
         Sampling sampling = summary.sampling();
-        return sampling.hasGaps() && !sampling.isRandom() ? sampling.tracedNs() : windowNs();
+        return sampling.hasGaps() ? (double) sampling.tracedNs() / (double) sampling.watchedNs() : 1;
     }
 
     double perSecond(long count) {
-        return 1e9 * count / gpuWindowNs();
+        return 1e9 * count / windowNs();
     }
 }

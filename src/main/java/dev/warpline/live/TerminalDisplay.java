@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Draws each state over the last, as top does. No mode of the terminal lasts between screens, so any ending leaves it in order
  * and the last screen in view. A pipe or a file gets one screen after another.
  */
-public final class TerminalDisplay implements Watch.Display {
+public final class TerminalDisplay implements Monitor.Display {
     private static final int LOG_LINES = 50;
     private static final String HOME = "\033[H";
     private static final String CLEAR_SCREEN = "\033[2J";

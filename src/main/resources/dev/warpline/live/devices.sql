@@ -2,11 +2,9 @@
 WITH known AS (
   SELECT process, device, name, coalesce(uuid, coalesce(name, '') || ' ' || device) AS identity FROM devices),
 busy AS (
-  -- Where the GPU is traced in windows, it is an estimate or else a share of the traced time.
-  SELECT identity, if(scale > 1, least(1, scale * work_ns / all_ns), work_ns / nullif(traced_ns, 0)) AS busy
-  FROM (SELECT identity, sum(if(cause IN ('kernels', 'copies'), total_ns, 0)) AS work_ns, sum(total_ns) AS all_ns,
-               sum(total_ns) FILTER (cause <> 'not_traced') AS traced_ns
-        FROM wall_time JOIN known USING (process, device) GROUP BY identity HAVING all_ns > 0), (SELECT scale FROM sampling)),
+  SELECT identity, least(1, sum(if(cause IN ('kernels', 'copies'), total_ns, 0)) * scale / sum(total_ns)) AS busy
+  FROM wall_time JOIN known USING (process, device), sampling WHERE is_random OR traced_ns >= watched_ns
+  GROUP BY identity, scale HAVING sum(total_ns) > 0),
 readings AS (
   SELECT identity,
          weighted_avg(if(c.name = 'sm_active_percent', value, NULL), duration_ns) / 100 AS sm,

@@ -7,6 +7,7 @@ import dev.warpline.session.Follower;
 import dev.warpline.store.Database;
 import dev.warpline.store.Snapshot;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.Platform;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
@@ -58,6 +59,8 @@ class LiveTest {
 
         assertThat(job.finish().succeeded().err()).isEmpty();
         assertThat(watcher.join().succeeded().out()).containsSubsequence("ended after", "Kernels", "second");
+        // The recorder waits for them only so long.
+        Sandbox.await(() -> Platform.peek(metrics, 1000).contains("recording{trace=\"job\"} 0\n"), "the last metrics");
         assertThat(Scraped.checked(metrics)).containsEntry("recording", 0.0).containsKey("gpu_busy_ratio");
         assertThat(Recorded.at(trace).finishedKernels()).isEqualTo(40);
         assertThat(Recorded.at(trace).number("SELECT count(*) FROM losses")).isZero();

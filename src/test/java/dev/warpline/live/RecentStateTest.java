@@ -14,9 +14,12 @@ import dev.warpline.store.Values;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.trace.Allocation;
+import dev.warpline.trace.ClockStep;
 import dev.warpline.trace.Counter;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Setting;
+import dev.warpline.trace.TracingSpan;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -69,7 +72,7 @@ class RecentStateTest {
                 .filter(row -> row.text("section").matches("run|wall"))
                 .collect(Collectors.toMap(
                         row -> row.text("section") + " " + row.text("name"), row -> row.number("value")));
-        RecentState state = new Watch(TraceFolder.open(trace), Duration.ofHours(1)).read();
+        RecentState state = new Monitor(TraceFolder.open(trace), Duration.ofHours(1)).read();
         Map<String, Double> metrics = Scraped.of(new Metrics("t").of(state, Instant.EPOCH));
 
         double wall = summary.get("run wall");
@@ -99,8 +102,39 @@ class RecentStateTest {
     }
 
     @Test
+    void underADutyCycleWorkIsEstimatedAndStepsAreCounted() throws IOException {
+        TraceFolder trace = dutyRun();
+        RecentState state = new Monitor(trace, Duration.ofSeconds(8)).read();
+
+        assertThat(Monitor.usualWindow(trace)).hasSeconds(200);
+        assertThat(Scraped.of(new Metrics("t").of(state, Instant.EPOCH)))
+                .containsEntry("traced_ratio", 0.1)
+                .containsEntry("step_seconds", 0.1)
+                .containsEntry("since_last_step_seconds", 0.0)
+                .containsEntry("gpu_busy_ratio", 0.4)
+                .containsEntry("device_busy_ratio{device=\"0\"}", 0.4)
+                .containsEntry("time_ratio{part=\"kernels\"}", 0.4)
+                .containsEntry("kernel_time_ratio{kernel=\"gemm\"}", 0.4)
+                .containsEntry("kernels_per_second", 10.0);
+        assertThat(String.join("\n", LiveScreen.lines(state, 0, 50, false)))
+                .contains("estimates, from 10.0% of it", "80 steps", "40.0% busy");
+    }
+
+    @Test
+    void betweenWindowsTheGpuIsUnknownAndNotIdle() throws IOException {
+        RecentState state = new Monitor(dutyRun(), Duration.ofSeconds(2)).read();
+
+        Map<String, Double> metrics = Scraped.of(new Metrics("t").of(state, Instant.EPOCH));
+        assertThat(metrics).containsEntry("traced_ratio", 0.0).containsEntry("step_seconds", 0.1);
+        assertThat(metrics.keySet()).noneMatch(name -> name.matches(".*(busy|kernel|gpu|bottleneck).*"));
+        assertThat(String.join("\n", LiveScreen.lines(state, 0, 50, false)))
+                .contains("not traced")
+                .doesNotContain("busy");
+    }
+
+    @Test
     void newKernelsStopMakingNewSeries() throws IOException {
-        RecentState state = new Watch(slowingRun(), Duration.ofSeconds(4)).read();
+        RecentState state = new Monitor(slowingRun(), Duration.ofSeconds(4)).read();
         Metrics metrics = new Metrics("t");
         Set<String> series = new HashSet<>();
         for (int round = 0; round < 50; round++) {
@@ -121,7 +155,7 @@ class RecentStateTest {
 
     @Test
     void theScreenFitsAnyTerminalAndShowsNamesAsText() throws IOException {
-        RecentState state = new Watch(slowingRun(), Duration.ofSeconds(4)).read();
+        RecentState state = new Monitor(slowingRun(), Duration.ofSeconds(4)).read();
 
         for (int columns : List.of(50, 80, 200)) {
             for (int height : List.of(1, 12, 23, 60)) {
@@ -187,6 +221,39 @@ class RecentStateTest {
         }
         allocate(trace, 3_000_000_000L, Row.NULL);
         allocate(trace, 1000, 8 * SECOND);
+        return trace.saveIn(folder);
+    }
+
+    /** Steps of 100 ms with a kernel of 40 ms, of which the first four in each 4 s are traced. */
+    private TraceFolder dutyRun() throws IOException {
+        MadeTrace trace = new MadeTrace();
+        trace.process().startNs = 0;
+        trace.process().endNs = 12 * SECOND;
+        Setting duty = trace.add(new Setting());
+        duty.name = "duty";
+        duty.value = "1%";
+        long stack = trace.stack("train.py", "main", "step");
+        for (int number = 0; number < 120; number++) {
+            int place = number % 40;
+            ClockStep step = trace.add(new ClockStep());
+            step.process = trace.process().process;
+            step.mark = "model";
+            step.step = number + 1;
+            step.steps = 1;
+            step.startNs = number * 100 * MS;
+            step.endNs = step.startNs + 100 * MS;
+            step.tracing = place == 0 ? "first" : place < 4 ? "on" : "off";
+            if (place < 4) {
+                launch(trace, stack, "gemm", step.startNs + MS, 40 * MS);
+            }
+            if (place == 0 || place == 4) {
+                TracingSpan span = trace.add(new TracingSpan());
+                span.process = step.process;
+                span.traced = place == 0;
+                span.startNs = step.startNs;
+                span.endNs = step.startNs + (span.traced ? 400 : 3600) * MS;
+            }
+        }
         return trace.saveIn(folder);
     }
 

@@ -4,6 +4,7 @@ import dev.warpline.analysis.RecentEvents;
 import dev.warpline.session.Follower;
 import dev.warpline.session.Follower.Status;
 import dev.warpline.session.Session;
+import dev.warpline.store.Database;
 import dev.warpline.store.Snapshot;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Problem;
@@ -11,7 +12,13 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** Reads the {@link RecentState} of a recording again and again, within a share of one core. */
-public final class Watch {
+public final class Monitor {
+    public static final Duration MAX_WINDOW = Duration.ofHours(1);
+
+    private static final Duration USUAL_WINDOW = Duration.ofSeconds(30);
+    /** Five of a duty cycle's longest windows. */
+    private static final double MIN_TRACED_SECONDS = 2;
+
     /** Results come from the devices a little after their calls. */
     private static final Duration RESULT_DELAY = Duration.ofMillis(300);
     /** Memory that does not change is read less often than other things. */
@@ -36,9 +43,19 @@ public final class Watch {
         default void idle() {}
     }
 
-    public Watch(TraceFolder trace, Duration window) throws IOException {
+    public Monitor(TraceFolder trace, Duration window) throws IOException {
         this.window = window;
         follower = Follower.ofRecent(trace, window.plus(MARGIN));
+    }
+
+    /** Longer under a low duty cycle, so that it holds enough of the traced time. */
+    public static Duration usualWindow(TraceFolder trace) {
+        try (Database database = Database.open(trace)) {
+            long seconds = database.number(
+                    "SELECT try_cast(100 * " + MIN_TRACED_SECONDS
+                            + " / nullif(try_cast(rtrim(value, '%') AS DOUBLE), 0) AS BIGINT) FROM settings WHERE name = 'duty'");
+            return Duration.ofSeconds(Math.clamp(seconds, USUAL_WINDOW.toSeconds(), MAX_WINDOW.toSeconds()));
+        }
     }
 
     /** Each has an engine of its own, so nothing piles up over days. */
