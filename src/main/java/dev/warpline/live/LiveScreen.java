@@ -142,7 +142,7 @@ public final class LiveScreen {
     private void steps() {
         RecentSteps steps = state.steps();
         if (steps == null) {
-            row("Step", List.of("no loop seen"));
+            row("Step", List.of(state.knowsWork() ? "no loop seen" : "not known"));
             return;
         }
         List<String> facts = new ArrayList<>(List.of((steps.estimated() ? "about " : "") + time(steps.stepNs())));
