@@ -70,6 +70,8 @@ bool agent_start_again(void) {
         folder[0] = 0;
         tried_to_start = false;
         recording_forget_window();
+        step_clock_forget();
+        windows_forget();
         writer_forget_chunks();
         forget_definitions();
         operators_forget();

@@ -66,7 +66,7 @@ void step_clock_forget(void) {
 const struct window_orders *step_clock_windows(void) { return file && options.windows ? &file->windows : NULL; }
 
 bool step_clock_wants_launches(void) {
-    return file && (!file->mark || file->mark_kind == MARK_LAUNCH || options.watch_steps);
+    return file && (!file->mark || file->mark_kind == MARK_LAUNCH || options.watch_launches);
 }
 
 bool step_clock_is_timing(void) { return file && file->end_step && !has_passed_end; }

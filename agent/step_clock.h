@@ -17,7 +17,7 @@ enum clock_edge { EDGE_NONE, EDGE_START, EDGE_END, EDGE_STOP };
 void step_clock_open(const char *capture_folder);
 // NULL unless the GPU is traced in windows.
 const struct window_orders *step_clock_windows(void);
-// In a forked child.
+// In a forked child, or for another recording.
 void step_clock_forget(void);
 bool step_clock_wants_launches(void);
 // Whether steps are being timed, or are about to be. Tracing has to stay out until then.

@@ -37,5 +37,5 @@ void windows_at_step(const struct step_edge *edge);
 // From the collector's thread.
 void windows_poll(void);
 void windows_add_backend(void);
-// In a forked child.
+// In a forked child, or for another recording.
 void windows_forget(void);

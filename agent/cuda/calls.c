@@ -210,7 +210,7 @@ static void enter(const struct known_function *entry, const struct api_call *cal
         WRITE(release, .address = argument(call, 0));
     }
     // Among windows a kernel is no mark, since most of its launches are not seen.
-    if (step_clock_wants_launches() && (!options.windows || function->role == ROLE_GRAPH)) {
+    if ((options.watch_steps && function->role == ROLE_GRAPH) || (!options.windows && step_clock_wants_launches())) {
         cuda_mark_launch(function->role, kernel_of(entry, call), call->symbol);
     }
     if (function->action == BEGINS_CAPTURE) {

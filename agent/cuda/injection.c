@@ -146,6 +146,7 @@ bool cuda_mute(void) {
 
 void cuda_detach(void) {
     if (state == SUBSCRIBED) {
+        switches_forget();
         cuda_activity_stop();
         subscription_close();
     }

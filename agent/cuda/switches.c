@@ -38,7 +38,11 @@ static bool settle(void) {
     return are_on;
 }
 
+void switches_forget(void) { is_ready = false; }
+
 void switches_ready(void) {
+    records_are_on = true;
+    calls_are_on = true;
     is_ready = options.windows != 0;
     settle();
 }

@@ -5,6 +5,8 @@
 
 // All is subscribed to, and on.
 void switches_ready(void);
+// The subscription is about to end.
+void switches_forget(void);
 // The backend's `trace`.
 bool switches_trace(bool on);
 // Counts the kinds of record that the program's own profiler has on.

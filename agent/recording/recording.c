@@ -45,6 +45,7 @@ bool recording_read_options(void) {
     READ(operators);
     READ(exact_shapes);
     READ(watch_steps);
+    READ(watch_launches);
     READ(windows);
     READ(standby);
     READ(only_child_of);

@@ -130,6 +130,7 @@ final class AgentEnvironment {
                 // A watched operator takes another way through PyTorch, so its native stack is no signature.
                 + " exact_shapes=" + bit(options.exactShapes || options.nativeStacks)
                 + " watch_steps=" + bit(options.watchesSteps())
+                + " watch_launches=" + bit(options.hasTrigger(RecordOptions.STALL))
                 + " windows=" + bit(options.tracesInWindows())
                 + " standby=" + bit(options.restsBetweenWindows())
                 + " only_child_of=" + (options.children ? 0 : launcherPid);

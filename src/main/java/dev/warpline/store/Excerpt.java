@@ -1,5 +1,6 @@
 package dev.warpline.store;
 
+import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,7 +15,11 @@ import java.util.stream.Collectors;
 public record Excerpt(TraceFolder trace, String writer, long fromNs, List<Table> whole) {
     public void copyTo(TraceWriter target) throws IOException {
         PartList parts = PartList.found(trace, writer);
-        try (Database engine = new Database()) {
+        try (Database engine = Database.open(trace)) {
+            // Another writer stored it, and it changes how the trace is read.
+            engine.forEach(
+                    "SELECT DISTINCT name, value FROM settings WHERE name = 'mine'",
+                    row -> target.setting(Row.NULL, row.textOrEmpty(1), row.textOrEmpty(2)));
             for (Table table : Table.values()) {
                 if (!parts.of(table).isEmpty()) {
                     String rows = rows(parts, table);

@@ -1,6 +1,7 @@
 package dev.warpline.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
@@ -67,6 +68,7 @@ class SamplingTest {
                         .mapToDouble(row -> row.number("idle_ns"))
                         .sum())
                 .isEqualTo((40 * 8 - 10 * 2) * MS);
+        assertThat(run.report("ranks").getFirst().number("idle_ns")).isCloseTo(40 * 8 * MS, within(100.0));
         assertThat(run.report("steps")).hasSize(30).allMatch(row -> row.number("duration_ns") == 12 * MS);
     }
 

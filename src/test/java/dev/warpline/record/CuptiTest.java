@@ -133,10 +133,11 @@ class CuptiTest {
                 .containsExactlyInAnyOrder("time_unknown 1", "no_result 2");
     }
 
-    @Test
-    void aGuestWithItsOwnCopyOfCuptiGetsItsRecords() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"--no-standby, 5", "--standby, 0"})
+    void aGuestWithItsOwnCopyOfCuptiGetsItsRecords(String flag, int kernels) throws IOException {
         Files.copy(sandbox.folder.resolve("libcupti.so"), sandbox.folder.resolve("libcupti-own.so"));
-        Recorded run = sandbox.record("--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
+        Recorded run = sandbox.record(flag, "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
             from ctypes import CFUNCTYPE, POINTER, byref, c_size_t, c_void_p
             own, memory = ctypes.CDLL("./libcupti-own.so"), ctypes.create_string_buffer(1 << 16)
             @CFUNCTYPE(None, POINTER(c_void_p), POINTER(c_size_t), POINTER(c_size_t))
@@ -156,7 +157,7 @@ class CuptiTest {
             own.cuptiActivityFlushAll(1)
             """);
         assertThat(run.outcome().out()).isEqualTo("ran\n0\nshared\n");
-        assertThat(run.finishedKernels()).isEqualTo(5);
+        assertThat(run.finishedKernels()).isEqualTo(kernels);
     }
 
     @Test

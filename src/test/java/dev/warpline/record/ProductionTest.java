@@ -63,6 +63,18 @@ class ProductionTest {
     }
 
     @Test
+    void theOutermostModuleMarksPyTorchsSteps() {
+        Recorded run = sandbox.record("-q", "--duty", "50%", Tools.installed("pytorch/bin/python"), "-c", """
+                import time, torch
+                model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
+                for _ in range(500):
+                    model(torch.ones(2))
+                    time.sleep(0.002)
+                """);
+        assertThat(run.texts("SELECT mark || ' ' || max(step) FROM clock_steps GROUP BY mark")).containsExactly("Sequential 500");
+    }
+
+    @Test
     void aJobOnStandbyIsRecordedAsOftenAsAskedAndNoMore() {
         Sandbox.Running job = start("--standby");
         long program = job.process()
