@@ -36,10 +36,7 @@ final class ImportBench {
             made = new ImportBench(out);
             made.trace(Long.parseLong(arguments[1]) * 1_000_000);
         }
-        double megabytes = Files.size(file) / 1e6;
-        System.out.printf(
-                "%.0f MB, %d kernels, heap limit %d MiB%n",
-                megabytes, made.kernels, Runtime.getRuntime().maxMemory() >> 20);
+        double megabytes = announce(file, made.kernels);
         if (arguments[arguments.length - 1].equals("--write-only")) {
             return;
         }
@@ -56,7 +53,16 @@ final class ImportBench {
         System.out.println("Every kernel has its time, its call and its stack.");
     }
 
-    private static <T> T timed(String what, double megabytes, Callable<T> work) throws Exception {
+    /** Gives the file's size in megabytes. */
+    static double announce(Path file, long kernels) throws IOException {
+        double megabytes = Files.size(file) / 1e6;
+        System.out.printf(
+                "%.0f MB, %d kernels, heap limit %d MiB%n",
+                megabytes, kernels, Runtime.getRuntime().maxMemory() >> 20);
+        return megabytes;
+    }
+
+    static <T> T timed(String what, double megabytes, Callable<T> work) throws Exception {
         Duration cpuBefore = cpu();
         long start = System.nanoTime();
         T result = work.call();

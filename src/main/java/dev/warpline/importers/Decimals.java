@@ -41,6 +41,9 @@ public final class Decimals {
     }
 
     public static long whole(@Nullable String text) {
+        if (text != null && text.length() < LONG_DIGITS && isDigits(text)) {
+            return Long.parseLong(text);
+        }
         return text == null ? Row.NULL : scaled(parse(text), 0);
     }
 

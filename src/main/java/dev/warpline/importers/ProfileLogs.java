@@ -57,11 +57,16 @@ final class ProfileLogs {
      * @param files the oldest first
      */
     static List<Source> latest(List<Source> files) throws IOException {
-        Map<String, Source> byHost = new LinkedHashMap<>();
+        Map<Path, Source> byHost = new LinkedHashMap<>();
         List<Source> rest = new ArrayList<>();
         for (Source file : files) {
             if (XSpace.recognises(file)) {
-                Source replaced = byHost.put(file.shortName(), file);
+                // The ranks on one host may each have a log folder.
+                Path host = file.path()
+                        .resolveSibling("..")
+                        .resolve(file.shortName())
+                        .normalize();
+                Source replaced = byHost.put(host, file);
                 file.earlierProfiles = replaced == null ? 0 : replaced.earlierProfiles + 1;
             } else {
                 rest.add(file);
@@ -71,8 +76,8 @@ final class ProfileLogs {
         if (byHost.isEmpty()) {
             return files;
         }
-        List<String> hosts = byHost.keySet().stream()
-                .map(name -> name.replaceFirst("(?:\\.xplane)?(?:\\.pb)?(?:\\.gz)?$", ""))
+        List<String> hosts = byHost.values().stream()
+                .map(file -> file.shortName().replaceFirst("(?:\\.xplane)?(?:\\.pb)?(?:\\.gz)?$", ""))
                 .toList();
         rest.removeIf(file -> isCompanion(file.shortName(), hosts));
         rest.addAll(0, byHost.values());

@@ -169,7 +169,8 @@ final class Packets {
     }
 
     private void rocm(long track, String category, String name, long start, long end, Object... args) {
-        add(8, start, 11, event(track, category, name, args).message(4, of(10, "delta_ns", 3, end - start)));
+        Protobuf event = event(track, category, name, args).message(4, of(10, "end_ns", 3, end));
+        add(8, start, 11, event.message(4, of(10, "delta_ns", 3, end - start)));
         end(track, end);
     }
 

@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -143,6 +145,21 @@ class XSpaceTest {
                 assertThat(trace.rows("SELECT code FROM notices UNION SELECT cause FROM losses"))
                         .containsExactlyInAnyOrder("several_files", "earlier_profiles", "repeated_process");
             }
+        }
+    }
+
+    @Test
+    void ranksOfOneHostHaveALogFolderEachAndMayBeZipped() throws IOException {
+        Path zip = folder.resolve("logs.zip");
+        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip))) {
+            for (int rank = 0; rank < 3; rank++) {
+                out.putNextEntry(new ZipEntry("logs/" + rank + "/plugins/profile/10_00_00/a.xplane.pb"));
+                out.write(XPlanes.small());
+            }
+        }
+        try (Imported trace = new Imported(zip, cache)) {
+            assertThat(trace.one("SELECT count(*), count(DISTINCT process) FROM gpu_ops"))
+                    .isEqualTo("6|3");
         }
     }
 

@@ -15,11 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.collections4.map.LRUMap;
 import org.jspecify.annotations.Nullable;
 
 /** The profiler of JAX and TensorFlow 2. A device's lanes other than its streams restate their work. */
 final class Xla extends Dialect {
     private static final List<Long> JSON_LIMITS = List.of(1_000_000L, 5_000_000L);
+    private static final int MAX_DETAILS_LENGTH = 1024;
     private static final Pattern GPU = Pattern.compile("/device:GPU:(\\d{1,9})");
     private static final Pattern STREAM = Pattern.compile("Stream\\h*#(\\d{1,18})");
 
@@ -31,6 +33,8 @@ final class Xla extends Dialect {
     private static final Pattern NOT_WORK = Pattern.compile("UM_.*|Memory \\w+|cu\\w+Synchronize|cuStreamWaitEvent");
 
     private final Map<Lane, Queue> queues = new HashMap<>();
+
+    private final Map<String, Map<String, String>> parsedDetails = new LRUMap<>(1024, 16);
 
     /** When each thread is done with building a graph. */
     private final Map<Lane, Long> captureEnds = new HashMap<>();
@@ -142,11 +146,9 @@ final class Xla extends Dialect {
     }
 
     private void work(Event event, Queue queue) {
-        Map<String, String> details = new HashMap<>();
-        for (String detail : event.text(Arg.DETAILS, "").split("[ \n]")) {
-            int colon = detail.indexOf(':');
-            details.put(detail.substring(0, Math.max(0, colon)), detail.substring(colon + 1));
-        }
+        String text = event.text(Arg.DETAILS, "");
+        Map<String, String> details =
+                text.length() > MAX_DETAILS_LENGTH ? Map.of() : parsedDetails.computeIfAbsent(text, Xla::details);
         GpuOp op = details.containsKey("grid") ? Ops.kernel(event.name) : byName(event.name, details);
         if (op == null) {
             return;
@@ -167,6 +169,16 @@ final class Xla extends Dialect {
         launches.add(
                 timed(op, event),
                 linked -> trace.stream(linked.process, queue.device, queue.stream).name = event.lane.name);
+    }
+
+    /** From {@code regs:32 grid:4,1,1}. */
+    private static Map<String, String> details(String text) {
+        Map<String, String> details = new HashMap<>();
+        for (String detail : text.split("[ \n]")) {
+            int colon = detail.indexOf(':');
+            details.put(detail.substring(0, Math.max(0, colon)), detail.substring(colon + 1));
+        }
+        return details;
     }
 
     /** Null for what is no work. ROCm's older tracer has names of its own, such as CopyDeviceToDevice. */

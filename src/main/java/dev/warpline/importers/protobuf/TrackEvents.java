@@ -70,6 +70,7 @@ final class TrackEvents {
     // Of the event that is being read.
     private String category = "";
     private long durationNs;
+    private boolean statesEnd;
 
     TrackEvents(TraceBuilder trace, Events events, Tracks tracks, Names names) {
         this.trace = trace;
@@ -94,6 +95,7 @@ final class TrackEvents {
         String name = nameOf(event, legacy, sequence);
         category = categoryOf(event, sequence, place);
         durationNs = NULL;
+        statesEnd = false;
         event.forEach(EVENT_ARGUMENT, argument -> argument(argument, sequence));
         // Where no argument joins a call to its work, the arrow between them does.
         events.arg("correlation", flowOf(event, legacy));
@@ -123,7 +125,7 @@ final class TrackEvents {
     private void begin(Track track, String name, long timeNs) throws IOException {
         fromPyTorch |= PYTORCH.contains(category);
         // rocprofv3 gives the duration at once, and puts copies that overlap on one track.
-        if (durationNs != NULL) {
+        if (durationNs != NULL && statesEnd) {
             events.span(tracks.placeOf(track), category, name, timeNs, durationNs);
             track.endsToPass++;
         } else {
@@ -198,6 +200,8 @@ final class TrackEvents {
         String key = keyOf(argument, sequence);
         if (key.equals("delta_ns")) {
             durationNs = integerOf(argument);
+        } else if (key.equals("end_ns")) {
+            statesEnd = true;
         } else if (key.equals("cuda_sync_kind")) {
             category = "cuda_sync";
         } else if (Events.isUsed(key)) {
