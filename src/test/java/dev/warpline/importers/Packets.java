@@ -94,6 +94,7 @@ final class Packets {
         file.add(60, of(1, 3, 3, of(1, 0, 6, "GPU 0")));
         file.add(60, of(1, 4, 5, 3, 4, of(1, 0, 2, 7, 5, "stream 7")));
         Protobuf interned = of(24, of(1, 1, 2, "Kernel"), 24, of(1, 2, 2, "Memcpy"), 24, of(1, 4, 2, "Annotation"))
+                .message(24, of(1, 5, 2, "EventRecord"))
                 .message(1000, of(1, 1, 3, "gemm"))
                 .message(1001, of(1, 1, 2, "registers_per_thread"))
                 .message(47, of(1, 1, 3, 1, 2, of(1, of(1, 0, 2, "Power (W)"))));
@@ -122,6 +123,7 @@ final class Packets {
                 stage(1, 250).number(19, 1).message(21, launch).message(6, of(1, "correlation", 2, "5")));
         file.add(8, 600, 13, 2, 53, stage(2, 40).message(6, of(1, "bytes", 2, "16")));
         file.add(8, 299, 13, 2, 53, stage(4, 400));
+        file.add(8, 560, 13, 2, 53, stage(5, 0));
         return file.add(8, 500, 52, of(4, 1, 2, of(1, 0, 3, 71.5))).toArray();
     }
 

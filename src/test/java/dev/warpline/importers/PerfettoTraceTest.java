@@ -72,6 +72,7 @@ class PerfettoTraceTest {
                             FROM gpu_ops JOIN operators p USING (operator_id) JOIN stacks USING (stack_id)""")).isEqualTo("32|aten::mm|[[2,3],[]]|train.py");
             assertThat(trace.one("SELECT kind, stream FROM dependencies")).isEqualTo("stream_wait|7");
             assertThat(trace.one("SELECT name, device, value FROM counters")).isEqualTo("Power (W)|1|71.5");
+            assertThat(trace.rows("SELECT cause FROM losses")).isEmpty();
             assertThat(trace.one("SELECT count(*) FROM processes")).isEqualTo("1");
         }
     }

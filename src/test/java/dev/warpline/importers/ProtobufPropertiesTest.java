@@ -75,8 +75,8 @@ class ProtobufPropertiesTest {
             file[random.nextInt(file.length)] = (byte) random.nextInt();
         }
         try {
-            // PyTorch's annotation may turn into work.
-            assertThat(Read.of(file).work()).hasSizeLessThanOrEqualTo(operations + 1);
+            // PyTorch's annotation and event may turn into work.
+            assertThat(Read.of(file).work()).hasSizeLessThanOrEqualTo(operations + 2);
         } catch (Problem refusal) {
             assertThat(refusal.getMessage()).startsWith("file");
         }

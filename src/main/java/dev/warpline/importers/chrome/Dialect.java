@@ -112,7 +112,7 @@ abstract class Dialect {
     final void hostEvent(Event event, String source) {
         if (event.phase == Event.COUNTER) {
             double value = Double.longBitsToDouble(event.number(Arg.READING));
-            trace.counter(processOf(event.lane), event.number(Arg.DEVICE), event.name, event.startNs, value);
+            trace.counter(processOf(event.lane), NULL, event.name, event.startNs, value);
         } else if (event.phase != Event.FLOW_START && event.phase != Event.FLOW_END) {
             add(event, range(event, source));
         }

@@ -100,8 +100,7 @@ final class GpuEvents {
                     ? reading.real(READING_DOUBLE)
                     : (double) reading.number(READING_INTEGER);
             events.clear();
-            events.arg("device", gpu);
-            events.counter(new Place("GPU counters", ""), name, timeNs, value);
+            events.counter(new Place("GPU " + gpu + " Counters", ""), name, timeNs, value);
         });
     }
 
