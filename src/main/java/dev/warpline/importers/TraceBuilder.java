@@ -331,13 +331,13 @@ public final class TraceBuilder {
 
     private void checkTimes(GpuOp op) {
         String name = Objects.toString(op.name, "");
-        if (repairs.hasFalseStart(op)) {
+        long shift = repairs.shiftOf(op);
+        if (repairs.hasFalseStart(op) || !isTime(Decimals.sum(op.startNs, shift))) {
             lose(Damage.FALSE_START, name);
             op.startNs = NULL;
             op.endNs = NULL;
             return;
         }
-        long shift = repairs.shiftOf(op);
         if (shift != 0) {
             lose(Damage.CLOCK_SHIFT, name + ", by " + shift + " ns");
             op.startNs += shift;

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warpline.importers.audit.Audit;
 import dev.warpline.importers.audit.Verdict;
 import dev.warpline.system.Progress;
+import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.Loss;
 import dev.warpline.trace.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -172,6 +175,39 @@ class AuditTest {
                 assertThat(verdict.repairs().areNeeded()).as("run %d", run).isFalse();
             }
             assertThat(new Read(rows).causes()).as("run %d", run).isEmpty();
+        }
+    }
+
+    @Test
+    void anyTimesAtAllLeaveEveryKernelWholeOrCounted() throws IOException {
+        Random random = new Random(5);
+        long[] scales = {1000, SECOND, 86_400 * SECOND, EPOCH, 3 * EPOCH / 2};
+        for (int run = 0; run < 150; run++) {
+            int kernels = 1 + random.nextInt(6);
+            for (int id = 1; id <= kernels; id++) {
+                long scale = scales[random.nextInt(scales.length)];
+                launch(id, random.nextInt(4) == 0 ? random.nextLong(-2 * scale, scale) : id * 100L);
+                kernel(id, random.nextInt(2), random.nextLong(-2 * scale, scale), random.nextLong(1000));
+            }
+            Source file = new Source("run", written(), folder, Progress.NONE);
+            List<Row> rows = new ArrayList<>();
+            try (Audit audit = new Audit(_ -> {}, folder)) {
+                Formats.read(file, new TraceBuilder(audit));
+                TraceBuilder repaired =
+                        new TraceBuilder(rows::add, audit.finish(Map.of()).repairs());
+                Formats.read(file, repaired);
+                repaired.finish();
+            }
+            Read read = new Read(rows);
+            long counted = read.all(Loss.class).stream()
+                    .filter(loss -> "false_start".equals(loss.cause) || "false_end".equals(loss.cause))
+                    .mapToLong(loss -> loss.count)
+                    .sum();
+            assertThat(read.all(GpuOp.class))
+                    .as("run %d", run)
+                    .hasSize(kernels)
+                    .filteredOn(op -> TraceBuilder.isTime(op.startNs) && op.endNs >= op.startNs)
+                    .hasSize(kernels - (int) counted);
         }
     }
 

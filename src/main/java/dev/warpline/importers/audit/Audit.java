@@ -47,11 +47,11 @@ public final class Audit implements TraceSink, AutoCloseable {
     private final TraceSink sink;
     private final SortedRecords records;
     private final Verdict verdict = new Verdict();
-    private final Map<Long, Process> processes = new HashMap<>();
+    private final Map<Long, ProcessFacts> processes = new HashMap<>();
     private final Set<List<?>> identities = new HashSet<>();
     private final List<Stream> streams = new ArrayList<>();
 
-    private static final class Process {
+    private static final class ProcessFacts {
         final Times host = new Times();
         final Matching matching = new Matching();
         final Map<Long, Device> devices = new HashMap<>();
@@ -67,7 +67,7 @@ public final class Audit implements TraceSink, AutoCloseable {
     /** @param order null for work whose stream the file does not tell */
     private record Stream(
             int index,
-            Process process,
+            ProcessFacts process,
             DeviceClock clock,
             @Nullable StreamOrder order) {}
 
@@ -112,8 +112,8 @@ public final class Audit implements TraceSink, AutoCloseable {
         records.close();
     }
 
-    private Process process(long id) {
-        return processes.computeIfAbsent(id, _ -> new Process());
+    private ProcessFacts process(long id) {
+        return processes.computeIfAbsent(id, _ -> new ProcessFacts());
     }
 
     /** As when a folder holds a merged file beside its parts, or a file beside its packed copy. */
@@ -126,7 +126,7 @@ public final class Audit implements TraceSink, AutoCloseable {
     }
 
     private void note(Call call) {
-        Process process = process(call.process);
+        ProcessFacts process = process(call.process);
         process.host.add(call.startNs, call.endNs);
         process.matching.add(call);
         boolean plain = CallRole.LAUNCH.label.equals(call.role);
@@ -148,7 +148,7 @@ public final class Audit implements TraceSink, AutoCloseable {
     }
 
     private void note(GpuOp op) {
-        Process process = process(op.process);
+        ProcessFacts process = process(op.process);
         Device device = process.devices.computeIfAbsent(
                 op.device, id -> new Device(new DeviceClock(op.process, id), new HashMap<>()));
         Stream stream = device.streams.computeIfAbsent(op.stream, id -> {
@@ -168,7 +168,7 @@ public final class Audit implements TraceSink, AutoCloseable {
         Uncheck.accept(records::add, record);
     }
 
-    private void settleHost(long id, Process process, @Nullable Interval window) {
+    private void settleHost(long id, ProcessFacts process, @Nullable Interval window) {
         process.matching.settle();
         if (!process.host.isEmpty()) {
             ProcessSpan span = ProcessSpan.of(process.host, window);
@@ -179,7 +179,7 @@ public final class Audit implements TraceSink, AutoCloseable {
         }
     }
 
-    private void settleDevices(Process process) {
+    private void settleDevices(ProcessFacts process) {
         for (Device device : process.devices.values()) {
             device.clock.settle(process.span, (long) process.busyNs, verdict.repairs());
         }
@@ -218,7 +218,7 @@ public final class Audit implements TraceSink, AutoCloseable {
     }
 
     private void judgeFruitless(Launch launch) {
-        Process process = process(launch.process());
+        ProcessFacts process = process(launch.process());
         process.matching.judgeFruitless(
                 launch, Objects.requireNonNull(process.span).active().to(), verdict);
     }
