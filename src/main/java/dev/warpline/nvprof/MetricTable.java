@@ -1,5 +1,6 @@
 package dev.warpline.nvprof;
 
+import java.util.StringJoiner;
 import dev.warpline.importers.NvprofMetric;
 import dev.warpline.store.Database;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 final class MetricTable {
     private static final double MAX_PLAIN_COUNT = 1e10;
     private static final int MIN_LABEL_WIDTH = 40;
+    private static final int CELL_WIDTH = 20;
     private static final int VALUE_WIDTH = 10;
     private static final List<String> LEVELS =
             List.of("Idle", "Low", "Low", "Low", "Mid", "Mid", "Mid", "High", "High", "High", "Max");
@@ -54,7 +56,7 @@ final class MetricTable {
                 .toList();
     }
 
-    void warnOfMissing() {
+    private void warnOfMissing() {
         if (!Metrics.wantsAll(options) && !launches.isEmpty()) {
             Metrics.asked(options).stream()
                     .filter(metric -> !metrics.contains(metric))
@@ -63,6 +65,8 @@ final class MetricTable {
     }
 
     void print() {
+        warnOfMissing();
+        printer.banner("Profiling result:");
         if (metrics.isEmpty()) {
             printer.line("No events/metrics were profiled.");
         } else if (options.has(Flag.PRINT_GPU_TRACE)) {
@@ -77,7 +81,7 @@ final class MetricTable {
         int width = Math.max(
                 MIN_LABEL_WIDTH,
                 metrics.stream()
-                        .mapToInt(metric -> metric.label().length())
+                        .mapToInt(metric -> metric.label().length() + 1)
                         .max()
                         .orElse(0));
         String layout = "%11s  %40s  %" + width + "s  %10s  %10s  %10s";
@@ -128,64 +132,54 @@ final class MetricTable {
         }
     }
 
-    /** In CSV, a row of units takes the place of the values' own. */
+    /** A row of units takes the place of the values' own. */
     private void printLaunches() {
-        boolean csv = options.has(Flag.CSV);
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(cells(Stream.concat(
-                Stream.of("Device", "Context", "Stream", "Kernel"),
-                metrics.stream().map(NvprofMetric::name))));
-        List<Integer> rateUnits = metrics.stream()
-                .map(metric -> Scale.RATE.unitFor(statistics(launches, metric).getMax()))
-                .toList();
+        List<String> titles = new ArrayList<>(List.of("Device", "Context", "Stream", "Kernel"));
         List<String> units = new ArrayList<>(List.of("", "", "", ""));
-        for (int i = 0; i < metrics.size(); i++) {
-            units.add(
-                    switch (metrics.get(i).kind()) {
-                        case PERCENT -> "%";
-                        case THROUGHPUT -> Scale.RATE.unit(rateUnits.get(i));
-                        default -> "";
-                    });
+        Map<NvprofMetric, Integer> rateUnits = new HashMap<>();
+        for (NvprofMetric metric : metrics) {
+            int rateUnit = Scale.RATE.unitFor(statistics(launches, metric).getMax());
+            rateUnits.put(metric, rateUnit);
+            titles.add(metric.name());
+            units.add(switch (metric.kind()) {
+                case PERCENT -> "%";
+                case THROUGHPUT -> Scale.RATE.unit(rateUnit);
+                default -> "";
+            });
         }
-        if (csv) {
-            rows.add(units);
-        }
+        printCells(titles.stream().map(this::text).toList(), titles);
+        printCells(units, titles);
         for (Launch launch : launches) {
-            List<String> row = cells(Stream.of(
+            Stream<String> place = Stream.of(
                     String.valueOf(names.device(launch.device)),
                     names.context(launch.context),
                     names.stream(launch.stream),
-                    names.work(launch.symbol)));
-            for (int i = 0; i < metrics.size(); i++) {
-                NvprofMetric metric = metrics.get(i);
-                double value = metric.valueIn(launch.values);
-                boolean isRate = csv && metric.kind() == NvprofMetric.Kind.THROUGHPUT;
-                String shown = Double.isNaN(value)
-                        ? ""
-                        : isRate ? Scale.RATE.exact(value, rateUnits.get(i)) : show(metric, value);
-                row.add(csv ? shown.replace("%", "") : shown);
-            }
-            rows.add(row);
+                    names.work(launch.symbol));
+            Stream<String> values = metrics.stream()
+                    .map(metric -> withoutUnit(metric, metric.valueIn(launch.values), rateUnits.getOrDefault(metric, 0)));
+            printCells(Stream.concat(place.map(this::text), values).toList(), titles);
         }
-        rows.forEach(row -> printer.line(csv ? String.join(",", row) : aligned(row, rows.getFirst())));
     }
 
-    private List<String> cells(Stream<String> texts) {
-        return texts.map(text -> options.has(Flag.CSV) ? Printer.quoted(text) : text)
-                .collect(Collectors.toCollection(ArrayList::new));
+    private String withoutUnit(NvprofMetric metric, double value, int rateUnit) {
+        if (!Double.isFinite(value)) {
+            return "";
+        }
+        return metric.kind() == NvprofMetric.Kind.THROUGHPUT ? Scale.RATE.exact(value, rateUnit) : show(metric, value).replace("%", "");
     }
 
-    private static String aligned(List<String> row, List<String> titles) {
-        List<String> cells = new ArrayList<>();
-        for (int i = 0; i < row.size(); i++) {
-            cells.add(" "
-                            .repeat(Math.max(
-                                    0,
-                                    Math.max(15, titles.get(i).length())
-                                            - row.get(i).length()))
-                    + row.get(i));
+    private String text(String text) {
+        return options.has(Flag.CSV) ? Printer.quoted(text) : text;
+    }
+
+    /** In text, nvprof cuts a name to its column. */
+    private void printCells(List<String> cells, List<String> titles) {
+        StringJoiner aligned = new StringJoiner("  ");
+        for (int i = 0; i < cells.size(); i++) {
+            int width = Math.max(CELL_WIDTH, titles.get(i).length());
+            aligned.add(String.format(Locale.ROOT, "%" + width + "." + width + "s", cells.get(i)));
         }
-        return String.join("  ", cells);
+        printer.line(options.has(Flag.CSV) ? String.join(",", cells) : aligned.toString().stripTrailing());
     }
 
     private static DoubleSummaryStatistics statistics(List<Launch> launches, NvprofMetric metric) {
@@ -212,8 +206,7 @@ final class MetricTable {
             }
             case LEVEL -> {
                 int level = Math.clamp((long) value, 0, LEVELS.size() - 1);
-                String text = LEVELS.get(level) + " (" + level + ")";
-                yield csv ? Printer.quoted(text) : text;
+                yield text(LEVELS.get(level) + " (" + level + ")");
             }
         };
     }

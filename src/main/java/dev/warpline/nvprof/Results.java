@@ -75,7 +75,7 @@ record Results(Database database, Options options, Macros macros) {
                 row -> printer.warning(String.format(Locale.ROOT, "%,d %s", row.numberOrZero(1), row.text(2))));
         // nvprof has its own words for a run with no GPU work.
         database.forEach(
-                "SELECT DISTINCT message FROM notices WHERE code NOT IN ('no_gpu', 'interrupted', 'no_timeline', 'hardware_counters') ORDER BY 1",
+                "SELECT DISTINCT message FROM notices WHERE code NOT IN ('no_gpu', 'interrupted', 'counters_only', 'hardware_counters') ORDER BY 1",
                 row -> printer.warning(row.textOrEmpty(1)));
         if (options.is(Flag.SYSTEM_PROFILING, "on")
                 && database.number("SELECT count(*) FROM counters WHERE " + Gauge.IS_ANY) == 0) {
@@ -86,14 +86,17 @@ record Results(Database database, Options options, Macros macros) {
 
     void printTables(Printer printer) {
         Names names = new Names(database, options, macros);
-        if (showsMetrics()) {
-            MetricTable table = new MetricTable(database, options, names, printer);
-            table.warnOfMissing();
+        // Nsight Compute's launches have no times worth showing. Counters that were added to a trace are shown on request.
+        boolean onlyMetrics = options.readsCounters() || database.number("SELECT count(*) FROM notices WHERE code = 'counters_only'") > 0;
+        if (onlyMetrics || (hasOwnCounters() && !options.has(Flag.PRINT_GPU_TRACE))) {
+            new MetricTable(database, options, names, printer).print();
+            if (onlyMetrics) {
+                return;
+            }
+            printer.banner("Trace result:");
+        } else {
             printer.banner("Profiling result:");
-            table.print();
-            return;
         }
-        printer.banner("Profiling result:");
         if (options.printsTrace()) {
             new TraceTable(database, options, names).print(printer);
             new SystemProfile(database, options, names, printer)
@@ -109,15 +112,8 @@ record Results(Database database, Options options, Macros macros) {
         }
     }
 
-    /** A run whose counters were read has no times worth showing. Counters added to a trace are shown on request. */
-    private boolean showsMetrics() {
-        return options.readsCounters()
-                || (!options.has(
-                                Flag.PRINT_SUMMARY,
-                                Flag.PRINT_GPU_SUMMARY,
-                                Flag.PRINT_API_SUMMARY,
-                                Flag.PRINT_API_TRACE)
-                        && database.number("SELECT count(*) FROM kernel_profiles WHERE added_ms IS NULL") > 0);
+    private boolean hasOwnCounters() {
+        return database.number("SELECT count(*) FROM kernel_profiles WHERE added_ms IS NULL") > 0;
     }
 
     private String kept(Table table) {

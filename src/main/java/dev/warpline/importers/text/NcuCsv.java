@@ -66,7 +66,7 @@ public final class NcuCsv {
             }
         }
         trace.notice(
-                "no_timeline",
+                "counters_only",
                 "Nsight Compute records no start times, so the launches are laid end to end. `warpline report counters`"
                         + " shows what it measured.");
         return reader.launches;
