@@ -53,7 +53,7 @@ function File({ route, file, stalls }: { route: Route; file: string; stalls: Sta
     <>
       <tr>
         <th class="number">Samples</th>
-        <th>Mostly</th>
+        <th class="words">Mostly</th>
         <th />
         <th class="words wide">{file}</th>
       </tr>

@@ -7,7 +7,6 @@ import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.SettingFlags;
 import dev.warpline.cli.options.TimeConverter;
 import dev.warpline.counters.AnalyzeKernels;
-import dev.warpline.counters.NcuRun;
 import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.settings.Settings;
@@ -24,6 +23,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Stack;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +41,6 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "warpline analyze-kernels [OPTIONS] [TRACE] -- PROGRAM [ARGS...]",
         preprocessor = AnalyzeKernelsCommand.Program.class)
 final class AnalyzeKernelsCommand implements Subcommand {
-    private static final String WITHOUT_COUNTERS = "\nWithout counters, a trace still tells what limits each kernel's"
-            + " occupancy (`warpline report occupancy`), and how near operators are to their roofs (`report operators`).";
-
     @Option(
             names = {"-k", "--kernel"},
             paramLabel = "PATTERN",
@@ -58,6 +55,11 @@ final class AnalyzeKernelsCommand implements Subcommand {
             paramLabel = "PATH",
             description = "With no TRACE, where to put the new one.")
     private @Nullable Path newTrace;
+
+    @Option(
+            names = {"-f", "--force"},
+            description = "Let -o replace a trace.")
+    private boolean force;
 
     @Option(
             names = "--record-for",
@@ -113,13 +115,11 @@ final class AnalyzeKernelsCommand implements Subcommand {
             trace = traces.isEmpty()
                     ? analysis.record(settings(console), recordNs).path()
                     : traces.getFirst();
+            if (traces.isEmpty()) {
+                console.tell("The trace is " + CommandLines.quoteOne(trace) + ".");
+            }
             try (Session session = console.open(trace)) {
                 analysis.addCounters(session);
-            } catch (Problem.Usage usage) {
-                throw usage;
-            } catch (Problem problem) {
-                String kept = traces.isEmpty() ? "\nThe trace is " + trace + "." : "";
-                throw new Problem(problem.getMessage() + kept + WITHOUT_COUNTERS, problem.fix(), problem);
             }
         }
         List<String> verdicts = new ArrayList<>();
@@ -140,18 +140,15 @@ final class AnalyzeKernelsCommand implements Subcommand {
     }
 
     private AnalyzeKernels.Request request() {
-        try {
-            Ncu found = ncu == null ? NcuRun.requiredNcu(System.getenv()) : new Ncu(ncu.toAbsolutePath());
-            return new AnalyzeKernels.Request(found, command, kernels, top, timeoutNs, export);
-        } catch (Problem problem) {
-            throw new Problem(problem.getMessage() + WITHOUT_COUNTERS, problem.fix(), problem);
-        }
+        Optional<Ncu> found = ncu == null ? Ncu.find(System.getenv()) : Optional.of(new Ncu(ncu.toAbsolutePath()));
+        return new AnalyzeKernels.Request(found, command, kernels, top, timeoutNs, export);
     }
 
     private RecordOptions settings(Console console) {
         RecordOptions options = SettingFlags.load(new Settings.Request(List.of(), Settings.FileUse.ALL, null), console)
                 .options();
         options.output = newTrace == null ? options.output : newTrace;
+        options.overwrite |= force;
         return options;
     }
 

@@ -56,7 +56,7 @@ public final class AnalyzeKernels implements AutoCloseable {
      * @param export where to keep ncu's own report
      */
     public record Request(
-            Ncu ncu,
+            Optional<Ncu> ncu,
             List<String> command,
             List<Pattern> kernels,
             int top,
@@ -72,6 +72,9 @@ public final class AnalyzeKernels implements AutoCloseable {
 
     /** Records the program until it ends, or has used a GPU for this long. */
     public TraceFolder record(RecordOptions options, long lengthNs) throws IOException {
+        if (request.ncu.isEmpty()) {
+            throw NcuFailures.notFound();
+        }
         activity.accept("Recording the program, for up to " + Figures.time(lengthNs) + " of its GPU work.");
         AtomicBoolean hasStarted = new AtomicBoolean();
         AtomicBoolean wasEnded = new AtomicBoolean();
@@ -98,13 +101,19 @@ public final class AnalyzeKernels implements AutoCloseable {
     public void addCounters(Session session) throws IOException {
         Database trace = session.scope(Scope.Filter.NONE).database();
         Selection selection = Selection.of(trace, request.kernels, request.top, warnings);
-        activity.accept("Reading the counters of " + Selection.names(selection.kernels()) + " under ncu, which then"
-                + " ends the program.");
-        Path report = collect(selection);
-        if (request.export != null) {
-            Files.copy(report, request.export, StandardCopyOption.REPLACE_EXISTING);
+        NcuRun run;
+        try {
+            run = collect(selection);
+        } catch (Problem problem) {
+            throw new Problem(
+                    String.valueOf(problem.getMessage()),
+                    problem.fix() + " " + selection.withoutCounters(trace),
+                    problem);
         }
-        Set<String> measured = add(report, session.folder());
+        if (request.export != null) {
+            Files.copy(run.report(), request.export, StandardCopyOption.REPLACE_EXISTING);
+        }
+        Set<String> measured = add(run, session.folder());
         List<Selection.Kernel> missed = selection.kernels().stream()
                 .filter(kernel -> !measured.contains(kernel.name()))
                 .toList();
@@ -114,8 +123,10 @@ public final class AnalyzeKernels implements AutoCloseable {
         }
     }
 
-    private Path collect(Selection selection) throws IOException {
-        NcuRun run = new NcuRun(request.ncu, folder);
+    private NcuRun collect(Selection selection) throws IOException {
+        NcuRun run = new NcuRun(request.ncu.orElseThrow(NcuFailures::notFound), folder);
+        activity.accept("Reading the counters of " + Selection.names(selection.kernels())
+                + " under ncu, which then ends the program.");
         List<String> options = Stream.concat(NcuRun.ANALYSIS.stream(), selection.ncuOptions().stream())
                 .toList();
         starter = new ChildStarter(output);
@@ -128,7 +139,7 @@ public final class AnalyzeKernels implements AutoCloseable {
                         new Problem(
                                 "ncu was ended after " + Figures.time(request.timeoutNs) + ".",
                                 "Raise --timeout. If a kernel waits for another, it hangs when replayed: choose others with --kernel."))
-                : NcuFailures.in(run.log() + "\n" + tail());
+                : NcuFailures.in(run.log() + "\n" + String.join("\n", starter.lastLines()));
         if (!run.hasReport()) {
             throw failure.orElse(new Problem(
                     "The program ended" + (status == 0 ? "" : " with exit status " + status)
@@ -136,17 +147,17 @@ public final class AnalyzeKernels implements AutoCloseable {
                     "Name the command that the trace was recorded from, or leave the trace out."));
         }
         failure.ifPresent(problem -> warnings.accept(problem.getMessage() + " " + problem.fix()));
-        return run.report();
+        return run;
     }
 
     /** Gives the names of the kernels. No part is written unless the whole report can be read. */
-    private Set<String> add(Path report, TraceFolder trace) throws IOException {
+    private Set<String> add(NcuRun run, TraceFolder trace) throws IOException {
         long now = System.currentTimeMillis();
         // Clear of the ids that earlier runs have added.
         long firstId = now * Selection.MAX_LAUNCHES;
         Set<String> names = new HashSet<>();
         TraceWriter writer = new TraceWriter(trace, "counters-" + UUID.randomUUID());
-        Imports.readNcuReport(request.ncu, report, folder, row -> {
+        Imports.readNcuReport(run.ncu(), run.report(), folder, row -> {
             switch (row) {
                 case KernelProfile profile -> {
                     profile.profileId += firstId;
@@ -173,10 +184,6 @@ public final class AnalyzeKernels implements AutoCloseable {
             hasStruck.set(true);
             current.kill();
         });
-    }
-
-    private String tail() throws IOException {
-        return String.join("\n", starter.lastLines());
     }
 
     private String lastWords() throws IOException {

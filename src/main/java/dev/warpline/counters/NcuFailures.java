@@ -11,6 +11,11 @@ import java.util.Optional;
 public final class NcuFailures {
     private NcuFailures() {}
 
+    public static Problem notFound() {
+        return new Problem(
+                "Hardware counters are read by Nsight Compute, and its command ncu was not found.", Ncu.HOW_TO_INSTALL);
+    }
+
     /** Empty if ncu told of no error, or only of the program's own. */
     public static Optional<Problem> in(String log) {
         List<String> errors = log.lines()

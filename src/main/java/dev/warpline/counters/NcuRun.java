@@ -2,13 +2,11 @@ package dev.warpline.counters;
 
 import dev.warpline.importers.ncu.Ncu;
 import dev.warpline.system.Platform;
-import dev.warpline.system.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** One run of a program under ncu, which leaves its report and its log in a folder. */
 public record NcuRun(Ncu ncu, Path folder) {
@@ -39,13 +37,6 @@ public record NcuRun(Ncu ncu, Path folder) {
 
     private static final String KEEP_BOOST = "--pipeline-boost-state";
     private static final int MAX_LOG_BYTES = 1 << 22;
-
-    public static Ncu requiredNcu(Map<String, String> environment) {
-        return Ncu.find(environment)
-                .orElseThrow(() -> new Problem(
-                        "Hardware counters are read by Nsight Compute, and its command ncu was not found.",
-                        Ncu.HOW_TO_INSTALL));
-    }
 
     /** Left to itself, ncu would lock the device's clocks, and since 2025 the tensor cores' boost. */
     public List<String> command(List<String> options, List<String> program) throws IOException {

@@ -1,5 +1,6 @@
 package dev.warpline.counters;
 
+import dev.warpline.analysis.Figures;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
@@ -84,6 +85,23 @@ record Selection(List<Kernel> kernels, long invocation, long count) {
                 "--kernel-id=::regex:" + names + ":" + invocation,
                 "--launch-count=" + count,
                 "--kill=yes");
+    }
+
+    /** What the trace alone tells of the heaviest of them. */
+    String withoutCounters(Database trace) {
+        String sql = "SELECT * FROM kernel_occupancy WHERE limiter IS NOT NULL AND name = "
+                + Sql.text(kernels.getFirst().name) + " ORDER BY total_ns DESC LIMIT 1";
+        return String.join(
+                        "",
+                        trace.list(
+                                sql,
+                                row -> "The trace alone tells that " + ShortNames.of(row.textOrEmpty("name"))
+                                        + " can reach an occupancy of " + Figures.percent(row.real("occupancy_percent"))
+                                        + ("none".equals(row.text("limiter"))
+                                                ? ""
+                                                : ", limited by " + row.text("limiter"))
+                                        + ". "))
+                + "`warpline report occupancy` and `report operators` need no counters.";
     }
 
     static String names(List<Kernel> kernels) {

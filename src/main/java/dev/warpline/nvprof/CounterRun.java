@@ -31,7 +31,7 @@ record CounterRun(Options options, Macros macros, Logs logs) {
     int run(Supplier<Starter> launcher) throws IOException {
         logs.check(macros);
         LiveRun.checkExport(options, macros);
-        Ncu ncu = NcuRun.requiredNcu(macros.environment());
+        Ncu ncu = Ncu.find(macros.environment()).orElseThrow(NcuFailures::notFound);
         Path folder = Files.createTempDirectory(Platform.temporaryFolder(), "warpline-nvprof-");
         try {
             NcuRun run = new NcuRun(ncu, folder);

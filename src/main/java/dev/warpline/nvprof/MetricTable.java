@@ -1,6 +1,5 @@
 package dev.warpline.nvprof;
 
-import java.util.StringJoiner;
 import dev.warpline.importers.NvprofMetric;
 import dev.warpline.store.Database;
 import java.util.ArrayList;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -141,11 +141,12 @@ final class MetricTable {
             int rateUnit = Scale.RATE.unitFor(statistics(launches, metric).getMax());
             rateUnits.put(metric, rateUnit);
             titles.add(metric.name());
-            units.add(switch (metric.kind()) {
-                case PERCENT -> "%";
-                case THROUGHPUT -> Scale.RATE.unit(rateUnit);
-                default -> "";
-            });
+            units.add(
+                    switch (metric.kind()) {
+                        case PERCENT -> "%";
+                        case THROUGHPUT -> Scale.RATE.unit(rateUnit);
+                        default -> "";
+                    });
         }
         printCells(titles.stream().map(this::text).toList(), titles);
         printCells(units, titles);
@@ -156,7 +157,8 @@ final class MetricTable {
                     names.stream(launch.stream),
                     names.work(launch.symbol));
             Stream<String> values = metrics.stream()
-                    .map(metric -> withoutUnit(metric, metric.valueIn(launch.values), rateUnits.getOrDefault(metric, 0)));
+                    .map(metric ->
+                            withoutUnit(metric, metric.valueIn(launch.values), rateUnits.getOrDefault(metric, 0)));
             printCells(Stream.concat(place.map(this::text), values).toList(), titles);
         }
     }
@@ -165,7 +167,9 @@ final class MetricTable {
         if (!Double.isFinite(value)) {
             return "";
         }
-        return metric.kind() == NvprofMetric.Kind.THROUGHPUT ? Scale.RATE.exact(value, rateUnit) : show(metric, value).replace("%", "");
+        return metric.kind() == NvprofMetric.Kind.THROUGHPUT
+                ? Scale.RATE.exact(value, rateUnit)
+                : show(metric, value).replace("%", "");
     }
 
     private String text(String text) {
@@ -179,7 +183,10 @@ final class MetricTable {
             int width = Math.max(CELL_WIDTH, titles.get(i).length());
             aligned.add(String.format(Locale.ROOT, "%" + width + "." + width + "s", cells.get(i)));
         }
-        printer.line(options.has(Flag.CSV) ? String.join(",", cells) : aligned.toString().stripTrailing());
+        printer.line(
+                options.has(Flag.CSV)
+                        ? String.join(",", cells)
+                        : aligned.toString().stripTrailing());
     }
 
     private static DoubleSummaryStatistics statistics(List<Launch> launches, NvprofMetric metric) {

@@ -86,8 +86,10 @@ record Results(Database database, Options options, Macros macros) {
 
     void printTables(Printer printer) {
         Names names = new Names(database, options, macros);
-        // Nsight Compute's launches have no times worth showing. Counters that were added to a trace are shown on request.
-        boolean onlyMetrics = options.readsCounters() || database.number("SELECT count(*) FROM notices WHERE code = 'counters_only'") > 0;
+        // Nsight Compute's launches have no times worth showing. Counters that were added to a trace are shown on
+        // request.
+        boolean onlyMetrics = options.readsCounters()
+                || database.number("SELECT count(*) FROM notices WHERE code = 'counters_only'") > 0;
         if (onlyMetrics || (hasOwnCounters() && !options.has(Flag.PRINT_GPU_TRACE))) {
             new MetricTable(database, options, names, printer).print();
             if (onlyMetrics) {

@@ -44,8 +44,10 @@ public record Ncu(Path program) {
     /** Runs it on no program, with its output in a new file of that folder. */
     public Path print(List<String> arguments, Path folder) throws IOException {
         Path output = Files.createTempFile(folder, "ncu", ".txt");
-        Process ncu = new ProcessBuilder(command(arguments))
-                .redirectErrorStream(true)
+        ProcessBuilder builder = new ProcessBuilder(command(arguments));
+        // It writes numbers as the locale does.
+        builder.environment().put("LC_ALL", "C");
+        Process ncu = builder.redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
         try {

@@ -179,6 +179,12 @@ final class Header {
             return number(column, false);
         }
 
+        /** For a writer that never prints three decimals, so that a doubtful 1.234 is 1234. */
+        @Nullable
+        BigDecimal grouped(String column) {
+            return number(column, true);
+        }
+
         /** {@link Row#NULL} for anything but a number. */
         long whole(String column) {
             return Decimals.scaled(number(column, true), 0);

@@ -2,7 +2,6 @@ package dev.warpline.importers.text;
 
 import static dev.warpline.trace.Row.NULL;
 
-import dev.warpline.importers.Damage;
 import dev.warpline.importers.Decimals;
 import dev.warpline.importers.Ops;
 import dev.warpline.importers.Source;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +35,7 @@ public final class NcuCsv {
     private static final String ATTRIBUTE = "device__attribute_";
 
     private final TraceBuilder trace;
+    private final Lines lines;
     private final List<Launch> launches = new ArrayList<>();
     /** Of the launch that is being read, with its first row. */
     private final Map<String, Double> metrics = new LinkedHashMap<>();
@@ -46,7 +47,8 @@ public final class NcuCsv {
     /** @param index its place in the file */
     public record Launch(int index, long profileId, List<Object> shape, double durationNs, boolean hasSourceMetrics) {}
 
-    private NcuCsv(TraceBuilder trace) {
+    private NcuCsv(TraceBuilder trace, Lines lines) {
+        this.lines = lines;
         this.trace = trace;
     }
 
@@ -55,24 +57,24 @@ public final class NcuCsv {
     }
 
     public static List<Launch> read(Source source, TraceBuilder trace) throws IOException {
-        NcuCsv reader = new NcuCsv(trace);
-        try (Lines lines = new Lines(source, trace)) {
-            reader.readAll(lines);
-            if (reader.launches.isEmpty()) {
-                throw lines.noRows(
-                        "Nsight Compute's table has no launch",
-                        "this row of Nsight Compute's table can't be read, and nor can any other",
-                        "Save it again with `ncu --import REPORT --csv --page raw`.");
-            }
-        }
         trace.notice(
                 "counters_only",
                 "Nsight Compute records no start times, so the launches are laid end to end. `warpline report counters`"
                         + " shows what it measured.");
-        return reader.launches;
+        try (Lines lines = new Lines(source, trace)) {
+            NcuCsv reader = new NcuCsv(trace, lines);
+            reader.readAll();
+            if (reader.launches.isEmpty()) {
+                throw lines.noRows(
+                        "Nsight Compute's table has no launch",
+                        "this row of Nsight Compute's table has no metric that can be read, and nor has any other",
+                        "Save it again with `ncu --import REPORT --csv --page raw`.");
+            }
+            return reader.launches;
+        }
     }
 
-    private void readAll(Lines lines) throws IOException {
+    private void readAll() throws IOException {
         Header header = null;
         for (Line line = lines.next(); line != null; line = lines.next()) {
             Header found = Header.of(line.text(), REQUIRED);
@@ -82,13 +84,13 @@ public final class NcuCsv {
                 header = found;
                 units = null;
             } else if (header != null && !line.text().startsWith("==")) {
-                take(header, header.row(line, lines), lines);
+                take(header, header.row(line, lines));
             }
         }
         endLaunch();
     }
 
-    private void take(Header header, Cells row, Lines lines) {
+    private void take(Header header, Cells row) {
         boolean isDetails = header.has("metricname");
         boolean isLaunch = row.whole("id") != NULL && !row.text("kernelname").isEmpty();
         // A row of the details page ends after its value.
@@ -105,11 +107,19 @@ public final class NcuCsv {
                     row.text("metricunit"));
         } else if (isLaunch && isWhole) {
             takeRaw(header, row);
-        } else if (!isDetails && units == null && row.text("id").isEmpty() && row.isWhole()) {
-            units = row;
+        } else if (!isDetails && isUnits(header, row)) {
+            // Counts have no unit, so this row may be as blank as one that a spreadsheet has added.
+            units = units == null || !row.isBlank() ? row : units;
         } else if (row.resemblesRow() || row.whole("id") != NULL) {
             lines.leaveOut(row.line);
         }
+    }
+
+    private static boolean isUnits(Header header, Cells row) {
+        return row.isWhole()
+                && row.text("id").isEmpty()
+                && row.text("kernelname").isEmpty()
+                && header.spellings().keySet().stream().noneMatch(column -> row.grouped(column) != null);
     }
 
     private void takeRaw(Header header, Cells row) {
@@ -121,7 +131,7 @@ public final class NcuCsv {
         first = row;
         for (Map.Entry<String, String> column : header.spellings().entrySet()) {
             if (column.getValue().contains("_")) {
-                put(column.getValue(), row, column.getKey(), units.text(column.getKey()));
+                put(column.getValue().toLowerCase(Locale.ROOT), row, column.getKey(), units.text(column.getKey()));
             }
         }
         endLaunch();
@@ -129,7 +139,7 @@ public final class NcuCsv {
 
     /** What is no number, such as n/a or a cache setting, is no metric. */
     private void put(String metric, Cells row, String column, String unit) {
-        BigDecimal value = row.decimal(column);
+        BigDecimal value = row.grouped(column);
         double unscaled = value == null ? Double.NaN : NcuMetrics.unscaled(value, unit);
         if (!metric.isEmpty() && Double.isFinite(unscaled)) {
             metrics.putIfAbsent(metric, unscaled);
@@ -138,7 +148,12 @@ public final class NcuCsv {
 
     private void endLaunch() {
         Cells row = first;
+        first = null;
         if (row == null) {
+            return;
+        }
+        if (metrics.isEmpty()) {
+            lines.leaveOut(row.line);
             return;
         }
         GpuOp op = kernel(row);
@@ -150,9 +165,6 @@ public final class NcuCsv {
             clockNs = TraceBuilder.isTime(op.endNs) ? Math.max(clockNs, op.endNs) : clockNs;
             trace.op(op);
         }
-        if (metrics.isEmpty()) {
-            trace.lose(Damage.BAD_RECORD, row.line.place());
-        }
         long id = trace.newProfileId();
         trace.add(KernelProfile.of(id, op));
         metrics.forEach((metric, value) -> {
@@ -163,7 +175,6 @@ public final class NcuCsv {
         List<Object> shape = Arrays.asList(op.symbol, op.gridX, op.gridY, op.gridZ, op.blockX, op.blockY, op.blockZ);
         launches.add(new Launch(launches.size(), id, shape, duration, metrics.containsKey("inst_executed")));
         metrics.clear();
-        first = null;
     }
 
     private GpuOp kernel(Cells row) {

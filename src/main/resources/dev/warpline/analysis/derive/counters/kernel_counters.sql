@@ -5,7 +5,9 @@ gathered AS (
          max(value) FILTER (regexp_matches(metric, '^sm__(pipe_\w+_cycles_active|inst_executed_pipe_(xu|fp16))\.avg\.pct_of_peak_sustained_elapsed$')) AS pipe_percent,
          max(value) FILTER (metric = 'sm__pipe_fp64_cycles_active.avg.pct_of_peak_sustained_elapsed') AS fp64_percent,
          sum(value) FILTER (regexp_matches(metric, '^sm__ops_path_tensor_src_(fp8|fp16|fp64|(bf16|tf32)_dst_fp32)\.sum$')) AS tensor_flops,
-         sum(value * if(contains(metric, 'fma'), 2, 1)) FILTER (regexp_matches(metric, '^smsp__sass_thread_inst_executed_op_[fd](add|mul|fma)_pred_on\.sum$')) AS plain_flops
+         sum(value * if(contains(metric, 'fma'), 2, 1)) FILTER (regexp_matches(metric, '^smsp__sass_thread_inst_executed_op_[fd](add|mul|fma)_pred_on\.sum$')) AS plain_flops,
+         -- As ncu's own roofline section has them.
+         sum(value * if(contains(metric, 'fma'), 2, 1)) FILTER (regexp_matches(metric, '^smsp__sass_thread_inst_executed_op_[fd](add|mul|fma)_pred_on\.sum\.per_cycle_elapsed$')) AS cycle_flops
   FROM means GROUP BY shape_id),
 stalls AS (
   SELECT shape_id, arg_max(reason, [samples::DOUBLE, hash(stall)]) AS stall_reason, 1e2 * max(samples) / sum(samples) AS stall_percent,
@@ -36,7 +38,8 @@ named AS (
          coalesce(m['thread_inst_executed'] / nullif(m['inst_executed'], 0), m['smsp__thread_inst_executed_per_inst_executed.ratio']) AS active_threads,
          coalesce(m['dram__bytes.sum'], m['dram__bytes_read.sum'] + m['dram__bytes_write.sum'], m['dram__bytes.sum.per_second'] * measured_ns / 1e9,
                   m['dram_read_bytes'] + m['dram_write_bytes']) AS dram_bytes,
-         coalesce(plain_flops + coalesce(tensor_flops, if(tensor_percent = 0, 0, NULL)), m['flop_count_sp'] + coalesce(m['flop_count_dp'], 0)) AS flops
+         coalesce(coalesce(plain_flops, cycle_flops * m['gpc__cycles_elapsed.max']) + coalesce(tensor_flops, if(tensor_percent = 0, 0, NULL)),
+                  m['flop_count_sp'] + coalesce(m['flop_count_dp'], 0)) AS flops
   FROM gathered)
 SELECT *, CASE WHEN sm_percent IS NULL OR memory_percent IS NULL THEN NULL
                -- Below this, Nsight Compute too says that neither limit is what holds a kernel back.
