@@ -11,13 +11,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/**
- * The launches whose counters are worth reading.
- *
- * @param invocation which launch of each kernel and shape, from 1
- * @param count how many such launches ncu takes before it ends the program
- */
-record Selection(List<Kernel> kernels, long invocation, long count) {
+/** The kernels and launches whose counters are worth reading. */
+record Selection(List<Kernel> kernels, Invocations invocations) {
     /** Each takes ncu a second or more. */
     static final int MAX_LAUNCHES = 32;
 
@@ -39,8 +34,6 @@ record Selection(List<Kernel> kernels, long invocation, long count) {
             return function.replaceFirst(".*[ :]", "").replaceAll("\\W", ".");
         }
     }
-
-    private record Launches(long invocation, long count) {}
 
     /** With no patterns, the heaviest kernels. */
     static Selection of(Database trace, List<Pattern> patterns, int most, Consumer<String> notes) {
@@ -71,19 +64,17 @@ record Selection(List<Kernel> kernels, long invocation, long count) {
         if (!refused.isEmpty()) {
             notes.accept(why);
         }
-        String names = kernels.stream().map(kernel -> Sql.text(kernel.name)).collect(Collectors.joining(", "));
-        Launches launches = trace.records(
-                        SqlFiles.read(Selection.class, "launches").replace("$names", names), Launches.class)
-                .getFirst();
-        return new Selection(kernels, launches.invocation, Math.min(launches.count, MAX_LAUNCHES));
+        return new Selection(
+                kernels,
+                Invocations.of(trace, kernels.stream().map(Kernel::name).toList()));
     }
 
     List<String> ncuOptions() {
         String names = kernels.stream().map(Kernel::pattern).collect(Collectors.joining("|"));
         return List.of(
                 "--target-processes=all",
-                "--kernel-id=::regex:" + names + ":" + invocation,
-                "--launch-count=" + count,
+                "--kernel-id=::regex:" + names + ":" + invocations.pattern(),
+                "--launch-count=" + Math.min(invocations.count(), MAX_LAUNCHES),
                 "--kill=yes");
     }
 

@@ -36,11 +36,14 @@ public final class ShortNames {
     /** Operations that only carry or feed another, and say nothing themselves. */
     private static final Pattern PLUMBING = Pattern.compile("Tensor(Assign|Reshaping|Broadcasting|Conversion)Op");
 
+    private static final Pattern ABI_TAG = Pattern.compile("\\[abi:\\w++]");
+
     private ShortNames() {}
 
     /** A name that is not that of a C++ function comes back unchanged. */
     public static String of(String demangled) {
-        NameOutline outline = NameOutline.of(demangled);
+        // Numba puts long ABI tags on every kernel.
+        NameOutline outline = NameOutline.of(ABI_TAG.matcher(demangled).replaceAll(""));
         Part kernel = outline.last();
         if (!kernel.isIdentifier() || !isCpp(demangled, outline)) {
             return demangled;

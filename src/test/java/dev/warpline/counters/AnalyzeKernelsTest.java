@@ -72,7 +72,7 @@ class AnalyzeKernelsTest {
         assertThat(ncu.arguments())
                 .containsSequence("--clock-control", "none")
                 .containsSequence("--pipeline-boost-state", "dynamic")
-                .contains("--kernel-id=::regex:^_Z4gemmPf$|norm:4", "--launch-count=3", "--kill=yes")
+                .contains("--kernel-id=::regex:^_Z4gemmPf$|norm:^(3|8|9)$", "--launch-count=4", "--kill=yes")
                 .endsWith("--", "./app", "--top", "--", "a b");
         assertThat(outcome.endedWith(1).err())
                 .contains("ncclDevKernel_AllReduce can't be replayed", "exit status 3", "It said: no such file");
@@ -82,7 +82,9 @@ class AnalyzeKernelsTest {
     void aKernelThatWouldHangIsRefusedBeforeAnythingRuns() throws IOException {
         RecordedNcu ncu = ncu("true");
 
-        assertThat(ncu.analyze("-k", "AllReduce", trace, "--", "app").endedWith(1).err())
+        assertThat(ncu.analyze("-k", "AllReduce", trace, "--", "app")
+                        .endedWith(1)
+                        .err())
                 .contains("would hang");
         assertThat(ncu.analyze("-k", "absent", trace, "--", "app").endedWith(2).err())
                 .contains("No kernel", "gemm");
@@ -105,10 +107,12 @@ class AnalyzeKernelsTest {
             Something new                                               | ncu failed: Something new
             """)
     void aFailureHasItsFixAndLeavesTheTraceAsItWas(String error, String fix) throws IOException {
-        Outcome outcome = ncu("echo '==ERROR== " + error + "' > \"$log\"; exit 1").analyze(trace, "--", "app");
+        Outcome outcome =
+                ncu("echo '==ERROR== " + error + "' > \"$log\"; exit 1").analyze(trace, "--", "app");
 
         assertThat(outcome.endedWith(1).err()).contains(fix, "report occupancy");
-        assertThat(Recorded.at(trace).number("SELECT count(*) FROM kernel_profiles")).isZero();
+        assertThat(Recorded.at(trace).number("SELECT count(*) FROM kernel_profiles"))
+                .isZero();
     }
 
     @Test

@@ -72,8 +72,8 @@ public final class KernelFaults {
             }
         }
         long likely = saving(context, gains, 1);
-        // A fix may remove only a part of the fault.
-        Finding.Saving saving = new Finding.Saving(likely, saving(context, gains, 0.5), likely);
+        // A fix may remove only a part of the fault, or some other work with it.
+        Finding.Saving saving = new Finding.Saving(likely, saving(context, gains, 0.5), saving(context, gains, 1.15));
         Map<String, Object> facts = Map.of(
                 KERNEL,
                 worst.name,
@@ -99,7 +99,8 @@ public final class KernelFaults {
 
     private static long saving(RuleContext context, double[] gains, double part) {
         Change change = new Change();
-        change.duration = (op, duration) -> Math.round((double) duration * (1 - part * gains[context.ops.type[op]]));
+        change.duration =
+                (op, duration) -> Math.round((double) duration * Math.max(0, 1 - part * gains[context.ops.type[op]]));
         return context.saving(change);
     }
 }

@@ -36,7 +36,8 @@ public record NcuReport(Ncu ncu) {
     public void read(Source source, TraceBuilder trace) throws IOException {
         Path report = source.plainFile().toAbsolutePath();
         source.progress().update("Reading " + source.shortName() + " with ncu", Double.NaN);
-        Path raw = page(source, report, "raw", "--print-units", "base", "--print-kernel-base", "mangled");
+        // With base units, it would round to two decimals.
+        Path raw = page(source, report, "raw", "--print-units", "auto", "--print-kernel-base", "mangled");
         Set<List<Object>> shapes = new HashSet<>();
         List<NcuCsv.Launch> sampled = NcuCsv.read(source.derived(raw), trace).stream()
                 .filter(launch -> launch.hasSourceMetrics() && shapes.add(launch.shape()))

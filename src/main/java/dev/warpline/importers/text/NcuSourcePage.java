@@ -79,7 +79,9 @@ public final class NcuSourcePage {
                 line.profileId = profileId;
                 line.file = file;
                 line.line = row.whole("lineno");
-                line.text = row.text("source").isEmpty() ? null : row.text("source");
+                line.text = List.of("", "<Unable to open source file>").contains(row.text("source"))
+                        ? null
+                        : row.text("source");
                 line.metric = metric;
                 line.value = row.whole(column);
                 trace.add(line);

@@ -47,9 +47,14 @@ symptoms AS (
          printf('its blocks come in %.2f waves, and multiprocessors are idle for %.0f%% of its time', waves, 100 * (1 - active_share))
   FROM kernels WHERE waves > 1 AND active_share < 0.85 AND measured_ns > 20000),
 priced AS (
-  SELECT symptoms.*, greatest(needed, untouched, busiest_after / greatest(85, busiest)) AS share_left FROM symptoms JOIN kernels USING (shape_id)),
+  SELECT symptoms.*, greatest(needed, untouched, busiest_after / greatest(85, busiest)) AS share_left FROM symptoms JOIN kernels USING (shape_id)
+  -- Needless work on one unit costs nothing while another is the limit.
+  WHERE bound = 'latency' OR busiest_after < busiest OR fault IN ('small-grid', 'partial-wave')),
+-- A spill has no line of its own, and the compiler gives it any that is near, so there the busiest such line counts.
 worst_lines AS (
-  SELECT shape_id, metric, file, line, text AS source FROM kernel_lines JOIN profiled_shapes USING (profile_id)
-  QUALIFY row_number() OVER (PARTITION BY shape_id, metric ORDER BY value DESC, file, line) = 1)
+  SELECT shape_id, metric, file, line, source
+  FROM (SELECT *, text AS source, max(value) FILTER (metric = 'inst_executed') OVER (PARTITION BY profile_id, file, line) AS instructions
+        FROM kernel_lines JOIN profiled_shapes USING (profile_id))
+  QUALIFY row_number() OVER (PARTITION BY shape_id, metric ORDER BY if(ends_with(metric, '_local'), instructions, value) DESC, file, line) = 1)
 SELECT shape_id, fault, evidence, share_left, file, line, source FROM priced LEFT JOIN worst_lines USING (shape_id, metric)
 WHERE share_left <= 0.9

@@ -1,7 +1,7 @@
 WITH faults AS (
   SELECT shape_id, string_agg(fault, ' ' ORDER BY share_left, fault) AS faults,
          string_agg(concat(upper(fault[1]), replace(fault[2:], '-', ' '), ' at ' || parse_filename(file, 'both_slash') || ':' || line, ': ', evidence,
-                           printf(', which costs up to %.0f%% of its time.', 100 * (1 - share_left))), ' ' ORDER BY share_left, fault) AS said
+                           printf(', which costs about %.0f%% of its time.', 100 * (1 - share_left))), ' ' ORDER BY share_left, fault) AS said
   FROM kernel_faults GROUP BY shape_id)
 SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid,
        concat_ws(' ',
@@ -11,8 +11,8 @@ SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid,
                                        WHEN tensor_percent >= 1 THEN printf(', with tensor cores at %.0f%%.', tensor_percent)
                                        WHEN tensor_percent < 1 THEN ', without tensor cores.' ELSE '.' END
            WHEN 'memory' THEN printf('Bound by memory, at %.0f%% of the peak of %s.', memory_percent,
-                                     CASE greatest(dram_percent, l2_percent, l1_percent) WHEN dram_percent THEN 'DRAM' WHEN l2_percent THEN 'the L2 cache'
-                                          WHEN l1_percent THEN 'the L1 cache and shared memory' ELSE 'its busiest part' END)
+                                     CASE WHEN dram_percent >= 0.95 * memory_percent THEN 'DRAM' WHEN l1_percent > l2_percent THEN 'the L1 cache and shared memory'
+                                          WHEN l2_percent >= l1_percent THEN 'the L2 cache' ELSE 'its busiest part' END)
            WHEN 'latency' THEN printf('Bound by latency: no unit is above %.0f%% of its peak.', greatest(sm_percent, memory_percent))
            ELSE 'The counters that tell its bound were not read.' END,
          if(bound = 'latency' AND said IS NULL, printf('The main stall (%.0f%%): %s.', stall_percent, stall_reason), NULL), said) AS verdict
