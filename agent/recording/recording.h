@@ -19,11 +19,11 @@ struct agent_options {
     uint64_t tensors; // 0, or a TENSORS of records.def
     uint64_t operators;
     uint64_t exact_shapes;
-    uint64_t watch_steps;   // the capture's folder has a clock of steps
+    uint64_t watch_steps;    // the capture's folder has a clock of steps
     uint64_t watch_launches; // even while another kind of mark counts the steps
-    uint64_t windows;       // the GPU is traced only in the windows that the clock orders
-    uint64_t standby;       // and between them nothing else is recorded either
-    uint64_t only_child_of; // a pid; 0 records all descendants
+    uint64_t windows;        // the GPU is traced only in the windows that the clock orders
+    uint64_t standby;        // and between them nothing else is recorded either
+    uint64_t only_child_of;  // a pid; 0 records all descendants
 };
 extern struct agent_options options;
 

@@ -71,7 +71,8 @@ class ProductionTest {
                     model(torch.ones(2))
                     time.sleep(0.002)
                 """);
-        assertThat(run.texts("SELECT mark || ' ' || max(step) FROM clock_steps GROUP BY mark")).containsExactly("Sequential 500");
+        assertThat(run.texts("SELECT mark || ' ' || max(step) FROM clock_steps GROUP BY mark"))
+                .containsExactly("Sequential 500");
     }
 
     @Test
