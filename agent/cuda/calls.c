@@ -37,6 +37,7 @@ static OS_THREAD_LOCAL struct {
     const struct known_function *outermost; // kept only among windows
     bool recorded;
     bool located; // `call` has its stack, whether or not it is recorded
+    bool is_spare;
     bool lacks_context;
     uint64_t flags;
     struct call call;
@@ -168,10 +169,12 @@ static uint64_t size_of(const struct known_function *entry, const struct api_cal
 }
 
 // Returns whether the call is recorded.
-static bool enter_among_windows(const struct known_function *entry) {
+static bool enter_among_windows(const struct known_function *entry, const struct api_call *call) {
     current.outermost = entry;
     if (!only_waits(entry->function)) {
-        return switches_hold_call();
+        bool is_recorded = switches_hold_call();
+        current.is_spare = entry->function->role == ROLE_GRAPH && switches_begin_graph(argument(call, 0), is_recorded);
+        return is_recorded;
     }
     call_waits_untraced(true);
     return agent_tracing();
@@ -182,6 +185,8 @@ static void leave_among_windows(const struct function *function, int status) {
         call_waits_untraced(false);
     } else if (current.recorded) {
         switches_release_call();
+    } else if (current.is_spare) {
+        switches_end_spare_launch();
     }
     if (function->action == ENDS_CAPTURE || (function->action == BEGINS_CAPTURE && status != 0)) {
         switches_count_capture(-1);
@@ -217,7 +222,7 @@ static void enter(const struct known_function *entry, const struct api_call *cal
         switches_count_capture(1);
     }
     current.flags = 0;
-    current.recorded = options.windows ? enter_among_windows(entry) : agent_recording();
+    current.recorded = options.windows ? enter_among_windows(entry, call) : agent_recording();
     // A graph's nodes get their operators even between windows, since it may be replayed in one.
     current.located = current.recorded || (switches_are_capturing() && !only_waits(function));
     if (current.located) {

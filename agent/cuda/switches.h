@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // All is subscribed to, and on.
 void switches_ready(void);
@@ -17,3 +18,7 @@ bool switches_are_capturing(void);
 // Whether a call is to be traced. If so, CUPTI stays on until it has been released.
 bool switches_hold_call(void);
 void switches_release_call(void);
+// With records off, a graph's replays go on writing their end times over those of its last traced launch. So its first
+// launch after a window is a spare one, which is traced and thrown away. Returns whether this is it.
+bool switches_begin_graph(uint64_t handle, bool is_recorded);
+void switches_end_spare_launch(void);

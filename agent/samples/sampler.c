@@ -61,6 +61,8 @@ static enum wanted look(struct sampled_thread *thread, struct stack_walker *walk
     struct os_thread_activity activity = {.state = STATE_GPU};
     if (!waits_for_gpu || !sample->stack) {
         activity = os_look_at_thread(thread->id);
+        // A wait between windows has no stack of its own, and may have ended during the look.
+        waits_for_gpu = options.windows && slot ? slot->call_waits : waits_for_gpu;
     }
     bool running = activity.state == STATE_RUNNING;
     sample->state = waits_for_gpu ? STATE_GPU : python_is_gil(activity.lock_address) ? STATE_GIL : activity.state;

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <time.h>
 
-enum { FAILURE = 1, LAUNCH = 1, PROFILER_START, PROFILER_STOP, SYNCHRONIZE };
+enum { FAILURE = 1, LAUNCH = 1, PROFILER_START, PROFILER_STOP, SYNCHRONIZE, GRAPH_LAUNCH, CALL_COUNT };
 
-static const char *const CALLS[] = {NULL, "cudaLaunchKernel", "cudaProfilerStart", "cudaProfilerStop",
-                                    "cudaDeviceSynchronize"};
+static const char *const CALLS[] = {
+    NULL, "cudaLaunchKernel", "cudaProfilerStart", "cudaProfilerStop", "cudaDeviceSynchronize", "cudaGraphLaunch"};
 
 // The fields that all of CUPTI's kernel records share, at their offsets.
 struct kernel_record {
@@ -30,7 +30,8 @@ static _Atomic uint32_t correlations;
 static uint8_t *buffer;
 static size_t size, used;
 static bool holds_hung_kernel;
-static _Atomic bool callback_is_on[SYNCHRONIZE + 1];
+static uint32_t last_traced_replay;
+static _Atomic bool callback_is_on[CALL_COUNT];
 static _Atomic bool records_kernels;
 
 static int setting(const char *name, int otherwise) {
@@ -67,7 +68,7 @@ int cuptiUnsubscribe(void) {
 }
 
 int cuptiGetCallbackName(int domain, uint32_t id, const char **name) {
-    *name = domain == DOMAIN_RUNTIME && id <= SYNCHRONIZE ? CALLS[id] : NULL;
+    *name = domain == DOMAIN_RUNTIME && id < CALL_COUNT ? CALLS[id] : NULL;
     return *name ? 0 : FAILURE;
 }
 
@@ -93,7 +94,7 @@ int cuptiActivityFlushAll(uint32_t forced) {
 }
 
 int cuptiEnableCallback(uint32_t enable, void *subscriber, int domain, uint32_t id) {
-    if (subscriber && domain == DOMAIN_RUNTIME && id <= SYNCHRONIZE) {
+    if (subscriber && domain == DOMAIN_RUNTIME && id < CALL_COUNT) {
         callback_is_on[id] = enable;
     }
     return 0;
@@ -141,8 +142,20 @@ static void add_kernel(uint32_t correlation, const char *name, bool hangs) {
     pthread_mutex_unlock(&lock);
 }
 
+// The graph still writes where its last traced launch did.
+static void replay_untraced(void) {
+    pthread_mutex_lock(&lock);
+    for (size_t at = 0; buffer && at < used; at += sizeof(struct kernel_record)) {
+        struct kernel_record *record = (struct kernel_record *)(buffer + at);
+        record->end = record->correlation == last_traced_replay ? now() : record->end;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 static void call(uint32_t id, const char *kernel, bool hangs) {
     struct api_call call = {.function = CALLS[id], .symbol = kernel, .context = &lock, .correlation = ++correlations};
+    const void *graph_and_stream[] = {&last_traced_replay, NULL};
+    call.parameters = id == GRAPH_LAUNCH ? graph_and_stream : NULL;
     if (setting("CUPTI_DOUBLE_WILD_SYMBOLS", 0)) {
         call.symbol = (const char *)0x2000000001;
     }
@@ -151,6 +164,11 @@ static void call(uint32_t id, const char *kernel, bool hangs) {
     }
     if (kernel && records_kernels) {
         add_kernel(call.correlation, kernel, hangs);
+        if (id == GRAPH_LAUNCH) {
+            last_traced_replay = call.correlation;
+        }
+    } else if (id == GRAPH_LAUNCH) {
+        replay_untraced();
     }
     call.is_exit = 1;
     if (callback && callback_is_on[id]) {
@@ -159,6 +177,8 @@ static void call(uint32_t id, const char *kernel, bool hangs) {
 }
 
 void double_launch(const char *kernel, bool hangs) { call(LAUNCH, kernel, hangs); }
+
+void double_replay(const char *kernel) { call(GRAPH_LAUNCH, kernel, false); }
 
 void double_profiler(bool on) { call(on ? PROFILER_START : PROFILER_STOP, NULL, false); }
 

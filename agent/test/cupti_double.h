@@ -7,6 +7,8 @@
 
 // A call of cudaLaunchKernel. A kernel that hangs never ends.
 void double_launch(const char *kernel, bool hangs);
+// A call of cudaGraphLaunch, always of the same graph of one kernel.
+void double_replay(const char *kernel);
 // cudaProfilerStart or cudaProfilerStop.
 void double_profiler(bool on);
 void double_synchronize(void);

@@ -5,8 +5,10 @@ EFFORT=0.2 takes a fifth of the rounds. KEEP may name a folder for the traces of
 
 import json
 import os
+import random
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -32,6 +34,7 @@ def with_shortest_windows(flags: Sequence[str]) -> Contender:
 
 
 def start_all(contenders: Sequence[Contender], program: Sequence[str], folder: Path) -> "list[Worker]":
+    os.environ["WORKER_CORES"] = " ".join(map(str, sorted(os.sched_getaffinity(0))[-4::2]))
     workers = [Worker(each, program, folder / f"worker-{number}") for number, each in enumerate(contenders)]
     for worker in workers:
         worker.do("ready")
@@ -47,32 +50,29 @@ def end_all(workers: Sequence[Worker]) -> None:
 
 
 def warm_up(workers: Sequence[Worker], work: str, seconds: float) -> None:
-    """All at once, for as long as a recorder takes to find the new loop."""
-
-    def repeat(worker: Worker) -> None:
-        worker.do(work)
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
-            worker.do(work)
-
+    """For as long as a recorder takes to find the new loop, which is eight steps at least."""
     with ThreadPoolExecutor(len(workers)) as pool:
-        list(pool.map(repeat, workers))
+        list(pool.map(lambda worker: worker.do(work), workers))
+    end, rounds = time.monotonic() + seconds, 1
+    while rounds < 8 or time.monotonic() < end:
+        rounds += 1
+        for worker in workers:
+            worker.do(work)
 
 
 def take_turns(workers: Sequence[Worker], work: str, rounds: int) -> None:
     """A median tells what the untraced steps cost. Only the sum has the windows in it."""
-    seconds: dict[str, list[float]] = defaultdict(list)
-    for number in range(max(5, round(rounds * EFFORT))):
-        for worker in workers[:: 1 if number % 2 else -1]:
-            seconds[worker.name].append(worker.do(work) or float("nan"))
-    bare = seconds.pop(BARE.name)
-    print(f"\n{work}: {1000 * sum(bare) / len(bare):.2f} ms bare, {len(bare)} turns each")
-    for name, times in seconds.items():
-        low, middle, high = paired_ratio(times, bare)
-        print(
-            f"  {name:28} in all {sum(times) / sum(bare):.3f}x, median {middle:.3f}x ({low:.3f} to {high:.3f})",
-            flush=True,
-        )
+    seconds: dict[Worker, list[float]] = defaultdict(list)
+    for _ in range(max(5, round(rounds * EFFORT))):
+        for worker in random.sample(workers, len(workers)):
+            seconds[worker].append(worker.do(work) or float("nan"))
+    bare = [statistics.mean(turn) for turn in zip(*(seconds[each] for each in workers if each.name == BARE.name))]
+    print(f"\n{work}: {1000 * statistics.mean(bare):.2f} ms bare, {len(bare)} turns of each process")
+    for name in dict.fromkeys(worker.name for worker in workers):
+        copies = [seconds[worker] for worker in workers if worker.name == name]
+        whole = statistics.mean(sum(times) / sum(bare) for times in copies)
+        medians = [paired_ratio(times, bare)[1] for times in copies]
+        print(f"  {name:24} in all {whole:.3f}x; median of each process", *(f"{x:.3f}" for x in medians), flush=True)
 
 
 def cost(folder: Path) -> None:
@@ -155,6 +155,9 @@ SWITCHED = """
 SELECT (SELECT 2 * count(*) FROM tracing_spans WHERE traced), (SELECT mode(mark) FROM clock_steps), count(end_ns),
        round(100 * avg((stack_id IN (SELECT stack_id FROM stacks WHERE NOT library))::INT)),
        round(100 * avg((operator_id IS NOT NULL)::INT)),
+       -- The kernels of one launch of these graphs run one after another.
+       (SELECT count(*) FROM (SELECT call_id FROM gpu_ops WHERE graph_node IS NOT NULL GROUP BY call_id
+                              HAVING sum(end_ns - start_ns) > 1.5 * (max(end_ns) - min(start_ns)))),
        (SELECT coalesce(string_agg(cause || ' ' || count), 'nothing') FROM losses)
 FROM gpu_ops WHERE kind = 'kernel'"""
 
@@ -174,10 +177,11 @@ def switches(folder: Path) -> None:
             )
             return
         keep(folder / f"{mode}.warpline", mode)
-        count, mark, kernels, on_lines, with_operators, lost = query(folder / f"{mode}.warpline", SWITCHED)
+        count, mark, kernels, on_lines, with_operators, wrong, lost = query(folder / f"{mode}.warpline", SWITCHED)
         print(
             f"{mode:8} {'same results' if results[0] == results[1] else 'RESULTS DIFFER'}; {count} switches at {mark};"
-            f" {kernels} kernels, {on_lines}% on a line and {with_operators}% with an operator; lost {lost}",
+            f" {kernels} kernels, {on_lines}% on a line and {with_operators}% with an operator;"
+            f" {wrong} replays with wrong times; lost {lost}",
             flush=True,
         )
 
@@ -193,11 +197,12 @@ def attach(folder: Path) -> None:
     for name in ("first", "second"):
         trace = folder / f"{name}.warpline"
         subprocess.run(["warpline", "attach", "-q", "--duration=500ms", "-o", trace, str(job.pid)], check=True)
-        _, mark, kernels, on_lines, with_operators, lost = query(trace, SWITCHED)
+        _, mark, kernels, on_lines, with_operators, wrong, lost = query(trace, SWITCHED)
         lines = [row["location"].rpartition("/")[2] for row in report_of("lines", trace) if float(row["gpu_ns"])]
         print(
             f"attach   {kernels} kernels at {mark}, {on_lines}% on {lines},"
-            f" {with_operators}% with an operator; lost {lost}",
+            f" {with_operators}% with an operator;"
+            f" {wrong} replays with wrong times; lost {lost}",
             flush=True,
         )
         keep(trace, name)

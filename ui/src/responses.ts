@@ -188,6 +188,9 @@ export interface Overview {
   onlyTotals: boolean;
   wallNs: number;
   busyNs: number;
+  /** The time that totals of GPU work stand for. */
+  gpuSpanNs: number;
+  isEstimate: boolean;
   kernelCount: number;
   steadyFrom: number | null;
   steadyBusyNs: number;

@@ -88,7 +88,8 @@ function Phases({ loop, wallNs }: { loop: NonNullable<Overview["loop"]>; wallNs:
 function Run({ trace, name, overview }: { trace: number; name: string; overview: Overview }) {
   const usage = useResponse<Usage>("usage", { trace });
   const steps = useResponse<StepTimes>("steps", { trace }).value;
-  const { onlyTotals, wallNs, busyNs, steadyFrom, loop, remarks } = overview;
+  const { onlyTotals, wallNs, busyNs, gpuSpanNs, steadyFrom, loop, remarks } = overview;
+  const about = overview.isEstimate ? "≈ " : "";
   const lost = remarks.losses.reduce((sum, loss) => sum + loss.count, 0);
   const steady = loop && steadyFrom !== null && busyNs > 0 ? { start: steadyFrom, end: loop.end } : undefined;
   return (
@@ -110,7 +111,13 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
           {loop && <Phases loop={loop} wallNs={wallNs} />}
         </div>
         <Figure label="Wall time" value={onlyTotals ? "unknown" : duration(wallNs)} href={link("timeline")} />
-        {!onlyTotals && <Figure label="GPU busy" value={percent(busyNs / (wallNs || 1))} href={toReport("idle")} />}
+        {!onlyTotals && (
+          <Figure
+            label={gpuSpanNs < wallNs ? "GPU busy while traced" : "GPU busy"}
+            value={about + percent(busyNs / (gpuSpanNs || 1))}
+            href={toReport("idle")}
+          />
+        )}
         {steady && (
           <Figure
             label="After warm-up"
@@ -119,7 +126,7 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
             href={link("timeline", { view: intervalText(steady) })}
           />
         )}
-        <Figure label="Kernels" value={count(overview.kernelCount)} href={toReport("kernels")} />
+        <Figure label="Kernels" value={about + count(overview.kernelCount)} href={toReport("kernels")} />
       </header>
       {lost > 0 && (
         <Card

@@ -74,7 +74,8 @@ public record Sampling(
         long tracedNs = row.number("traced_ns");
         long watchedNs = row.number("watched_ns");
         boolean isRandom = row.flag("is_random") && tracedNs > 0;
-        boolean bySteps = isRandom && row.value("step_scale") != null && 2 * row.real("loop_ns") > (double) watchedNs;
+        boolean bySteps =
+                isRandom && row.value("step_scale") != null && 2 * row.number("loop_calls") >= row.number("calls");
         boolean isTimed = bySteps && row.value("step_ns") != null;
         boolean isMeasured = isTimed && row.number("timed") >= MIN_TIMED_STEPS;
         double costNs = isMeasured ? costOf(row) : 0;

@@ -31,7 +31,7 @@ public final class Alerts {
 
     /** NCCL's calls are counted even while its kernels are not traced. */
     private static final String RANKS_BEHIND = """
-            SELECT string_agg(rank::VARCHAR, ', ' ORDER BY rank), value::BIGINT + 1, substr(name, length('$name') + 1), most::BIGINT
+            SELECT string_agg(rank::VARCHAR, ', ' ORDER BY rank), value::BIGINT + 1, substr(name, length('$name') + 1)
             FROM (SELECT *, max(value) OVER (PARTITION BY name) AS most FROM counters WHERE starts_with(name, '$name'))
             JOIN processes USING (process) WHERE value < most AND rank IS NOT NULL GROUP BY ALL ORDER BY ALL LIMIT 4""".replace("$name", Counter.NCCL_CALLS);
 
@@ -87,8 +87,7 @@ public final class Alerts {
                 .list(
                         RANKS_BEHIND,
                         row -> "Rank " + row.text(1) + " never entered NCCL's collective #" + row.number(2)
-                                + " of communicator " + row.text(3) + ", where others have called #" + row.number(4)
-                                + ".");
+                                + " of communicator " + row.text(3) + ", which other ranks have called.");
     }
 
     /** The threads in the user's code, which come first, and the main ones. */

@@ -120,6 +120,16 @@ public record Summary(
         return Math.min(sampling.scaled(wall.busyNs()), Math.max(wall.busyNs(), span.length()));
     }
 
+    /** The time that totals of GPU work stand for. It is 0 if none was traced. */
+    public long gpuSpanNs() {
+        return sampling.hasGaps() && !sampling.isRandom() ? sampling.tracedNs() : span.length();
+    }
+
+    /** What lies outside a few windows is neither start-up nor exit. */
+    public boolean knowsPhases() {
+        return !sampling.hasGaps() || sampling.bySteps();
+    }
+
     public long kernelCount() {
         return kernels.stream().mapToLong(row -> row.numberOrZero("count")).sum();
     }

@@ -5,7 +5,6 @@ import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
 import dev.warpline.analysis.Failure;
-import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
@@ -101,12 +100,9 @@ final class SummaryScreen {
     }
 
     private List<String> work() {
-        Sampling sampling = summary.sampling();
-        String about = sampling.scale() > 1 ? "about " : "";
-        boolean isPart = sampling.hasGaps() && !sampling.isRandom();
-        String share = isPart
-                ? share(summary.busyNs(), sampling.tracedNs()) + " of the traced time"
-                : share(summary.busyNs(), wallNs);
+        String about = summary.sampling().scale() > 1 ? "about " : "";
+        String share = share(summary.busyNs(), summary.gpuSpanNs())
+                + (summary.gpuSpanNs() < wallNs ? " of the traced time" : "");
         return List.of(
                 "GPU busy " + about + time(summary.busyNs()) + " (" + share + ")",
                 about + count(summary.kernelCount(), "kernel"));
@@ -115,8 +111,7 @@ final class SummaryScreen {
     private void phases(Phases phases) {
         String steps =
                 (phases.estimated() ? "about " : "") + count(phases.steps(), "step") + " of " + time(phases.stepNs());
-        // What lies outside a few windows is neither start-up nor exit.
-        if (summary.sampling().hasGaps() && !summary.sampling().bySteps()) {
+        if (!summary.knowsPhases()) {
             page.prose(summary.sampling().isRandom() ? "About " + steps.replace("about ", "") : "Traced: " + steps);
             return;
         }

@@ -12,7 +12,7 @@ loops AS (
 FROM (SELECT count(DISTINCT process) AS processes, count(*) FILTER (traced) AS windows, coalesce(sum(ns) FILTER (traced), 0)::BIGINT AS traced_ns,
              coalesce(sum(ns), 0)::BIGINT AS watched_ns
       FROM spans WHERE process IN (SELECT process FROM loops) OR NOT EXISTS (FROM loops)),
-     (SELECT max(steps) AS steps, sum(steps) / nullif(sum(traced_steps), 0) AS step_scale, sum(end_ns - start_ns) AS loop_ns,
+     (SELECT max(steps) AS steps, sum(steps) / nullif(sum(traced_steps), 0) AS step_scale,
              min(start_ns) AS start_ns, max(end_ns) AS end_ns FROM loops),
      (SELECT sum(end_ns - start_ns) FILTER (tracing = 'off') / sum(steps) FILTER (tracing = 'off') AS step_ns,
              -- Medians, since a rare long step falls among the few traced ones by chance.
@@ -20,5 +20,7 @@ FROM (SELECT count(DISTINCT process) AS processes, count(*) FILTER (traced) AS w
              median(each_ns) FILTER (tracing = 'first') AS usual_first_ns, count(*) FILTER (tracing = 'on') AS timed,
              sum(steps) FILTER (tracing = 'on') AS later_steps, sum(steps) FILTER (tracing = 'first') AS first_steps
       FROM main),
-     (SELECT count(*) AS calls FROM calls WHERE start_ns >= $from AND start_ns < $to),
+     (SELECT count(*) AS calls,
+             count(*) FILTER (start_ns BETWEEN (SELECT min(start_ns) FROM loops) AND (SELECT max(end_ns) FROM loops)) AS loop_calls
+      FROM calls WHERE start_ns >= $from AND start_ns < $to),
      (SELECT count(*) > 0 AS is_random FROM settings WHERE name = 'duty' AND value <> '0%')

@@ -92,6 +92,7 @@ class CuptiTest {
                 thread.start()
             while switches < 30:
                 cupti.double_launch(b"stepped", False)
+                cupti.double_replay(b"replayed")
                 time.sleep(0.001)
                 cupti.double_synchronize()
                 if cupti.double_traces_launches() != was_on:
@@ -100,7 +101,10 @@ class CuptiTest {
                 thread.join()
             """);
         assertThat(run.texts("SELECT cause FROM losses")).isEmpty();
-        assertThat(run.texts("SELECT DISTINCT mark FROM clock_steps")).containsExactly("cudaDeviceSynchronize");
+        assertThat(run.texts("SELECT DISTINCT mark FROM clock_steps"))
+                .containsAnyOf("cudaDeviceSynchronize", "a CUDA graph");
+        assertThat(run.texts("SELECT DISTINCT end_ns - start_ns FROM gpu_ops WHERE name = 'replayed'"))
+                .containsExactly("1000");
         assertThat(run.number("SELECT count(DISTINCT thread) FROM calls JOIN gpu_ops USING (call_id)"))
                 .isEqualTo(4);
         assertThat(run.texts("""

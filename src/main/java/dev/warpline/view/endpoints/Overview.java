@@ -22,6 +22,8 @@ public record Overview(
         boolean onlyTotals,
         long wallNs,
         long busyNs,
+        long gpuSpanNs,
+        boolean isEstimate,
         long kernelCount,
         @Nullable Long steadyFrom,
         long steadyBusyNs,
@@ -62,7 +64,7 @@ public record Overview(
         return trace.analyse(Scope.Filter.NONE, scope -> {
             Summary summary = Summary.of(scope);
             WallSplit wall = summary.wall();
-            Phases phases = summary.phases();
+            Phases phases = summary.knowsPhases() ? summary.phases() : null;
             List<Share> split = new ArrayList<>();
             wall.split().forEach((cause, ns) -> split.add(new Share(cause, cause.label(), ns)));
             return new Overview(
@@ -71,6 +73,8 @@ public record Overview(
                     summary.onlyTotals(),
                     summary.span().length(),
                     summary.busyNs(),
+                    summary.gpuSpanNs(),
+                    summary.sampling().scale() > 1,
                     summary.kernelCount(),
                     phases == null ? null : phases.steadyFromNs() - scope.origin(),
                     phases == null ? 0 : phases.steadyBusyNs(),

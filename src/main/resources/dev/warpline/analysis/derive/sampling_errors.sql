@@ -14,8 +14,11 @@ sizes AS MATERIALIZED (
   SELECT number, sum(if((SELECT by_steps FROM sampling), coalesce(steps, 0), ns))::DOUBLE AS x
   FROM opened LEFT JOIN stepped USING (process, number) GROUP BY number),
 work AS MATERIALIZED (
-  SELECT number, kind, name, stack_id, sum(o.end_ns - o.start_ns)::DOUBLE AS y
-  FROM (FROM gpu_ops WHERE end_ns IS NOT NULL) o ASOF JOIN opened USING (process, start_ns) GROUP BY ALL),
+  SELECT number, kind, name, stack_id, sum(o.ns)::DOUBLE AS y
+  -- Work belongs to the window that launched it.
+  FROM (SELECT process, kind, name, stack_id, end_ns - start_ns AS ns, coalesce(launch_ns, start_ns) AS start_ns
+        FROM gpu_ops LEFT JOIN (SELECT call_id, start_ns AS launch_ns FROM calls) USING (call_id) WHERE end_ns IS NOT NULL) o
+  ASOF JOIN opened USING (process, start_ns) GROUP BY ALL),
 cells AS (
   SELECT 'all' AS kind, '' AS name, number, sum(y) AS y FROM work GROUP BY ALL
   UNION ALL SELECT 'kernel', name, number, sum(y) FROM work WHERE kind = 'kernel' GROUP BY ALL
