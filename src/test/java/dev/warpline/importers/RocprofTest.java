@@ -9,6 +9,7 @@ import dev.warpline.trace.Call;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.ProcessInfo;
+import dev.warpline.trace.Range;
 import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,6 +106,13 @@ class RocprofTest {
             assertThat(trace.one("SELECT detail FROM losses WHERE cause = 'bad_record'"))
                     .endsWith("70_hip_api_trace.csv, line 2)");
         }
+    }
+
+    @Test
+    void aRowOfTotalsIsNoCall() throws IOException {
+        Read read = Read.of(Read.text("rocprofv3/70_hip_api_trace.csv") + "Total,,140,140,6,5100,6300\n");
+        assertThat(read.all(Range.class)).isEmpty();
+        assertThat(read.causes()).contains("bad_record");
     }
 
     @Test

@@ -29,8 +29,9 @@ public final class JsonFields {
                 add(json, prefix + key + ".", fields);
             } else {
                 String value = json.text();
-                // A key that comes twice shows two objects that have run together.
-                if (value != null && fields.put(prefix.concat(key), value) != null) {
+                String earlier = value == null ? null : fields.put(prefix.concat(key), value);
+                // A key with two values shows two objects that have run together.
+                if (earlier != null && !earlier.equals(value)) {
                     throw new BrokenJson(false);
                 }
             }

@@ -111,7 +111,7 @@ public final class RocprofCsv {
                 timestamp(row, table.end()));
         String name = row.text(table.subject());
         if (stamp.startNs() == NULL
-                || (table != RocprofTable.CALLS && name.isEmpty())
+                || (name.isEmpty() && !row.text("domain").startsWith("MARKER"))
                 || (header.has("kind") && !Header.key(row.text("kind")).equals(table.kind))) {
             return false;
         }
