@@ -14,7 +14,7 @@ import org.sqlite.JDBC;
 /** Writes a rocpd file, imports it, checks the totals, and times a bare read of the same views. Run by bench/import. */
 final class RocpdBench {
     /** Of a kernel, its launch and their events. A real file has the launch's arguments too, and so fewer kernels. */
-    private static final int KERNEL_BYTES = 272;
+    private static final int KERNEL_BYTES = 268;
 
     private static final String FILL = """
             PRAGMA journal_mode = OFF;

@@ -124,7 +124,7 @@ final class OtherFiles {
         }
         return new Problem(
                 source.name() + " is not a trace that Warpline knows.",
-                "It reads PyTorch, TensorFlow, JAX, rocprof and Chrome JSON, XPlane and Perfetto protobuf,"
+                "It reads PyTorch, TensorFlow, JAX, ONNX Runtime, Proton, rocprof and Chrome JSON, XPlane and Perfetto protobuf,"
                         + " nvprof's and Nsight Systems' SQLite, rocpd,"
                         + " nvprof's and rocprof's CSV, PyTorch's memory snapshots, and the legacy profiler's log.");
     }
