@@ -100,7 +100,9 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
             {overview.command || name}
           </h1>
           <p class="muted">
-            <span class="clip">{overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : "No GPU work")}</span>
+            <span class="clip">
+              {overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : "No GPU work")}
+            </span>
             {lost === 0 && (
               <span class="tag good">
                 <Icon name="check" />
