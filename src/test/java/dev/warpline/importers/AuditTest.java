@@ -92,7 +92,7 @@ class AuditTest {
     void aDeviceOnAnotherClockKeepsItsDurations() throws IOException {
         for (long offset : new long[] {-5000, -EPOCH + 77, 3600 * SECOND}) {
             for (int i = 0; i < 8; i++) {
-                launch(i + 1, i * 1000);
+                launch(i + 1, i * 1000L);
                 kernel(i + 1, 7, i * 1000 + 20 + offset, 100);
             }
             assertThat(figures()).as("off by %d", offset).isEqualTo("7100|800|8 clock_shift");
@@ -112,7 +112,7 @@ class AuditTest {
     void theWindowsEdgesAreNoLoss() throws IOException {
         kernel(1, 7, 0, 1000);
         for (int i = 2; i < 8; i++) {
-            launch(i, i * 100);
+            launch(i, i * 100L);
         }
         kernel(2, 7, 1000, 1000);
         assertThat(figures()).isEqualTo("2000|2000|window_end, window_start");
@@ -214,7 +214,7 @@ class AuditTest {
     /** Eight launches a millisecond apart, each with a kernel of 100. */
     private void steadyExcept(int odd, long start, long duration) {
         for (int i = 0; i < 8; i++) {
-            launch(i + 1, i * 1000);
+            launch(i + 1, i * 1000L);
             kernel(i + 1, 7, i == odd ? start : i * 1000 + 20, i == odd ? duration : 100);
         }
     }
