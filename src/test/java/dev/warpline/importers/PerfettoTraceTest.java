@@ -1,6 +1,6 @@
 package dev.warpline.importers;
 
-import static dev.warpline.importers.Packets.of;
+import static dev.warpline.importers.Packets.fields;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.system.Protobuf;
@@ -36,11 +36,11 @@ class PerfettoTraceTest {
     }
 
     private static Protobuf instant(long nameId) {
-        return of(9, 3, 10, nameId);
+        return fields(9, 3, 10, nameId);
     }
 
     private static Protobuf name(String text) {
-        return of(2, of(1, 1, 2, text));
+        return fields(2, fields(1, 1, 2, text));
     }
 
     @Test
@@ -118,22 +118,22 @@ class PerfettoTraceTest {
 
     @Test
     void aFullBufferIsALoss() {
-        Packets file = new Packets().begin(1, "", "a", 1).end(1, 2).add(35, of(1, of(18, 4)));
+        Packets file = new Packets().begin(1, "", "a", 1).end(1, 2).add(35, fields(1, fields(18, 4)));
         assertThat(Read.of(file.toArray()).causes()).containsExactly("producer_dropped");
     }
 
     @Test
     void timesAreConvertedToTheTracesClock() {
-        Protobuf own = of(1, of(1, 3, 2, 5000), 1, of(1, 64, 2, 7, 3, 1, 4, 1000));
+        Protobuf own = fields(1, fields(1, 3, 2, 5000), 1, fields(1, 64, 2, 7, 3, 1, 4, 1000));
         Read read = Read.of(new Packets()
-                .add(13, 1, 59, of(58, 64), 6, own, 12, name("a"))
+                .add(13, 1, 59, fields(58, 64), 6, own, 12, name("a"))
                 .add(8, 2, 11, instant(1))
-                .add(8, 1, 60, of(1, 9))
+                .add(8, 1, 60, fields(1, 9))
                 .add(8, 3, 11, instant(1))
                 .add(8, 20_001, 58, 3, 11, instant(1))
                 .add(8, 50, 58, 6, 11, instant(1))
-                .add(10, 2, 6, of(1, of(1, 6, 2, 100), 1, of(1, 3, 2, 0)))
-                .add(10, 2, 6, of(1, of(1, 6, 2, 20_500), 1, of(1, 3, 2, 20_000)))
+                .add(10, 2, 6, fields(1, fields(1, 6, 2, 100), 1, fields(1, 3, 2, 0)))
+                .add(10, 2, 6, fields(1, fields(1, 6, 2, 20_500), 1, fields(1, 3, 2, 20_000)))
                 .toArray());
         assertThat(read.all(Range.class))
                 .extracting(range -> range.startNs)
@@ -144,9 +144,9 @@ class PerfettoTraceTest {
     @Test
     void clocksThatNothingRelatesAreNoticed() {
         Read read = Read.of(new Packets()
-                .add(8, 1, 58, 3, 11, of(9, 3, 23, "a"))
-                .add(8, 1, 58, 1, 11, of(9, 3, 23, "b"))
-                .add(8, 1, 58, 70, 11, of(9, 3, 23, "c"))
+                .add(8, 1, 58, 3, 11, fields(9, 3, 23, "a"))
+                .add(8, 1, 58, 1, 11, fields(9, 3, 23, "b"))
+                .add(8, 1, 58, 70, 11, fields(9, 3, 23, "c"))
                 .toArray());
         assertThat(read.all(Notice.class)).extracting(notice -> notice.code).containsExactly("unrelated_clocks");
         assertThat(read.causes()).containsExactly("no_time");
@@ -155,13 +155,13 @@ class PerfettoTraceTest {
     @Test
     void legacyEvents() {
         Read read = Read.of(new Packets()
-                .add(41, 1, 44, of(1, 5, 2, 6, 6, 100), 12, name("whole"))
-                .add(11, of(1, 1, 6, of(1, 1, 2, (int) 'X', 3, 9)))
-                .add(11, of(1, 1, 23, "pair", 6, of(2, (int) 'B')))
-                .add(11, of(16, 90, 23, "async", 6, of(2, (int) 'b', 6, 8, 19, 7)))
-                .add(11, of(1, 2, 6, of(2, (int) 'E')))
-                .add(11, of(1, 1, 6, of(2, (int) 'e', 6, 8)))
-                .add(11, of(1, 1, 23, "queue", 4, of(10, "depth", 4, 3), 6, of(2, (int) 'C')))
+                .add(41, 1, 44, fields(1, 5, 2, 6, 6, 100), 12, name("whole"))
+                .add(11, fields(1, 1, 6, fields(1, 1, 2, (int) 'X', 3, 9)))
+                .add(11, fields(1, 1, 23, "pair", 6, fields(2, (int) 'B')))
+                .add(11, fields(16, 90, 23, "async", 6, fields(2, (int) 'b', 6, 8, 19, 7)))
+                .add(11, fields(1, 2, 6, fields(2, (int) 'E')))
+                .add(11, fields(1, 1, 6, fields(2, (int) 'e', 6, 8)))
+                .add(11, fields(1, 1, 23, "queue", 4, fields(10, "depth", 4, 3), 6, fields(2, (int) 'C')))
                 .toArray());
         assertThat(ranges(read)).containsExactly("async 90000-105000", "whole 101000-110000", "pair 102000-104000");
         assertThat(read.all(Range.class)).extracting(range -> range.thread).containsExactly(7L, 6L, 6L);
@@ -173,10 +173,10 @@ class PerfettoTraceTest {
     @Test
     void countersHaveUnitsAndMayGiveDifferences() {
         Read read = Read.of(new Packets()
-                .add(13, 1, 59, of(11, of(11, 4)), 60, of(1, 4, 2, "bytes", 8, of(4, 1024, 5, 1)))
-                .add(8, 1, 11, of(9, 4, 30, 2))
-                .add(8, 2, 11, of(9, 4, 44, 0.5))
-                .add(13, 1, 8, 3, 11, of(9, 4, 11, 4, 30, 1))
+                .add(13, 1, 59, fields(11, fields(11, 4)), 60, fields(1, 4, 2, "bytes", 8, fields(4, 1024, 5, 1)))
+                .add(8, 1, 11, fields(9, 4, 30, 2))
+                .add(8, 2, 11, fields(9, 4, 44, 0.5))
+                .add(13, 1, 8, 3, 11, fields(9, 4, 11, 4, 30, 1))
                 .toArray());
         assertThat(read.all(Counter.class))
                 .extracting(counter -> counter.value)
@@ -185,7 +185,7 @@ class PerfettoTraceTest {
 
     @Test
     void tracksThatAreTheirOwnAncestorsAreRead() {
-        Packets file = new Packets().add(60, of(1, 1, 5, 2)).add(60, of(1, 2, 5, 1));
+        Packets file = new Packets().add(60, fields(1, 1, 5, 2)).add(60, fields(1, 2, 5, 1));
         assertThat(ranges(Read.of(file.begin(1, "", "a", 1).end(1, 2).toArray())))
                 .containsExactly("a 1-2");
     }

@@ -1,6 +1,6 @@
 package dev.warpline.importers;
 
-import static dev.warpline.importers.Packets.of;
+import static dev.warpline.importers.Packets.fields;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -77,14 +77,14 @@ class ProtobufLimitsTest {
 
     @Test
     void tooManyNamesOrTracksAreRefused() {
-        Protobuf plane = of(2, "/host:CPU");
+        Protobuf plane = fields(2, "/host:CPU");
         for (int id = 0; id <= Limits.NAMES; id++) {
             plane.message(5, new Protobuf().number(1, id));
         }
         assertRefused(XPlanes.space(plane).toArray(), "more than 3000000 names");
         Packets tracks = new Packets();
         for (int id = 0; id <= Limits.LANES; id++) {
-            tracks.add(60, of(1, id));
+            tracks.add(60, fields(1, id));
         }
         assertRefused(tracks.toArray(), "more than 500000 processes, threads or streams");
     }
@@ -107,9 +107,9 @@ class ProtobufLimitsTest {
 
     @Test
     void deepListsAreCutOff() {
-        Protobuf list = of();
+        Protobuf list = fields();
         for (int depth = 0; depth < 5000; depth++) {
-            list = of(12, list);
+            list = fields(12, list);
         }
         Protobuf event = Packets.event(1, "cpu_op", "deep").message(4, list.text(10, "Input Dims"));
         assertThat(Read.of(new Packets().add(8, 1, 11, event).end(1, 2).toArray())

@@ -1,6 +1,6 @@
 package dev.warpline.importers;
 
-import static dev.warpline.importers.Packets.of;
+import static dev.warpline.importers.Packets.fields;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.system.Problem;
@@ -41,7 +41,8 @@ class ProtobufPropertiesTest {
     void slicesAreTheSameInDifferencesAndCompressed(
             @ForAll @Size(min = 1, max = 40) List<@IntRange(max = 11) Integer> steps, @ForAll boolean compressed)
             throws IOException {
-        Packets file = new Packets().add(13, 1, 59, of(58, 64), 6, of(1, of(1, 6, 2, 1000), 1, of(1, 64, 3, 1)));
+        Packets file = new Packets()
+                .add(13, 1, 59, fields(58, 64), 6, fields(1, fields(1, 6, 2, 1000), 1, fields(1, 64, 3, 1)));
         List<List<String>> open = List.of(new ArrayList<>(), new ArrayList<>());
         List<String> expected = new ArrayList<>();
         long now = 1000;
