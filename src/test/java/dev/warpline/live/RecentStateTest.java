@@ -238,9 +238,9 @@ class RecentStateTest {
             ClockStep step = trace.add(new ClockStep());
             step.process = trace.process().process;
             step.mark = "model";
-            step.step = number + 1;
+            step.step = number + 1L;
             step.steps = 1;
-            step.startNs = number * 100 * MS;
+            step.startNs = number * 100L * MS;
             step.endNs = step.startNs + 100 * MS;
             step.tracing = place == 0 ? "first" : place < 4 ? "on" : "off";
             if (place < 4) {
