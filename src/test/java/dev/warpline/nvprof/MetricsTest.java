@@ -3,9 +3,13 @@ package dev.warpline.nvprof;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.warpline.counters.RecordedNcu;
 import dev.warpline.importers.NvprofMetric;
+import dev.warpline.testing.Fixtures;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
+import dev.warpline.testing.Sandbox;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -90,6 +94,25 @@ class MetricsTest {
         assertThat(Ran.nvprof("--query-metrics").out())
                 .contains(" achieved_occupancy:  Achieved Occupancy")
                 .doesNotContain("gld_requested_throughput");
+    }
+
+    @Test
+    void aLiveRunAsksNcuForTheInputsAndKeepsTheProgramsOutputAndFailure() throws IOException {
+        Fixtures.unpack("counters/h200.zip", folder);
+        RecordedNcu ncu =
+                RecordedNcu.in(folder, folder.resolve("known"), RecordedNcu.WRITES_REPORT + "; echo own; exit 7");
+
+        Outcome outcome = new Sandbox(folder)
+                .with("PATH", ncu.folder() + ":" + System.getenv("PATH"))
+                .warpline("nvprof", "-m", "gld_efficiency", "--kernels", "::known:2", "./known");
+
+        assertThat(ncu.arguments())
+                .containsSequence("--clock-control", "none")
+                .contains(
+                        "--metrics=gpu__time_duration.sum,smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.pct")
+                .anyMatch(word -> word.matches("--kernel-id=::regex:.*nccl.*\\(known\\):2"));
+        assertThat(outcome.endedWith(9).out()).isEqualTo("own\n");
+        assertThat(outcome.err()).contains("==8419== Metric result:", "25.00%", "non-zero code 7");
     }
 
     @Test
