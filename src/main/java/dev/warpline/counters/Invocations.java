@@ -19,13 +19,6 @@ import java.util.stream.Collectors;
 record Invocations(List<Long> numbers, long count) {
     private static final int MAX_NUMBERS = 3;
 
-    private static final String LAUNCHES = """
-            WITH chosen_launches AS (
-              SELECT name, [grid_x, grid_y, grid_z, block_x, block_y, block_z] AS shape, start_ns, end_ns - start_ns AS ns,
-                     row_number() OVER (PARTITION BY process, name ORDER BY start_ns) AS invocation
-              FROM gpu_ops WHERE kind = 'kernel' AND name IN (%s))
-            """;
-
     /** @param totalNs of all launches of its shape */
     private record Launch(String name, String shape, long invocation, double totalNs) {
         boolean isLike(Launch other) {
@@ -34,7 +27,12 @@ record Invocations(List<Long> numbers, long count) {
     }
 
     static Invocations of(Database trace, List<String> kernels) {
-        String launches = LAUNCHES.formatted(kernels.stream().map(Sql::text).collect(Collectors.joining(", ")));
+        String launches = """
+            WITH chosen_launches AS (
+              SELECT name, [grid_x, grid_y, grid_z, block_x, block_y, block_z] AS shape, start_ns, end_ns - start_ns AS ns,
+                     row_number() OVER (PARTITION BY process, name ORDER BY start_ns) AS invocation
+              FROM gpu_ops WHERE kind = 'kernel' AND name IN (%s))
+            """.formatted(kernels.stream().map(Sql::text).collect(Collectors.joining(", ")));
         List<Launch> open =
                 new ArrayList<>(trace.records(launches + SqlFiles.read(Invocations.class, "shapes"), Launch.class));
         List<Launch> taken = new ArrayList<>();
