@@ -6,7 +6,7 @@
 #include "samples/sampler.h"
 #include "stacks/stacks.h"
 #include "step_clock.h"
-#include "tracing_windows.h"
+#include "tracing.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 #include "agent.h"
 #include "samples/sampler.h"
 #include "stacks/stacks.h"
-#include "tracing_windows.h"
+#include "tracing.h"
 
 enum { COLLECT_PERIOD = 50 * MILLISECOND };
 

@@ -2,7 +2,7 @@
 
 #include "agent.h"
 #include "capture/intern.h"
-#include "tracing_windows.h"
+#include "tracing.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tracing_windows.h"
+#include "tracing.h"
 
 #include "agent.h"
 #include "capture/intern.h"
