@@ -51,7 +51,7 @@ final class Metrics {
                 .min(Comparator.comparingLong((String other) -> -Stream.of(other.split("_"))
                                 .filter(words::contains)
                                 .count())
-                        .thenComparing(other -> Spelling.distance(name, other)))
+                        .thenComparingInt(other -> Spelling.distance(name, other)))
                 .orElseThrow();
         return new Stop(
                 Stop.USAGE,
