@@ -11,7 +11,8 @@
 // The two UnrecordedTests hold these lists to Java's. Each word has a space on both sides.
 static const char OTHER_COMMANDS[] = " model demo completion man-page warm-up ";
 static const char FLAGS_WITH_VALUE[] = " --output --profile-from-start --delay --duration --keep-last --sample-rate"
-                                       " --cupti --mine --capture-dir --capture-limit --env --preset --config ";
+                                       " --cupti --mine --capture-dir --capture-limit --env --preset --config"
+                                       " --duty --trigger --stall-after --metrics-file ";
 static const char NVPROF_SWITCHES[] =
     " -s -f --print-summary --print-gpu-summary --print-api-summary --print-summary-per-gpu --print-gpu-trace"
     " --print-api-trace --print-openacc-summary --dependency-analysis --csv --quiet --force-overwrite"
