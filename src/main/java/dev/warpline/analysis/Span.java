@@ -1,9 +1,11 @@
 package dev.warpline.analysis;
 
+import dev.warpline.store.Database;
 import dev.warpline.store.Engine;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +31,14 @@ public record Span(long start, long end) {
     }
 
     /** Whether the trace holds kernels' totals and no timeline. */
-    public static boolean isUnknown(Engine database) {
-        return database.number("SELECT count(*) FROM kernel_totals") > 0
+    public static boolean isUnknown(Database database) {
+        return database.stores(Table.KERNEL_TOTALS)
+                && database.number("SELECT count(*) FROM kernel_totals") > 0
                 && database.number("SELECT count(start_ns) FROM processes") == 0;
     }
 
     /** @param what such as "A comparison" */
-    public static void require(Engine database, String what) {
+    public static void require(Database database, String what) {
         if (isUnknown(database)) {
             throw new Problem(
                     what + " needs a timeline, and this trace holds only totals.",

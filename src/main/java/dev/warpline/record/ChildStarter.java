@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.warpline.system.Platform;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -101,14 +100,11 @@ public final class ChildStarter extends Starter {
 
     /** Of its output, the latest first. */
     public List<String> lastLines() throws IOException {
-        try (InputStream in = Files.newInputStream(output)) {
-            in.skipNBytes(Math.max(0, Files.size(output) - OUTPUT_TAIL_BYTES));
-            return new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .toList()
-                    .reversed();
-        }
+        return Platform.tail(output, 0, OUTPUT_TAIL_BYTES)
+                .lines()
+                .filter(line -> !line.isBlank())
+                .toList()
+                .reversed();
     }
 
     /** Kills all of the run's processes, the first one first, so that no parent goes on to its next command. */

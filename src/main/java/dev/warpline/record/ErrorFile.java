@@ -1,8 +1,7 @@
 package dev.warpline.record;
 
+import dev.warpline.system.Platform;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,8 @@ public final class ErrorFile {
         if (file == null) {
             return "";
         }
-        try (InputStream in = Files.newInputStream(file)) {
-            in.skipNBytes(Math.max(start, Files.size(file) - MAX_BYTES));
-            return new String(in.readNBytes(MAX_BYTES), StandardCharsets.UTF_8);
+        try {
+            return Platform.tail(file, start, MAX_BYTES);
         } catch (IOException e) {
             return "";
         }

@@ -86,4 +86,12 @@ public final class Platform {
             return "";
         }
     }
+
+    /** The end of what a program has printed into a file since this offset. */
+    public static String tail(Path file, long from, int maxBytes) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(Math.max(from, Files.size(file) - maxBytes));
+            return new String(in.readNBytes(maxBytes), StandardCharsets.UTF_8);
+        }
+    }
 }

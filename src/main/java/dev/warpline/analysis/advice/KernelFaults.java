@@ -5,6 +5,7 @@ import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
+import dev.warpline.trace.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ public final class KernelFaults {
             @Nullable String limiter) {}
 
     KernelFaults(Database trace) {
-        faults = trace.number("SELECT count(*) FROM kernel_profiles") == 0
+        faults = !trace.stores(Table.KERNEL_PROFILES)
                 ? List.of()
                 : trace.records(SqlFiles.read(KernelFaults.class, "kernel_faults"), Fault.class);
     }

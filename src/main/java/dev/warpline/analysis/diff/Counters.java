@@ -4,6 +4,7 @@ import dev.warpline.analysis.diff.Measures.Figure;
 import dev.warpline.analysis.diff.Measures.Section;
 import dev.warpline.store.Database;
 import dev.warpline.store.Values;
+import dev.warpline.trace.Table;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,7 @@ public record Counters(String kernel, Values a, Values b) {
     /** The heaviest first. */
     static Map<Figure, Values> in(Database database) {
         Map<Figure, Values> kernels = new LinkedHashMap<>();
-        if (database.number("SELECT count(*) FROM kernel_profiles") > 0) {
+        if (database.stores(Table.KERNEL_PROFILES)) {
             database.forEach(HEAVIEST, row -> kernels.put(Figure.of(Section.KERNEL, row.textOrEmpty(1)), row.copy()));
         }
         return kernels;

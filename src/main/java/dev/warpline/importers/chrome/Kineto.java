@@ -160,7 +160,8 @@ final class Kineto extends Dialect {
     }
 
     private long ownerOrMain(Event event) {
-        return ownerOf(event) == NULL ? main().process : ownerOf(event);
+        long owner = ownerOf(event);
+        return owner == NULL ? main().process : owner;
     }
 
     private void counterOrRange(Event event) {

@@ -113,10 +113,7 @@ public final class StepAdvice {
         double inRun = (double) finding.saving().likelyNs();
         Finding.Place place = finding.place();
         Object kernel = finding.evidence().get(KernelFaults.KERNEL);
-        if (loop == null
-                || (kernel != null
-                        && step.work.stream()
-                                .noneMatch(one -> kernel.equals(one.row().text("name"))))) {
+        if (loop == null || (kernel != null && step.work.stream().noneMatch(one -> kernel.equals(one.name())))) {
             return Optional.of(finding).filter(_ -> inRun >= MIN_RUN_SHARE * (double) run.length());
         }
         double saving = inRun / (double) loop.steps();
