@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_TIMES = 8192, MARKS = 4096, MAX_PROBES = 64, NAME_BYTES = 208, FIRST_STEADY_HIT = 3 };
+enum { MAX_TIMES = 8192, MARKS = 4096, MAX_PROBES = 64, NAME_BYTES = 200, FIRST_STEADY_HIT = 3 };
 enum { RUNNING, HALTED, HALTED_EARLY };
 
 // The recorder kills a halted program long before this, unless it has died itself.
@@ -23,6 +23,7 @@ struct mark {
     _Atomic uint64_t steady_time; // or the bits of a note's value
     _Atomic uint64_t last_time;
     char name[NAME_BYTES];
+    _Atomic uint64_t traced_hits; // in windows, and in no record yet
 };
 
 // StepClock.java has the same layout. Steps count from 1, and 0 is never reached.
@@ -110,9 +111,13 @@ static uint64_t count(struct mark *mark) {
 static void watch(enum mark_kind kind, uint64_t id, const char *name) {
     struct mark *mark = file ? find(kind, id, name) : NULL;
     uint64_t hit = count(mark);
+    // A window by the time may be open before this mark is chosen, or while another is.
+    if (hit && in_traced_window) {
+        mark->traced_hits++;
+    }
     uint64_t per_step = hit && id == file->mark ? file->hits_per_step : 0;
     if (per_step && hit % per_step == 0) {
-        windows_at_step(&(struct step_edge){id, name, hit, per_step, mark->steady_time});
+        windows_at_step(&(struct step_edge){id, name, hit, per_step, mark->steady_time, &mark->traced_hits});
     }
 }
 

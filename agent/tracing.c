@@ -53,10 +53,12 @@ static void write_step(const struct window_orders *orders, const struct step_edg
     if (!agent_recording() || !(follows || orders->is_new_mark)) {
         return;
     }
+    uint64_t traced = atomic_exchange(edge->traced_hits, 0);
     // The first record stands for all the steps that it took to choose the mark.
-    WRITE(step, .time = now, .name_text = intern_text(edge->name), .number = edge->hits,
-          .start = follows ? step.start : edge->steady_time, .count = follows ? edge->hits - step.hits : edge->hits,
-          .tracing = follows ? step.tracing : STEP_MIXED);
+    WRITE_WITH_TAIL(step, &traced, sizeof traced, .time = now, .name_text = intern_text(edge->name),
+                    .number = edge->hits, .start = follows ? step.start : edge->steady_time,
+                    .count = follows ? edge->hits - step.hits : edge->hits,
+                    .tracing = follows ? step.tracing : STEP_MIXED);
 }
 
 void windows_at_step(const struct step_edge *edge) {

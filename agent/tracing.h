@@ -29,7 +29,8 @@ struct step_edge {
     const char *name;
     uint64_t hits; // of the mark in this process, with this one
     uint64_t hits_per_step;
-    uint64_t steady_time; // when they had begun to come
+    uint64_t steady_time;          // when they had begun to come
+    _Atomic uint64_t *traced_hits; // those in windows that no record has counted yet
 };
 
 // One step ends and the next starts, on this thread.

@@ -16,4 +16,6 @@ public final class ClockStep implements Row {
     public long endNs = NULL;
     /** {@code off}, {@code first} of a window, {@code on} for its later ones, or {@code mixed}. */
     public @Nullable String tracing;
+    /** How many steps have ended inside a window since the mark's last row. */
+    public long tracedSteps = NULL;
 }

@@ -7,7 +7,8 @@ main AS MATERIALIZED (
   WHERE mark = (SELECT mark FROM inside GROUP BY mark ORDER BY sum(end_ns - start_ns) DESC, mark LIMIT 1)),
 loops AS (
   SELECT process, max(step) - min(step - steps) AS steps, min(start_ns) AS start_ns, max(end_ns) AS end_ns,
-         coalesce(sum(main.steps) FILTER (tracing IN ('first', 'on')), 0) AS traced_steps
+         -- Older traces don't say how many of a mixed row's steps were traced.
+         sum(coalesce(main.traced_steps, if(tracing IN ('first', 'on'), main.steps, 0))) AS traced_steps
   FROM main GROUP BY process)
 FROM (SELECT count(DISTINCT process) AS processes, count(*) FILTER (traced) AS windows, coalesce(sum(ns) FILTER (traced), 0)::BIGINT AS traced_ns,
              coalesce(sum(ns), 0)::BIGINT AS watched_ns

@@ -93,6 +93,16 @@ class SamplingTest {
         assertThat(Outcome.of("report", "kernels", run.trace()).err()).contains("of that time alone");
     }
 
+    /** The first window, in steps 20 to 23, is one by the time. */
+    @Test
+    void stepsTracedBeforeTheMarkWasChosenCountAsTraced() throws IOException {
+        Recorded run = made("10%", 0, 30);
+
+        assertThat(run.report("kernels").getFirst().number("count")).isEqualTo(STEPS);
+        assertThat(Outcome.of("report", run.trace()).out().replaceAll("\\s+", " "))
+                .contains("within ±0.3%");
+    }
+
     @Test
     void aDiffComparesEstimatesAndSaysSo() throws IOException {
         Recorded run = made("10%", 0);
@@ -111,11 +121,17 @@ class SamplingTest {
     }
 
     private Recorded made(String duty, long queuedNs) throws IOException {
+        return made(duty, queuedNs, 0);
+    }
+
+    /** @param earlySteps how many it took to choose the mark, which share a row */
+    private Recorded made(String duty, long queuedNs, long earlySteps) throws IOException {
         Path path = folder.resolve("made.warpline");
         try (TraceWriter out = new TraceWriter(TraceFolder.create(path), "made")) {
             out.setting(Row.NULL, "duty", duty);
             out.setting(Row.NULL, Setting.RECORDER, "warpline");
             long time = 0;
+            long tracedSteps = 0;
             TracingSpan span = span(0, false);
             for (long number = 1; number <= STEPS; number++) {
                 long place = (number + 20) % 40;
@@ -126,7 +142,16 @@ class SamplingTest {
                     span = span(span.endNs, place == 0);
                 }
                 ClockStep step = step(number, time, place == 0 ? "first" : span.traced ? "on" : "off");
-                out.add(step);
+                tracedSteps += span.traced ? 1 : 0;
+                if (number == earlySteps) {
+                    step.steps = earlySteps;
+                    step.tracedSteps = tracedSteps;
+                    step.startNs = 0;
+                    step.tracing = "mixed";
+                }
+                if (number >= earlySteps) {
+                    out.add(step);
+                }
                 if (span.traced) {
                     addLaunch(out, number, time + MS, queuedNs);
                 }

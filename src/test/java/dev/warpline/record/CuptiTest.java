@@ -108,10 +108,10 @@ class CuptiTest {
         assertThat(run.number("SELECT count(DISTINCT thread) FROM calls JOIN gpu_ops USING (call_id)"))
                 .isEqualTo(4);
         assertThat(run.texts("""
-                SELECT DISTINCT tracing || ' ' || count(c.call_id) FROM clock_steps s
+                SELECT DISTINCT tracing || ' ' || count(c.call_id) // steps FROM clock_steps s
                 LEFT JOIN (SELECT c.* FROM calls c JOIN gpu_ops o USING (call_id) WHERE o.name = 'stepped') c
                   ON c.start_ns BETWEEN s.start_ns AND s.end_ns
-                WHERE tracing <> 'mixed' GROUP BY step, tracing""")).containsExactlyInAnyOrder("off 0", "first 1", "on 1");
+                WHERE tracing <> 'mixed' GROUP BY step, steps, tracing""")).containsExactlyInAnyOrder("off 0", "first 1", "on 1");
     }
 
     @Test

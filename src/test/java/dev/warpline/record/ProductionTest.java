@@ -53,13 +53,25 @@ class ProductionTest {
                 .contains("nothing lost", "a traced step takes", "totals are estimates", "2,100 steps");
         assertThat(run.finishedKernels()).isLessThan(4500 / 2);
         assertThat(run.texts("""
-                SELECT DISTINCT tracing || ' ' || count(c.call_id) FROM clock_steps s
+                SELECT DISTINCT tracing || ' ' || count(c.call_id) // steps FROM clock_steps s
                 LEFT JOIN (SELECT c.* FROM calls c JOIN gpu_ops o USING (call_id) WHERE o.name = 'relax') c
                   ON c.start_ns BETWEEN s.start_ns AND s.end_ns
-                WHERE tracing <> 'mixed' GROUP BY step, tracing""")).containsExactlyInAnyOrder("off 0", "first 2", "on 2");
-        // A window by the time, as at the start, may add a few steps that the clock has not counted as traced.
-        assertThat(count(run, "relax")).isCloseTo(4200, withinPercentage(30));
+                WHERE tracing <> 'mixed' GROUP BY step, steps, tracing""")).containsExactlyInAnyOrder("off 0", "first 2", "on 2");
+        assertRelaxIsScaledTo(run, 2100);
         assertThat(count(run, "seventh")).isCloseTo(300, withinPercentage(50));
+    }
+
+    /** At this duty a window by the time is open when the loop starts, before the clock has chosen its mark. */
+    @Test
+    void stepsThatAWindowByTheTimeMeetsCountAsTraced() {
+        assertRelaxIsScaledTo(sandbox.record("-q", "--duty", "100%", loop, 1000), 1000);
+    }
+
+    /** Only a step in which a window opens or closes can be counted wrongly, and a mixed row has a few of those. */
+    private static void assertRelaxIsScaledTo(Recorded run, long steps) {
+        long cutSteps = run.number("SELECT sum(least(steps, 4))::BIGINT FROM clock_steps WHERE tracing = 'mixed'");
+        long tracedSteps = run.number("SELECT count(*) // 2 FROM gpu_ops WHERE name = 'relax'");
+        assertThat(count(run, "relax")).isCloseTo(2 * steps, withinPercentage(100.0 * cutSteps / tracedSteps));
     }
 
     @Test

@@ -40,6 +40,7 @@ public final class TracingDecoder implements Serializable {
         step.startNs = record.get(StepRecord.START);
         step.endNs = record.time();
         step.tracing = STEP_STATES.get(Math.clamp(record.get(StepRecord.TRACING), 0, STEP_STATES.size() - 1));
+        step.tracedSteps = record.tailWords() > 0 ? record.get(StepRecord.TAIL) : Row.NULL;
         context.add(step);
     }
 

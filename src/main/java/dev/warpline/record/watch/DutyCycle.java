@@ -34,7 +34,7 @@ record DutyCycle(double share) {
         return new Schedule(steps * hitsPerStep, Math.round((double) steps / share) * hitsPerStep);
     }
 
-    /** None while a loop seems to be starting: its first steps are counted later, and must not also be traced. */
+    /** None while a loop seems to be starting: its steps will get windows of their own. */
     Schedule inTime(@Nullable Mark mark, long sinceLastHitNs) {
         return share == 0 || (mark == null && sinceLastHitNs < LOOP_EXPECTED_NS)
                 ? Schedule.NONE

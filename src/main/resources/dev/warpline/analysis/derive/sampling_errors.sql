@@ -8,7 +8,7 @@ WITH opened AS MATERIALIZED (
   WHERE traced AND end_ns > start_ns AND start_ns < last_ns AND end_ns > first_ns),
 stepped AS (
   SELECT process, number, sum(steps) AS steps
-  FROM (SELECT process, end_ns AS start_ns, steps FROM clock_steps WHERE tracing IN ('first', 'on')) c
+  FROM (SELECT process, end_ns AS start_ns, coalesce(traced_steps, if(tracing IN ('first', 'on'), steps, 0)) AS steps FROM clock_steps) c
   ASOF JOIN opened USING (process, start_ns) GROUP BY ALL),
 sizes AS MATERIALIZED (
   SELECT number, sum(if((SELECT by_steps FROM sampling), coalesce(steps, 0), ns))::DOUBLE AS x
