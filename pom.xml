@@ -14,7 +14,8 @@
   </licenses>
 
   <properties>
-    <maven.compiler.release>25</maven.compiler.release>
+    <!-- The newest Java for Windows that the packages can be built with. -->
+    <maven.compiler.release>24</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 

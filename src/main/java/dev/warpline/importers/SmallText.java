@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.IOUtils;
 
 /** Reads a file that a person wrote, such as settings, whatever editor saved it. */
 public final class SmallText {
@@ -37,7 +38,7 @@ public final class SmallText {
     /** With no byte order mark, and with lines that end in LF. */
     public static String decode(byte[] bytes) {
         try (Reader text = Decoding.reader(new ByteArrayInputStream(bytes))) {
-            return text.readAllAsString().replaceAll("\r*\n|\r", "\n");
+            return IOUtils.toString(text).replaceAll("\r*\n|\r", "\n");
         } catch (IOException e) {
             throw new Problem("A file can't be read: " + Problem.reason(e) + ".", "Save it as UTF-8.", e);
         }

@@ -6,15 +6,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
 
 /** Warpline for Windows, installed under Wine in a folder with a space and an accent. */
 public final class Wine {
-    private static final byte JAVA_24 = 68;
-    private static final int CLASS_VERSION_BYTE = 7;
-
     public final Path home;
     public final Path java = Tools.installed("windows/Library/lib/jvm");
 
@@ -25,27 +19,10 @@ public final class Wine {
         sandbox.run("cp", "-r", Path.of("target/windows/warpline").toAbsolutePath(), home)
                 .succeeded();
         Files.createSymbolicLink(home.resolve("runtime"), java);
-        relabelForJava24(Path.of("target/windows/warpline/lib/warpline.jar"), home.resolve("lib/warpline.jar"));
         // Else Wine would start and stop its own processes around every command. It fails if one is running.
         sandboxIn(folder).run("wineserver", "-p20");
         // They inherit the outputs of the first command, and would keep a pipe open.
         sandboxIn(folder).run(command("cmd", "/c", "exit")).succeeded();
-    }
-
-    /** No Java 25 for Windows can be installed here. The code is the same, and fails if it needs anything newer. */
-    private static void relabelForJava24(Path jar, Path copy) throws IOException {
-        try (ZipInputStream in = new ZipInputStream(Files.newInputStream(jar));
-                ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(copy))) {
-            out.setLevel(0);
-            for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
-                byte[] bytes = in.readAllBytes();
-                if (entry.getName().endsWith(".class")) {
-                    bytes[CLASS_VERSION_BYTE] = JAVA_24;
-                }
-                out.putNextEntry(new ZipEntry(entry.getName()));
-                out.write(bytes);
-            }
-        }
     }
 
     public static Sandbox sandboxIn(Path folder) {
