@@ -2,17 +2,12 @@ package dev.warpline.importers;
 
 import dev.warpline.trace.Call;
 import dev.warpline.trace.Row;
-import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
 
 /** Gives calls their ids. An id follows from the vendor's correlation id, so finding it again costs one bit a call. */
 public final class CallIds {
     private static final int PROCESS_SHIFT = 33;
-    private static final int PAGE_BITS = 12;
-    private static final int IN_PAGE = (1 << PAGE_BITS) - 1;
 
-    private final Map<Long, BitSet> taken = new HashMap<>();
+    private final IdSet taken = new IdSet();
     private long lastUncorrelated;
 
     /** The later files of a folder count far above the ids that follow from correlations. */
@@ -26,14 +21,13 @@ public final class CallIds {
             return ++lastUncorrelated;
         }
         long id = process << PROCESS_SHIFT | correlation;
-        taken.computeIfAbsent(id >> PAGE_BITS, _ -> new BitSet()).set((int) id & IN_PAGE);
+        taken.add(id);
         return id;
     }
 
     long find(long process, long correlation) {
         long id = process << PROCESS_SHIFT | correlation;
-        BitSet page = fits(correlation) ? taken.get(id >> PAGE_BITS) : null;
-        return page != null && page.get((int) id & IN_PAGE) ? id : Row.NULL;
+        return fits(correlation) && taken.contains(id) ? id : Row.NULL;
     }
 
     /** Whether this is the call that work with its correlation id is linked to. */

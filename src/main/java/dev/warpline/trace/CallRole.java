@@ -54,6 +54,15 @@ public enum CallRole {
         return OTHER;
     }
 
+    public boolean launchesKernels() {
+        return this == LAUNCH || this == GRAPH_LAUNCH;
+    }
+
+    /** Whether it asks for kernels, a copy or a fill. */
+    public boolean startsWork() {
+        return launchesKernels() || this == COPY || this == ASYNC_COPY || this == MEMSET;
+    }
+
     public boolean frees() {
         return this == FREE || this == ASYNC_FREE;
     }

@@ -41,9 +41,6 @@ public final class Audit implements TraceSink, AutoCloseable {
     /** Sound files round their times, and fit the GPU's clock to the host's only so well. */
     private static final long ROUNDING = TimeUnit.MICROSECONDS.toNanos(10);
 
-    private static final Set<String> TRANSFERS =
-            Set.of(CallRole.COPY.label, CallRole.ASYNC_COPY.label, CallRole.MEMSET.label);
-
     private final TraceSink sink;
     private final SortedRecords records;
     private final Verdict verdict = new Verdict();
@@ -129,9 +126,8 @@ public final class Audit implements TraceSink, AutoCloseable {
         ProcessFacts process = process(call.process);
         process.host.add(call.startNs, call.endNs);
         process.matching.add(call);
-        boolean plain = CallRole.LAUNCH.label.equals(call.role);
-        boolean launches = plain || CallRole.GRAPH_LAUNCH.label.equals(call.role);
-        if (launches || TRANSFERS.contains(call.role)) {
+        CallRole role = CallRole.of(call.role, call.name);
+        if (role.startsWork()) {
             boolean succeeded = call.endNs != NULL && (call.error == NULL || call.error == 0);
             boolean inOrder = call.api != null && (call.api.startsWith("cuda") || call.api.equals("hip"));
             keep(new Launch(
@@ -141,8 +137,8 @@ public final class Audit implements TraceSink, AutoCloseable {
                             call.startNs,
                             Math.max(call.startNs, call.endNs),
                             call.correlation,
-                            launches && succeeded && CallIds.followsCorrelation(call),
-                            plain && inOrder)
+                            role.launchesKernels() && succeeded && CallIds.followsCorrelation(call),
+                            role == CallRole.LAUNCH && inOrder)
                     .pack());
         }
     }

@@ -1,7 +1,7 @@
 package dev.warpline.importers.audit;
 
+import dev.warpline.importers.IdSet;
 import dev.warpline.trace.GpuOp;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,28 +10,11 @@ import java.util.Map;
 public final class Repairs {
     private final Map<Long, Interval> hostBounds = new HashMap<>();
     private final Map<List<Long>, Long> shifts = new HashMap<>();
-    private final Ids falseStarts = new Ids();
-    private final Ids falseEnds = new Ids();
-
-    /** One bit an operation, since a profiler may get millions wrong. */
-    private static final class Ids {
-        private static final int PAGE_BITS = 16;
-        private static final int IN_PAGE = (1 << PAGE_BITS) - 1;
-
-        final Map<Long, BitSet> pages = new HashMap<>();
-
-        void add(long id) {
-            pages.computeIfAbsent(id >> PAGE_BITS, _ -> new BitSet()).set((int) id & IN_PAGE);
-        }
-
-        boolean contains(long id) {
-            BitSet page = pages.isEmpty() ? null : pages.get(id >> PAGE_BITS);
-            return page != null && page.get((int) id & IN_PAGE);
-        }
-    }
+    private final IdSet falseStarts = new IdSet();
+    private final IdSet falseEnds = new IdSet();
 
     public boolean areNeeded() {
-        return !(hostBounds.isEmpty() && shifts.isEmpty() && falseStarts.pages.isEmpty() && falseEnds.pages.isEmpty());
+        return !(hostBounds.isEmpty() && shifts.isEmpty() && falseStarts.isEmpty() && falseEnds.isEmpty());
     }
 
     /** Whether a record of the host can have this time. */

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SequencedMap;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class RocprofProcess {
     /** Above the numbers of streams. */
     private static final long QUEUES = 100_000;
-
-    private static final Set<String> LAUNCHING = Set.of(
-            CallRole.LAUNCH.label,
-            CallRole.GRAPH_LAUNCH.label,
-            CallRole.COPY.label,
-            CallRole.ASYNC_COPY.label,
-            CallRole.MEMSET.label);
 
     public final ProcessInfo info;
 
@@ -158,7 +150,10 @@ public final class RocprofProcess {
         call.correlation = stamp.correlation;
         trace.call(call);
         if (api.equals("hip") && call.role != null) {
-            hipCalls.add(stamp.thread, stamp.correlation, LAUNCHING.contains(call.role));
+            hipCalls.add(
+                    stamp.thread,
+                    stamp.correlation,
+                    CallRole.of(call.role, name).startsWork());
         }
     }
 
