@@ -334,6 +334,7 @@ public final class TraceBuilder {
         long shift = repairs.shiftOf(op);
         if (repairs.hasFalseStart(op) || !isTime(Decimals.sum(op.startNs, shift))) {
             lose(Damage.FALSE_START, name);
+            op.falseTime = true;
             op.startNs = NULL;
             op.endNs = NULL;
             return;
@@ -343,7 +344,8 @@ public final class TraceBuilder {
             op.startNs += shift;
             op.endNs = Decimals.sum(op.endNs, shift);
         }
-        op.endNs = repairs.hasFalseEnd(op)
+        op.falseTime = repairs.hasFalseEnd(op);
+        op.endNs = op.falseTime
                 ? falseEnd(op.process, op.startNs, name)
                 : checkedEnd(op.process, op.startNs, op.endNs, name);
     }

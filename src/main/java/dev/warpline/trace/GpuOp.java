@@ -83,4 +83,6 @@ public final class GpuOp implements Row {
     public boolean startsOperator;
     /** {@link #MEASURED}, {@link #LEARNT} or {@link #ESTIMATED}. */
     public @Nullable String shapesSource;
+    /** An import took away a start or an end that can't be right, so it is not known to be unfinished. */
+    public boolean falseTime;
 }

@@ -2,8 +2,11 @@ package dev.warpline.importers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpline.analysis.Scope;
 import dev.warpline.importers.audit.Audit;
 import dev.warpline.importers.audit.Verdict;
+import dev.warpline.session.Session;
+import dev.warpline.session.Traces;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Loss;
@@ -76,6 +79,23 @@ class AuditTest {
         steadyExcept(7, 7020, 3600 * SECOND);
         host("Trace", "PyTorch Profiler (0)", 0, 8000);
         assertThat(figures()).isEqualTo("8000|700|1 false_end");
+    }
+
+    @Test
+    void aFalseTimeIsNoHangAndHidesNone() throws IOException {
+        String hung = "SELECT count(*) FROM unfinished_work";
+        steadyExcept(7, -5 * SECOND, 100);
+        assertThat(derived(hung)).isZero();
+        steadyExcept(3, -5 * SECOND, 100);
+        launch(9, 8000);
+        kernel(9, 7, 8020, -1);
+        assertThat(derived(hung)).isOne();
+    }
+
+    private long derived(String query) throws IOException {
+        try (Session session = new Traces(Progress.NONE, _ -> {}).open(written())) {
+            return session.scope(Scope.Filter.NONE).database().number(query);
+        }
     }
 
     @Test

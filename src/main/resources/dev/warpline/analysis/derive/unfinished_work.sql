@@ -1,9 +1,7 @@
 -- For each device, the work that it never finished, from when it could have begun until its process ended.
 -- Work with no times is not that if a wait returned after it, or if later work in its stream has times.
--- Nor is it where an import took false times away.
 WITH untimed AS MATERIALIZED (
-  SELECT process, device, stream, call_id, stack_id, start_ns FROM gpu_ops
-  WHERE end_ns IS NULL AND NOT EXISTS (FROM losses WHERE cause IN ('false_start', 'false_end'))),
+  SELECT process, device, stream, call_id, stack_id, start_ns FROM gpu_ops WHERE end_ns IS NULL AND false_time IS NOT true),
 launched AS MATERIALIZED (
   SELECT u.process, device, stream, thread, u.stack_id, coalesce(c.start_ns, u.start_ns) AS launch_ns
   FROM untimed u LEFT JOIN (SELECT call_id, thread, start_ns FROM calls SEMI JOIN untimed USING (call_id)) c USING (call_id)),
