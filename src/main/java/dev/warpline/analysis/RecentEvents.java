@@ -4,7 +4,6 @@ import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The end of a trace as a trace of its own, of bounded size however long the run has been. */
@@ -44,21 +43,11 @@ public final class RecentEvents {
     private static Database keep(Database trace, Span window) {
         Database kept = trace;
         for (Table table : Table.values()) {
-            List<String> columns =
-                    table.columns().stream().map(Table.Column::name).toList();
-            if (!table.holdsEvents() || table == Table.PROCESS_MEMORY) {
-                continue;
+            if (table.holdsEvents() && table != Table.PROCESS_MEMORY) {
+                String rows =
+                        "FROM " + table.sqlName() + " WHERE " + table.reaching(window.start(), window.end(), "calls");
+                kept = kept.replacing(table, "FROM " + kept.scratch(rows));
             }
-            String condition;
-            if (columns.contains("end_ns")) {
-                condition = "coalesce(start_ns < " + window.end() + ", true) AND coalesce(end_ns >= " + window.start()
-                        + ", true)";
-            } else if (columns.contains("time_ns")) {
-                condition = Sql.between("time_ns", window.start(), window.end());
-            } else {
-                condition = columns.contains("call_id") ? "call_id IN (SELECT call_id FROM calls)" : "true";
-            }
-            kept = kept.replacing(table, "FROM " + kept.scratch("FROM " + table.sqlName() + " WHERE " + condition));
         }
         return kept;
     }

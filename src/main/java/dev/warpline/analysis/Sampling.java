@@ -9,6 +9,7 @@ import dev.warpline.trace.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much of a run's GPU work was traced, and how its totals become estimates for the whole run. All scaling is done
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
  * @param scale what totals of traced work are multiplied by
  * @param bySteps whether that is a ratio of steps, which tracing does not change, or else of times
  * @param watchedNs the windows and the time between them; 0 for a run that was traced in full
+ * @param mark of the clock's main loop: the one that takes the most time
  * @param steps traced or not, from {@code startNs} to {@code endNs}
  * @param stepNs the mean of those that were not traced
  * @param slowdown of a traced step, as measured against the others
@@ -31,6 +33,7 @@ public record Sampling(
         long windows,
         long tracedNs,
         long watchedNs,
+        @Nullable String mark,
         long steps,
         long startNs,
         long endNs,
@@ -40,7 +43,7 @@ public record Sampling(
         long callCostNs) {
 
     private static final Sampling IN_FULL =
-            new Sampling(false, 1, false, 0, 0, 0, NULL, NULL, NULL, NULL, 1, NULL, NULL);
+            new Sampling(false, 1, false, 0, 0, 0, null, NULL, NULL, NULL, NULL, 1, NULL, NULL);
 
     private static final int MIN_TIMED_STEPS = 4;
 
@@ -63,10 +66,7 @@ public record Sampling(
         if (!whole.stores(Table.TRACING_SPANS)) {
             return IN_FULL;
         }
-        String query = SqlFiles.read(Sampling.class, "sampling")
-                .replace("$from", "(" + scope.span().start() + ")")
-                .replace("$to", "(" + scope.span().end() + ")");
-        return whole.list(query, Sampling::of).getFirst();
+        return of(whole.row(scope.span().fill(SqlFiles.read(Sampling.class, "sampling"))));
     }
 
     private static Sampling of(Values row) {
@@ -86,6 +86,7 @@ public record Sampling(
                 Math.ceilDiv(row.number("windows"), processes),
                 tracedNs / processes,
                 watchedNs / processes,
+                row.text("mark"),
                 bySteps ? row.number("steps") : NULL,
                 bySteps ? row.number("start_ns") : NULL,
                 bySteps ? row.number("end_ns") : NULL,

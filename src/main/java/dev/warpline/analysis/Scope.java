@@ -137,7 +137,7 @@ public final class Scope {
     static Database keepProcesses(Database database, String ids) {
         Database kept = database;
         for (Table table : Table.values()) {
-            if (table.columns().stream().anyMatch(column -> column.name().equals("process"))) {
+            if (table.has("process")) {
                 kept = kept.where(table, "process IS NULL OR process IN (" + ids + ")");
             }
         }

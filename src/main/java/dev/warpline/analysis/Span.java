@@ -2,11 +2,13 @@ package dev.warpline.analysis;
 
 import dev.warpline.store.Database;
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A stretch of a trace's clock. */
@@ -21,6 +23,11 @@ public record Span(long start, long end) {
     public Span within(Span other) {
         long from = Math.max(start, other.start);
         return new Span(from, Math.max(from, Math.min(end, other.end)));
+    }
+
+    /** A query with this as its {@code $from} and {@code $to}. */
+    public String fill(String sql) {
+        return Sql.fill(sql, Map.of("from", start, "to", end));
     }
 
     /** From the first to the last thing that was recorded. */

@@ -22,7 +22,7 @@ record Facts(Map<String, Double> numbers, Map<String, String> variables) {
     static Facts of(Scope scope, long fromNs, Map<String, Double> notes) {
         Map<String, Double> numbers = new HashMap<>(notes);
         numbers.put("cores", (double) Runtime.getRuntime().availableProcessors());
-        String work = SqlFiles.read(Facts.class, "work").replace("$from", "(" + fromNs + ")");
+        String work = SqlFiles.read(Facts.class, "work", Map.of("from", fromNs));
         scope.database().forEach(work, row -> add(row, numbers));
         Map<String, String> variables = new HashMap<>();
         scope.database()

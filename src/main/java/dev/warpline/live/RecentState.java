@@ -10,7 +10,6 @@ import dev.warpline.session.Follower.Status;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,32 +36,25 @@ public record RecentState(
     /** Memory of one kind. */
     public record Held(String kind, long bytes) {}
 
-    private record Total(Cause cause, long totalNs) {}
-
     public static RecentState of(Scope scope, Status status) {
         Database database = scope.database();
         Summary summary = Summary.of(scope);
         Verdict verdict = Verdict.of(scope);
-        Map<Cause.Part, Long> split = new EnumMap<>(Cause.Part.class);
-        summary.wall().split().keySet().forEach(part -> split.put(part, 0L));
-        database.records("SELECT cause, sum(total_ns) AS total_ns FROM estimated_wall_time GROUP BY cause", Total.class)
-                .forEach(total -> split.merge(total.cause.part, total.totalNs, Long::sum));
+
         return new RecentState(
                 status,
                 scope.span().end() - scope.origin(),
                 summary,
                 verdict,
                 RecentSteps.of(scope, verdict.isLoop() ? summary.phases() : null),
-                split,
+                summary.wall().estimated(scope),
                 Summary.lines(scope),
                 database.list(query("devices", scope), Values::copy),
                 database.records(query("memory", scope), Held.class));
     }
 
     static String query(String name, Scope scope) {
-        return SqlFiles.read(RecentState.class, name)
-                .replace("$start", "(" + scope.span().start() + ")")
-                .replace("$end", "(" + scope.span().end() + ")");
+        return scope.span().fill(SqlFiles.read(RecentState.class, name));
     }
 
     public long windowNs() {

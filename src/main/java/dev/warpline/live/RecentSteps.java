@@ -2,9 +2,11 @@ package dev.warpline.live;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.steps.Phases;
+import dev.warpline.store.Sql;
 import dev.warpline.trace.Row;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +30,10 @@ public record RecentSteps(long stepNs, boolean estimated, long count, List<Long>
      * @param loop null unless the summary speaks of steps
      */
     static @Nullable RecentSteps of(Scope scope, @Nullable Phases loop) {
-        List<Timed> clocked = !scope.sampling().hasGaps()
-                ? List.of()
-                : scope.database().records(RecentState.query("clock-steps", scope), Timed.class);
-        if (!clocked.isEmpty()) {
+        String mark = scope.sampling().mark();
+        if (scope.sampling().hasGaps() && mark != null) {
+            String query = Sql.fill(RecentState.query("clock-steps", scope), Map.of("mark", Sql.text(mark)));
+            List<Timed> clocked = scope.database().records(query, Timed.class);
             long count = clocked.stream().mapToLong(Timed::steps).sum();
             long totalNs = clocked.stream()
                     .mapToLong(one -> one.durationNs * one.steps)

@@ -4,7 +4,6 @@ import dev.warpline.importers.Gauge;
 import dev.warpline.importers.Ops;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
-import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.util.List;
 import java.util.Locale;
@@ -30,11 +29,8 @@ record Results(Database database, Options options, Macros macros) {
     Results select(OptionalLong process) {
         Database kept = database;
         for (Table table : Table.values()) {
-            boolean owned =
-                    table.columns().stream().anyMatch(column -> column.name().equals("process"));
-            String owner = !owned || process.isEmpty()
-                    ? "true"
-                    : process.getAsLong() == Row.NULL ? "process IS NULL" : "process = " + process.getAsLong();
+            String owner =
+                    table.has("process") && process.isPresent() ? Sql.is("process", process.getAsLong()) : "true";
             // What was lost by no process in particular concerns each.
             String shared =
                     List.of(Table.LOSSES, Table.NOTICES, Table.KERNEL_PROFILES).contains(table)

@@ -36,6 +36,7 @@ public final class AdviceScreen {
         page.verbatim(terminal -> {
             for (int i = 0; i < shown; i++) {
                 heading(i, findings.get(i), "", terminal);
+                paragraph(findings.get(i).whyStepIsLonger(), terminal);
                 paragraph(findings.get(i).fix(), terminal);
             }
             ending.accept(terminal);
@@ -86,7 +87,9 @@ public final class AdviceScreen {
     }
 
     private static void paragraph(String text, Terminal terminal) {
-        terminal.out().println(INDENT + wrapped(Text.safe(text), terminal));
+        if (!text.isEmpty()) {
+            terminal.out().println(INDENT + wrapped(Text.safe(text), terminal));
+        }
     }
 
     private static String wrapped(String text, Terminal terminal) {

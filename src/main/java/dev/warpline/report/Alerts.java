@@ -40,8 +40,8 @@ public final class Alerts {
     public static List<String> slowSteps(Scope scope, long startNs, long usualNs, long stepNs) {
         List<String> lines =
                 new ArrayList<>(List.of("Steps slowed down from " + time(usualNs) + " to " + time(stepNs) + "."));
-        String query = SqlFiles.read(Alerts.class, "slow_spell").replace("$start", "(" + startNs + ")");
-        Values row = scope.database().list(query, Values::copy).getFirst();
+        String query = SqlFiles.read(Alerts.class, "slow_spell", Map.of("start", startNs));
+        Values row = scope.database().row(query);
         if (row.value("place") != null) {
             lines.add(row.text("place") + " went from " + percent(100 * row.real("usual")) + " to "
                     + percent(100 * row.real("slow")) + " of a thread's time, " + stateOf(row)

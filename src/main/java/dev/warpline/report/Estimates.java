@@ -39,7 +39,7 @@ public final class Estimates {
     }
 
     private static String exactness(Scope scope) {
-        Values errors = scope.database().list(ERRORS, Values::copy).getFirst();
+        Values errors = scope.database().row(ERRORS);
         if (errors.value("of_all") == null) {
             return "That is too little to tell how exact they are; run for longer, or raise --duty.";
         }

@@ -34,7 +34,7 @@ public record MemoryScreen(List<String> verdict, List<Values> parts, List<Values
 
     /** @param endedBadly whether the program did */
     static MemoryScreen of(Scope scope, boolean endedBadly) {
-        Values facts = scope.database().list(FACTS, Values::copy).getFirst();
+        Values facts = scope.database().row(FACTS);
         boolean failed = facts.flag(1);
         boolean isSnapshot = facts.flag(2);
         boolean mayBeKill = (failed || endedBadly) && scope.database().number(MAY_BE_KILL) > 0;

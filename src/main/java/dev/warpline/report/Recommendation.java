@@ -4,7 +4,6 @@ import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.advice.Framework;
-import dev.warpline.analysis.advice.KernelFaults;
 import dev.warpline.analysis.advice.Leaks;
 import dev.warpline.analysis.advice.step.Verdict;
 import dev.warpline.analysis.graph.Site;
@@ -63,10 +62,15 @@ public record Recommendation(Finding finding) {
     }
 
     public String evidence() {
-        String own = KernelFaults.FIXES.contains(finding.change())
-                ? WORDS.getProperty("inside-kernel")
-                : template("evidence");
-        return filled(WORDS.getProperty("chunk") + own + WORDS.getProperty("other-lines"));
+        String own = filled(WORDS.getProperty("chunk") + template("evidence") + WORDS.getProperty("other-lines"));
+        return (own + " " + whyStepIsLonger()).strip();
+    }
+
+    /** Empty where the finding starts from the step that the summary gives. */
+    String whyStepIsLonger() {
+        return Figures.time(finding.stepNs()).equals(Figures.time(finding.meanStepNs()))
+                ? ""
+                : filled(template("longer-step"));
     }
 
     public String fix() {
@@ -114,7 +118,7 @@ public record Recommendation(Finding finding) {
     private String template(String part) {
         Framework framework = finding.place().framework();
         List<String> endings = List.of("." + key(framework), "." + key(framework.base()), "");
-        return Stream.of(key(finding.change()), kind())
+        return Stream.of(key(finding.change()), kind(), finding.kind().isInKernel ? "in-kernel" : "", "any")
                 .flatMap(subject -> endings.stream().map(ending -> WORDS.getProperty(subject + "." + part + ending)))
                 .filter(Objects::nonNull)
                 .findFirst()

@@ -7,11 +7,13 @@ import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Sentence;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -82,7 +84,7 @@ final class SqlReport implements Report.Portable {
     /** The notes of a shared file, for a report that is no file. */
     static void addNotes(String shared, Scope scope, Report.Options options) {
         new SqlReport(file("shared/" + shared))
-                .addNotes(scope.database(), query -> query.replace("$origin", "(" + scope.origin() + ")"), options);
+                .addNotes(scope.database(), query -> Sql.fill(query, Map.of("origin", scope.origin())), options);
     }
 
     private static String file(String name) {
@@ -136,11 +138,19 @@ final class SqlReport implements Report.Portable {
     }
 
     private void run(Engine engine, long origin, long wall, Report.Options options, Consumer<Values> rows) {
-        UnaryOperator<String> filled = query -> query.replace("$origin", "(" + origin + ")")
-                .replace("$wall", Long.toString(wall))
-                .replace("$all_frames", Boolean.toString(options.allFrames()))
-                .replace("$sorted", Boolean.toString(options.order().sort() != null))
-                .replace("$brief", Boolean.toString(options.brief()));
+        UnaryOperator<String> filled = query -> Sql.fill(
+                query,
+                Map.of(
+                        "origin",
+                        origin,
+                        "wall",
+                        wall,
+                        "all_frames",
+                        options.allFrames(),
+                        "sorted",
+                        options.order().sort() != null,
+                        "brief",
+                        options.brief()));
         AtomicBoolean hasRows = new AtomicBoolean();
         engine.forEach(filled.apply(sql.toString()), rows.andThen(_ -> hasRows.setPlain(true)));
         addNotes(engine, filled, options);

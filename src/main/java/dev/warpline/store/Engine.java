@@ -37,6 +37,11 @@ public interface Engine extends AutoCloseable {
         return list(sql, row -> row.as(type));
     }
 
+    /** For a query that has exactly one. */
+    default Values row(String sql) {
+        return list(sql, Values::copy).getFirst();
+    }
+
     /** The first column of the first row, or {@link Row#NULL}. */
     default long number(String sql) {
         return list(sql, row -> row.number(1)).stream().findFirst().orElse(Row.NULL);

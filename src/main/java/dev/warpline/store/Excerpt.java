@@ -38,18 +38,10 @@ public record Excerpt(TraceFolder trace, String writer, long fromNs, List<Table>
                 .map(Path::toAbsolutePath)
                 .map(file -> Sql.literalPath(file.toString()))
                 .collect(Collectors.joining(", ", "FROM read_parquet([", "], hive_partitioning = false)"));
-        List<String> columns = table.columns().stream().map(Table.Column::name).toList();
         if (!table.holdsEvents() || whole.contains(table)) {
             return all;
         }
-        if (columns.contains("end_ns")) {
-            return all + " WHERE end_ns >= " + fromNs + " OR end_ns IS NULL";
-        }
-        if (columns.contains("time_ns")) {
-            return all + " WHERE time_ns >= " + fromNs;
-        }
-        return parts.of(Table.CALLS).isEmpty()
-                ? all
-                : all + " WHERE call_id IN (SELECT call_id " + rows(parts, Table.CALLS) + ")";
+        String calls = table == Table.CALLS || parts.of(Table.CALLS).isEmpty() ? all : rows(parts, Table.CALLS);
+        return all + " WHERE " + table.reaching(fromNs, Long.MAX_VALUE, "(" + calls + ")");
     }
 }

@@ -7,6 +7,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -46,5 +47,10 @@ public final class SqlFiles {
 
     public static String read(Class<?> owner, String name) {
         return Resources.text(owner, name + ".sql");
+    }
+
+    /** With its parameters, as {@link Sql#fill} takes them. */
+    public static String read(Class<?> owner, String name, Map<String, ?> values) {
+        return Sql.fill(read(owner, name), values);
     }
 }

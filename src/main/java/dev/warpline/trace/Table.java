@@ -75,9 +75,25 @@ public enum Table {
 
     /** Whether it grows with the length of a run, as against what describes the run. */
     public boolean holdsEvents() {
-        return this != PROCESSES
-                && this != LOSSES
-                && columns().stream().map(Column::name).anyMatch(List.of("start_ns", "time_ns", "call_id")::contains);
+        return this != PROCESSES && this != LOSSES && (has("start_ns") || has("time_ns") || has("call_id"));
+    }
+
+    public boolean has(String column) {
+        return columns().stream().map(Column::name).anyMatch(column::equals);
+    }
+
+    /**
+     * For a table of events, SQL that keeps the rows which reach into a time.
+     *
+     * @param calls those that are kept, for rows with no time of their own
+     */
+    public String reaching(long fromNs, long toNs, String calls) {
+        if (has("end_ns")) {
+            return "coalesce(start_ns < " + toNs + ", true) AND coalesce(end_ns >= " + fromNs + ", true)";
+        }
+        return has("time_ns")
+                ? "time_ns >= " + fromNs + " AND time_ns < " + toNs
+                : "call_id IN (SELECT call_id FROM " + calls + ")";
     }
 
     /** The name of its SQL view, and of its folder in a trace. */

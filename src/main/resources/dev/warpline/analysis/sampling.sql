@@ -15,7 +15,7 @@ FROM (SELECT count(DISTINCT process) AS processes, count(*) FILTER (traced) AS w
       FROM spans WHERE process IN (SELECT process FROM loops) OR NOT EXISTS (FROM loops)),
      (SELECT max(steps) AS steps, sum(steps) / nullif(sum(traced_steps), 0) AS step_scale,
              min(start_ns) AS start_ns, max(end_ns) AS end_ns FROM loops),
-     (SELECT sum(end_ns - start_ns) FILTER (tracing = 'off') / sum(steps) FILTER (tracing = 'off') AS step_ns,
+     (SELECT any_value(mark) AS mark, sum(end_ns - start_ns) FILTER (tracing = 'off') / sum(steps) FILTER (tracing = 'off') AS step_ns,
              -- Medians, since a rare long step falls among the few traced ones by chance.
              median(each_ns) FILTER (tracing = 'off') AS usual_ns, median(each_ns) FILTER (tracing = 'on') AS usual_traced_ns,
              median(each_ns) FILTER (tracing = 'first') AS usual_first_ns, count(*) FILTER (tracing = 'on') AS timed,

@@ -7,14 +7,20 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Recorded.Row;
+import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.framework.Operator;
+import dev.warpline.trace.kernel.KernelMetric;
+import dev.warpline.trace.kernel.KernelProfile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,6 +116,38 @@ class StepAdviceTest {
         Row first = Recorded.at(trace).report("advice").getFirst();
         assertThat(first.text("change")).isEqualTo(change);
         assertThat(first.number("step_saving_ns")).isPositive().isLessThan(first.number("step_ns"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, widen-blocks", "1, ''", "8, coalesce-accesses"})
+    void countersOverruleTheGuessFromThinBlocks(int sectorsPerNeeded, String change) throws IOException {
+        Consumer<GpuOp> thin = op -> {
+            op.gridX = op.gridY = op.blockY = 256;
+            op.gridZ = op.blockX = op.blockZ = 1;
+        };
+        if (sectorsPerNeeded > 0) {
+            GpuOp measured = new GpuOp();
+            measured.name = "stencil";
+            thin.accept(measured);
+            script.writer.add(KernelProfile.of(1, measured));
+            Map.of(
+                            "memory_l2_theoretical_sectors_global",
+                            1000 * sectorsPerNeeded,
+                            "memory_l2_theoretical_sectors_global_ideal",
+                            1000,
+                            "sm__throughput.avg.pct_of_peak_sustained_elapsed",
+                            10,
+                            "lts__throughput.avg.pct_of_peak_sustained_elapsed",
+                            90,
+                            "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed",
+                            90)
+                    .forEach((metric, value) -> script.writer.add(KernelMetric.of(1, metric, value)));
+        }
+        Recorded run = script.loop(() -> script.at(2, "a()")
+                .launch("cudaLaunchKernel", "stencil", 9000, thin)
+                .sync());
+        assertThat(run.report("advice").stream().map(row -> row.text("change")).collect(Collectors.joining(" ")))
+                .isEqualTo(change);
     }
 
     @Test

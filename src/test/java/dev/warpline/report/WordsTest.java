@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class WordsTest {
     private static Recommendation stored(Fix fix, Framework framework, Map<String, Object> evidence) {
         Finding.Place place = new Finding.Place(new Site("/a/train.py", 7, null, null), framework, new Span(0, 1));
-        return new Recommendation(Findings.of(new Finding(fix.kind, place, evidence, fix, new Finding.Saving(2, 1, 3)))
+        return new Recommendation(Findings.of(new Finding(place, evidence, fix, new Finding.Saving(2, 1, 3)))
                 .finding());
     }
 
@@ -36,6 +36,18 @@ class WordsTest {
         Recommendation words = stored(Fix.WAIT_ONCE, Framework.PYOPENCL, Map.of("times", 1));
         assertThat(words.fix()).contains("a queue keeps");
         assertThat(words.headline()).isEqualTo("train.py:7 waits for the GPU 1 time.");
+    }
+
+    @Test
+    void aStepThatIsNotTheSummarysIsExplained() {
+        Map<String, Object> longer = Map.of("mean_step_ns", 56_500_000, "step_ns", 61_800_000);
+        assertThat(stored(Fix.PREFETCH_INPUT, Framework.PYTORCH, longer).evidence())
+                .contains("56.5 ms here, and 61.8 ms once");
+        assertThat(stored(Fix.COLLECT_LESS, Framework.PYTORCH, longer).evidence())
+                .contains("61.8 ms is the mean with the rare slow");
+        Map<String, Object> same = Map.of("mean_step_ns", 56_500_000, "step_ns", 56_510_000);
+        assertThat(stored(Fix.PREFETCH_INPUT, Framework.PYTORCH, same).whyStepIsLonger())
+                .isEmpty();
     }
 
     @Test

@@ -111,6 +111,6 @@ public final class Advice implements Derivation.Deriver {
             evidence.put("chunk_ns", best.chunk.length());
             evidence.put("chunk_from_ns", best.chunk.start() - graphs.scope.origin());
         }
-        return new Finding(best.finding.kind(), best.finding.place(), evidence, best.finding.change(), saving);
+        return new Finding(best.finding.place(), evidence, best.finding.change(), saving);
     }
 }

@@ -2,15 +2,17 @@ package dev.warpline.analysis.advice;
 
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Site;
+import dev.warpline.analysis.steps.Phases;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One piece of advice, with no words: {@code report.Recommendation} has those.
  *
  * @param evidence numbers and names, by what the words call them
  */
-public record Finding(Kind kind, Place place, Map<String, Object> evidence, Fix change, Saving saving) {
+public record Finding(Place place, Map<String, Object> evidence, Fix change, Saving saving) {
     /** What is wrong. Reports show it as {@code wait-in-loop}, and programs rely on that. */
     public enum Kind {
         LAUNCH_BLOCKING,
@@ -36,46 +38,81 @@ public record Finding(Kind kind, Place place, Map<String, Object> evidence, Fix 
         BELOW_ROOF,
         SMALL_BATCHES,
         SMALL_GRID,
-        UNCOALESCED,
-        BANK_CONFLICTS,
-        DIVERGENCE,
-        SPILLS,
-        LOW_OCCUPANCY,
-        DEPENDENT_CHAIN,
-        PARTIAL_WAVE,
+        UNCOALESCED(true),
+        BANK_CONFLICTS(true),
+        DIVERGENCE(true),
+        SPILLS(true),
+        LOW_OCCUPANCY(true),
+        DEPENDENT_CHAIN(true),
+        PARTIAL_WAVE(true),
         HOST_WORK,
         GARBAGE_COLLECTION,
         GIL,
         THREADS,
         DEBUGGING,
         COMMUNICATION,
-        TRANSFERS
+        TRANSFERS;
+
+        /** It is a fault in one kernel's code, which the kernel's counters show. */
+        public final boolean isInKernel;
+
+        Kind() {
+            this(false);
+        }
+
+        Kind(boolean isInKernel) {
+            this.isInKernel = isInKernel;
+        }
     }
 
+    /** The fact that names the kernel of a fault that {@link Kind#isInKernel}. */
+    static final String KERNEL = "faulty_kernel";
+
+    private static final String MEAN_STEP = "mean_step_ns";
     private static final String STEP = "step_ns";
     private static final String STEP_SAVING = "step_saving_ns";
     private static final String LOOP_SAVING = "loop_saving_ns";
 
+    public Kind kind() {
+        return change.kind;
+    }
+
+    /** Null unless it is a fault in one kernel. */
+    public @Nullable String kernel() {
+        return evidence.get(KERNEL) instanceof String name ? name : null;
+    }
+
+    /** The step of the summary, which may be shorter than {@link #stepNs}. */
+    public long meanStepNs() {
+        return nanoseconds(MEAN_STEP);
+    }
+
     /** The length of a step without the fix, or 0 for a finding that is not about the steps. */
     public long stepNs() {
-        return evidence.get(STEP) instanceof Number number ? number.longValue() : 0;
+        return nanoseconds(STEP);
     }
 
     public long stepSavingNs() {
-        return evidence.get(STEP_SAVING) instanceof Number number ? number.longValue() : 0;
+        return nanoseconds(STEP_SAVING);
     }
 
-    public Finding inStep(double stepNs, double savingNs, long steps) {
+    private long nanoseconds(String fact) {
+        return evidence.get(fact) instanceof Number number ? number.longValue() : 0;
+    }
+
+    public Finding inStep(double stepNs, double savingNs, Phases loop) {
         return as(
                 change,
                 place.site,
                 Map.of(
+                        MEAN_STEP,
+                        loop.stepNs(),
                         STEP,
                         Math.round(stepNs),
                         STEP_SAVING,
                         Math.round(savingNs),
                         LOOP_SAVING,
-                        Math.round(savingNs * (double) steps)));
+                        Math.round(savingNs * (double) loop.steps())));
     }
 
     /** For a finding that lies before the program's main loop. */
@@ -92,7 +129,7 @@ public record Finding(Kind kind, Place place, Map<String, Object> evidence, Fix 
     public Finding as(Fix fix, Site site, Map<String, Object> more) {
         Map<String, Object> facts = new HashMap<>(evidence);
         facts.putAll(more);
-        return new Finding(fix.kind, new Place(site, place.framework, place.example), facts, fix, saving);
+        return new Finding(new Place(site, place.framework, place.example), facts, fix, saving);
     }
 
     /**

@@ -40,7 +40,6 @@ public record Findings(
 
     public Finding finding() {
         return new Finding(
-                change.kind,
                 new Finding.Place(
                         new Site(file, line, source, null), framework, new Span(exampleStartNs, exampleEndNs)),
                 JSON.std.mapFrom(evidence),

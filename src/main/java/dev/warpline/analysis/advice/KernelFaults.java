@@ -13,18 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Faults inside kernels, which their counters show. The replay tells what the shorter kernels would save the run. */
-public final class KernelFaults {
-    /** The fact that names the kernel of such a finding. */
-    public static final String KERNEL = "faulty_kernel";
-
-    public static final List<Fix> FIXES = List.of(
-            Fix.COALESCE_ACCESSES,
-            Fix.SPREAD_OVER_BANKS,
-            Fix.BRANCH_BY_WARP,
-            Fix.AVOID_SPILLS,
-            Fix.RAISE_OCCUPANCY,
-            Fix.SPLIT_CHAIN,
-            Fix.FILL_LAST_WAVE);
+final class KernelFaults {
 
     /** The costliest first. */
     private final List<Fault> faults;
@@ -48,7 +37,7 @@ public final class KernelFaults {
     }
 
     void check(RuleContext context) {
-        for (Fix fix : FIXES) {
+        for (Fix fix : Fix.values()) {
             List<Fault> alike =
                     faults.stream().filter(fault -> fault.kind == fix.kind).toList();
             if (!alike.isEmpty()) {
@@ -76,7 +65,7 @@ public final class KernelFaults {
         // A fix may remove only a part of the fault, or some other work with it.
         Finding.Saving saving = new Finding.Saving(likely, saving(context, gains, 0.5), saving(context, gains, 1.15));
         Map<String, Object> facts = Map.of(
-                KERNEL,
+                Finding.KERNEL,
                 worst.name,
                 "symptom",
                 worst.evidence,

@@ -91,10 +91,6 @@ public final class Leaks {
         };
         Fix fix = growth.byAutograd() ? Fix.RELEASE_GRAPH : Fix.RELEASE_MEMORY;
         return new Finding(
-                fix.kind,
-                new Finding.Place(growth.site(), framework, growth.span()),
-                evidence,
-                fix,
-                Finding.Saving.of(0));
+                new Finding.Place(growth.site(), framework, growth.span()), evidence, fix, Finding.Saving.of(0));
     }
 }

@@ -106,7 +106,7 @@ final class RuleContext {
         Map<String, Object> evidence = new HashMap<>(tally.facts());
         evidence.putAll(facts);
         Finding.Place place = new Finding.Place(graph.sites.get(site), framework(site), tally.example(site));
-        findings.add(new Finding(fix.kind, place, evidence, fix, saving));
+        findings.add(new Finding(place, evidence, fix, saving));
         return true;
     }
 

@@ -16,9 +16,8 @@ public record Counters(String kernel, Values a, Values b) {
             List.of("bound", "sm_percent", "dram_percent", "tensor_percent", "occupancy_percent", "faults");
 
     private static final String HEAVIEST = """
-            SELECT name, %s FROM kernel_counters
-            LEFT JOIN (SELECT shape_id, string_agg(fault, ' ' ORDER BY share_left, fault) AS faults FROM kernel_faults GROUP BY 1)
-            USING (shape_id) QUALIFY row_number() OVER (PARTITION BY name ORDER BY total_ns DESC, shape_id) = 1
+            SELECT name, %s FROM kernel_counters LEFT JOIN kernel_faults USING (shape_id)
+            QUALIFY row_number() OVER (PARTITION BY name ORDER BY total_ns DESC, shape_id) = 1
             ORDER BY total_ns DESC, name""".formatted(String.join(", ", FIELDS));
 
     /** The heaviest first. */

@@ -34,10 +34,10 @@ record DeviceReading(
             boolean isOwn) {}
 
     static DeviceReading near(Database database, Moment moment) {
-        String sql = SqlFiles.read(DeviceReading.class, "device_readings")
-                .replace("$place", moment.place())
-                .replace("$process", moment.process() == Row.NULL ? "NULL" : "(" + moment.process() + ")")
-                .replace("$time", "(" + moment.timeNs() + ")");
+        String sql = SqlFiles.read(
+                DeviceReading.class,
+                "device_readings",
+                Map.of("place", moment.place(), "process", moment.process(), "time", moment.timeNs()));
         Map<Long, List<Charge>> readings = database.records(sql, Charge.class).stream()
                 .collect(Collectors.groupingBy(Charge::timeNs, LinkedHashMap::new, Collectors.toList()));
         List<DeviceReading> nearestFirst =

@@ -1,9 +1,11 @@
 package dev.warpline.analysis.memory;
 
 import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.trace.Row;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One process's memory on one device, at one time.
@@ -30,7 +32,7 @@ public record Moment(long process, long device, long timeNs) {
 
     /** SQL that keeps the rows of this process and device. */
     public String place() {
-        return is("process", process) + " AND " + is("device", device);
+        return Sql.is("process", process) + " AND " + Sql.is("device", device);
     }
 
     /** SQL that keeps the blocks that were held then. */
@@ -40,10 +42,6 @@ public record Moment(long process, long device, long timeNs) {
 
     /** The blocks of a query, with the columns {@code layer}, {@code operator} and {@code kernel} added. */
     static String described(String blocks) {
-        return "(" + SqlFiles.read(Moment.class, "described_blocks").replace("$blocks", "(" + blocks + ")") + ")";
-    }
-
-    private static String is(String column, long value) {
-        return column + (value == Row.NULL ? " IS NULL" : " = " + value);
+        return "(" + SqlFiles.read(Moment.class, "described_blocks", Map.of("blocks", "(" + blocks + ")")) + ")";
     }
 }

@@ -3,10 +3,12 @@ package dev.warpline.analysis.ranks;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
 import dev.warpline.store.Values;
 import dev.warpline.symbols.ShortNames;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -103,9 +105,7 @@ public record Excess(Site site, String where, boolean onDevice, long ownNs, long
         }
 
         List<Excess> compare(String costs, boolean onDevice) {
-            String sql = COMPARED.replace("$rank", String.valueOf(rank))
-                    .replace("$lines", Stacks.LINES)
-                    .replace("$costs", costs);
+            String sql = Sql.fill(COMPARED, Map.of("rank", rank, "lines", Stacks.LINES, "costs", costs));
             return engine.list(sql, row -> {
                 Site site = siteIn(row, 1);
                 String name = String.valueOf(row.text(4));

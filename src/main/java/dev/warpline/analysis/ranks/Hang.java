@@ -2,6 +2,7 @@ package dev.warpline.analysis.ranks;
 
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
 import dev.warpline.store.Values;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;
@@ -50,7 +51,7 @@ public record Hang(String series, long sequence, List<Long> missing, String sent
             return List.of();
         }
         List<Values> stuck =
-                engine.list(STUCK.replace("$lines", Stacks.LINES).replace("$most", "" + MAX_HANGS), Values::copy);
+                engine.list(Sql.fill(STUCK, Map.of("lines", Stacks.LINES, "most", MAX_HANGS)), Values::copy);
         Map<String, TreeMap<Long, String>> operations = new HashMap<>();
         if (!stuck.isEmpty()) {
             engine.forEach(
@@ -110,10 +111,9 @@ public record Hang(String series, long sequence, List<Long> missing, String sent
 
     private static Optional<String> fate(Engine engine, Rank rank) {
         List<String> facts = new ArrayList<>(engine.list(
-                LAST_SEEN
-                        .replace("$lines", Stacks.LINES)
-                        .replace("$rank", String.valueOf(rank.number()))
-                        .replace("$pid", String.valueOf(Math.max(0, rank.pid()))),
+                Sql.fill(
+                        LAST_SEEN,
+                        Map.of("lines", Stacks.LINES, "rank", rank.number(), "pid", Math.max(0, rank.pid()))),
                 row -> "was last seen at " + Excess.siteIn(row, 1).label()));
         if (rank.exitStatus() != Row.NULL) {
             facts.add(

@@ -1,7 +1,9 @@
 package dev.warpline.analysis.ranks;
 
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
 import dev.warpline.trace.Collective;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
@@ -69,9 +71,15 @@ public record Parts(Engine engine, boolean numbered) {
         }
         engine.keep(
                 "rank_parts",
-                PARTS.replace("$operations", parts.operations())
-                        .replace("$operation", operationOfKernel())
-                        .replace("$communicates", COMMUNICATES));
+                Sql.fill(
+                        PARTS,
+                        Map.of(
+                                "operations",
+                                parts.operations(),
+                                "operation",
+                                operationOfKernel(),
+                                "communicates",
+                                COMMUNICATES)));
         return parts;
     }
 

@@ -2,6 +2,8 @@ package dev.warpline.analysis.ranks;
 
 import dev.warpline.analysis.derive.Tables;
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
+import java.util.Map;
 
 /**
  * Where one rank's time went, from its first operation or collective to its last. Compute, exposed communication,
@@ -43,7 +45,8 @@ public final class RankTimes {
     public static void derive(Engine engine, Tables out) {
         out.addQuery(
                 "rank_times",
-                UNIONS.replace("$operations", Parts.of(engine).operations())
-                        .replace("$communicates", Parts.COMMUNICATES));
+                Sql.fill(
+                        UNIONS,
+                        Map.of("operations", Parts.of(engine).operations(), "communicates", Parts.COMMUNICATES)));
     }
 }

@@ -105,7 +105,6 @@ public record Straggler(
         Fix fix =
                 cause == null ? Fix.COMPARE_RANKS : cause.onDevice() ? Fix.BALANCE_DEVICE_WORK : Fix.BALANCE_HOST_WORK;
         return new Finding(
-                fix.kind,
                 new Finding.Place(site, Framework.CUDA, worst),
                 evidence(site, size),
                 fix,

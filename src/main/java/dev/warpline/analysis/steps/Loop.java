@@ -10,14 +10,12 @@ import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.symbols.ShortNames;
 import dev.warpline.trace.Row;
-import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +45,6 @@ public record Loop(
 
     private static final String FRAMES =
             "SELECT stack_id, (bit_xor(hash(depth, function, line)) >> 1)::BIGINT FROM stacks GROUP BY stack_id";
-
-    private static final String IS_TRACED = "tracing IN ('first', 'on')";
 
     /** Where the steps come from, in words. */
     public record StepOrigin(String origin, boolean marked, boolean estimated) {}
@@ -84,21 +80,19 @@ public record Loop(
         long process = busiestProcess(sample.graph().ops);
         Int2LongMap frames = new Int2LongOpenHashMap();
         database.scan(FRAMES, row -> frames.put(Long.hashCode(row[0]), row[1]));
-        String mark = clockMark(graphs, process);
-        if (mark != null) {
-            String steps = "SELECT start_ns, end_ns FROM clock_steps WHERE " + is("process", process) + " AND mark = "
-                    + Sql.text(mark) + " AND " + IS_TRACED;
+        String mark = graphs.catalog.sampling.mark();
+        // Windows of tracing hold whole steps of the clock, so where it ran, its steps are the loop's.
+        if (mark != null && database.number("SELECT count(*) " + tracedSteps(mark, process)) > 0) {
+            String steps = "SELECT start_ns, end_ns " + tracedSteps(mark, process);
             StepOrigin origin = new StepOrigin("the calls of " + ShortNames.of(mark), true, false);
             return new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, steps), null);
         }
         Launches launches = new Launches(sample, process, frames);
-        String families = SqlFiles.read(Loop.class, "mark_families")
-                .replace("$family", FAMILY)
-                .replace("$owner", process == Row.NULL ? "NULL" : "(" + process + ")")
-                .replace("$launches", Integer.toString(launches.count));
+        String families = SqlFiles.read(
+                Loop.class, "mark_families", Map.of("family", FAMILY, "owner", process, "launches", launches.count));
         for (Family family : database.records(families, Family.class)) {
             String ranges = "SELECT start_ns, end_ns FROM ranges WHERE source = " + Sql.text(family.source)
-                    + " AND " + is("process", family.process) + " AND " + is("thread", family.thread)
+                    + " AND " + Sql.is("process", family.process) + " AND " + Sql.is("thread", family.thread)
                     + " AND " + FAMILY + " = " + Sql.text(family.name);
             StepOrigin origin = new StepOrigin("the ranges named " + family.name, true, false);
             Loop loop = new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, ranges), null);
@@ -128,18 +122,9 @@ public record Loop(
                 null);
     }
 
-    /** Windows of tracing hold whole steps of the clock, so where it ran, its steps are the loop's. */
-    private static @Nullable String clockMark(Graphs graphs, long process) {
-        Database database = graphs.scope.database();
-        if (!database.stores(Table.TRACING_SPANS)) {
-            return null;
-        }
-        return database.list(
-                        "SELECT arg_max(mark, ns) FROM (SELECT mark, sum(end_ns - start_ns) AS ns FROM clock_steps WHERE "
-                                + is("process", process) + " AND " + IS_TRACED + " GROUP BY mark)",
-                        row -> Optional.ofNullable(row.text(1)))
-                .getFirst()
-                .orElse(null);
+    private static String tracedSteps(String mark, long process) {
+        return "FROM clock_steps WHERE tracing IN ('first', 'on') AND mark = " + Sql.text(mark) + " AND "
+                + Sql.is("process", process);
     }
 
     private static long busiestProcess(Operations ops) {
@@ -153,10 +138,6 @@ public record Loop(
                 .max(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
                 .orElse(Row.NULL);
-    }
-
-    private static String is(String column, long value) {
-        return column + (value == Row.NULL ? " IS NULL" : " = " + value);
     }
 
     private static String outermost(Graphs graphs, String spans) {

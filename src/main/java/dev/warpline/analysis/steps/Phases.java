@@ -3,6 +3,7 @@ package dev.warpline.analysis.steps;
 import dev.warpline.analysis.Scope;
 import dev.warpline.store.SqlFiles;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +37,8 @@ public record Phases(
         return phases == null
                         || (phases.countedSteps < MIN_STEPS && !phases.marked)
                         || scope.database()
-                                        .number(SqlFiles.read(Phases.class, "is_main_loop")
-                                                .replace("$start", "(" + phases.startNs + ")"))
+                                        .number(SqlFiles.read(
+                                                Phases.class, "is_main_loop", Map.of("start", phases.startNs)))
                                 == 0
                 ? null
                 : phases;

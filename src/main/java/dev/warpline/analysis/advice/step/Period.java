@@ -5,6 +5,7 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 record Period(@Nullable Phases loop, Span span, long steps, Values facts) {
     static Period of(Scope scope) {
         Phases loop = Phases.ofMainLoop(scope);
-        String query = SqlFiles.read(Period.class, "period").replace("$is_loop", String.valueOf(loop != null));
-        Values row = scope.database().list(query, Values::copy).getFirst();
+        String query = SqlFiles.read(Period.class, "period", Map.of("is_loop", loop != null));
+        Values row = scope.database().row(query);
         long steps = row.numberOrZero("steps");
         return steps == 0
                 ? new Period(null, scope.span(), 1, row)
@@ -27,10 +28,7 @@ record Period(@Nullable Phases loop, Span span, long steps, Values facts) {
 
     /** The query of that name, over this time. */
     String query(String name) {
-        return SqlFiles.read(Period.class, name)
-                .replace("$frames", SqlFiles.read(Period.class, "frames"))
-                .replace("$from", "(" + span.start() + ")")
-                .replace("$to", "(" + span.end() + ")");
+        return span.fill(SqlFiles.read(Period.class, name, Map.of("frames", SqlFiles.read(Period.class, "frames"))));
     }
 
     long processes() {

@@ -95,11 +95,10 @@ final class Proposal {
         double inRun = loop == null ? savingNs : savingNs * step.ns / stepNs * (double) loop.countedSteps();
         double most = Math.min(1 + doubt, stepNs / savingNs);
         Finding finding = new Finding(
-                fix.kind,
                 new Finding.Place(site, step.framework, example),
                 evidence,
                 fix,
                 new Finding.Saving(Math.round(inRun), Math.round(inRun * (1 - doubt)), Math.round(inRun * most)));
-        return loop == null ? finding : finding.inStep(stepNs, savingNs, loop.steps());
+        return loop == null ? finding : finding.inStep(stepNs, savingNs, loop);
     }
 }

@@ -15,6 +15,7 @@ import dev.warpline.store.Values;
 import dev.warpline.system.Background;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Setting;
+import dev.warpline.trace.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +73,7 @@ final class Step {
             Supplier<List<Work>> launched = background.start(() -> Work.read(database, read, catalog.sites));
             Supplier<List<Activity>> sampled = background.start(() -> Activity.read(database, read, catalog.sites));
             shares = Share.read(database, period);
-            host = database.list(period.query("host"), Values::copy).getFirst();
+            host = database.row(period.query("host"));
             work = launched.get();
             activities = select(sampled.get(), one -> !one.startsUp());
             compiling = select(sampled.get(), one -> one.startsUp() && one.isMain());
@@ -169,6 +170,13 @@ final class Step {
 
     double time(Cause cause) {
         return Timed.total(shares(cause));
+    }
+
+    /** Whether counters tell how well the kernel's accesses to memory coalesce. */
+    boolean hasMeasuredAccesses(String kernel) {
+        return database.stores(Table.KERNEL_PROFILES)
+                && database.number("SELECT count(ideal_sectors) FROM kernel_counters WHERE name = " + Sql.text(kernel))
+                        > 0;
     }
 
     double idleNs() {

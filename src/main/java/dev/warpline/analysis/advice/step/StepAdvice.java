@@ -7,7 +7,6 @@ import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.advice.Findings;
 import dev.warpline.analysis.advice.Fix;
 import dev.warpline.analysis.advice.Framework;
-import dev.warpline.analysis.advice.KernelFaults;
 import dev.warpline.analysis.derive.Tables;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.operators.Kind;
@@ -112,8 +111,10 @@ public final class StepAdvice {
         Phases loop = step.period.loop();
         double inRun = (double) finding.saving().likelyNs();
         Finding.Place place = finding.place();
-        Object kernel = finding.evidence().get(KernelFaults.KERNEL);
-        if (loop == null || (kernel != null && step.work.stream().noneMatch(one -> kernel.equals(one.name())))) {
+        boolean isInKernel = finding.kind().isInKernel;
+        if (loop == null
+                || (isInKernel
+                        && step.work(one -> one.name().equals(finding.kernel())).isEmpty())) {
             return Optional.of(finding).filter(_ -> inRun >= MIN_RUN_SHARE * (double) run.length());
         }
         double saving = inRun / (double) loop.steps();
@@ -121,7 +122,7 @@ public final class StepAdvice {
         if (finding.kind() == Finding.Kind.RECOMPILING) {
             // The mean step leaves out rare slow ones.
             stepNs += Math.max(0, saving - step.time(Cause.COMPILE) - step.time(Cause.KERNELS));
-        } else if (kernel != null) {
+        } else if (isInKernel) {
             saving = Math.min(saving, step.time(Cause.KERNELS));
         } else if (place.example().end() < loop.startNs() && !isInStep(place.site())) {
             return Optional.of(finding.inSetUp()).filter(_ -> inRun >= Proposal.MIN_SHARE * (double) run.length());
@@ -132,7 +133,7 @@ public final class StepAdvice {
         saving = Math.min(saving, stepNs);
         double share = finding.change() == Fix.ADD_STREAMS ? WORTH_STREAMS : Proposal.MIN_SHARE;
         return saving >= share * stepNs && inRun >= Math.min(NOTICEABLE_NS, MIN_RUN_SHARE * (double) run.length())
-                ? Optional.of(finding.inStep(stepNs, saving, loop.steps()))
+                ? Optional.of(finding.inStep(stepNs, saving, loop))
                 : Optional.empty();
     }
 

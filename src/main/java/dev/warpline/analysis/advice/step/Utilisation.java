@@ -99,14 +99,15 @@ final class Utilisation {
         }
     }
 
-    /** Blocks that are tall and thin. Nearly every kernel gives neighbouring addresses to threads that neighbour in x. */
+    /** A guess, where no counters tell: nearly every kernel gives neighbouring addresses to threads that neighbour in x. */
     private static void thinBlocks(Step step, Consumer<Proposal> out) {
         List<Work> rows = step.work(one -> one.kind() == Kind.OTHER
                 && one.operator().isEmpty()
                 && one.row().real("width") > 0
                 && one.row().real("width") < SECTOR
                 && one.row().real("threads") >= WARP
-                && one.ns() > LONG_KERNEL_NS * one.count());
+                && one.ns() > LONG_KERNEL_NS * one.count()
+                && !step.hasMeasuredAccesses(one.name()));
         if (!rows.isEmpty()) {
             double gain = rows.stream()
                     .mapToDouble(one -> one.gainAt(one.row().real("width") / SECTOR))

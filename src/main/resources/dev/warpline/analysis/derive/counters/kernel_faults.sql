@@ -56,5 +56,6 @@ worst_lines AS (
   FROM (SELECT *, text AS source, max(value) FILTER (metric = 'inst_executed') OVER (PARTITION BY profile_id, file, line) AS instructions
         FROM kernel_lines JOIN profiled_shapes USING (profile_id))
   QUALIFY row_number() OVER (PARTITION BY shape_id, metric ORDER BY if(ends_with(metric, '_local'), instructions, value) DESC, file, line) = 1)
-SELECT shape_id, fault, evidence, share_left, file, line, source FROM priced LEFT JOIN worst_lines USING (shape_id, metric)
-WHERE share_left <= 0.9
+SELECT shape_id, fault, evidence, share_left, file, line, source,
+       string_agg(fault, ' ' ORDER BY share_left, fault) OVER (PARTITION BY shape_id) AS faults
+FROM priced LEFT JOIN worst_lines USING (shape_id, metric) WHERE share_left <= 0.9
