@@ -8,6 +8,7 @@ import type { Strip } from "./rows";
 
 const NARROWEST_BOX = 1.5;
 const DIMMED = 0.16;
+const STRIPE_PITCH = 8;
 
 /** Turns times into pixels, kept near the canvas so that huge boxes stay exact. */
 export function scaleOf(view: Interval, width: number): (time: number) => number {
@@ -84,6 +85,19 @@ function paintMarks({ pen, theme }: Surface, strip: Strip, { leaders }: Columns)
   });
 }
 
+/** Stripes say that the box's length is only how long its work might have run. They leave the label clear. */
+function hatch(pen: CanvasRenderingContext2D, [x, y, width, height]: Rectangle, label: string): void {
+  const clear = height < 12 ? x : Math.max(0, x) + pen.measureText(label).width + 10;
+  const stripes = new Path2D();
+  for (let foot = clear; foot + height < x + width; foot += STRIPE_PITCH) {
+    stripes.moveTo(foot, y + height);
+    stripes.lineTo(foot + height, y);
+  }
+  pen.strokeStyle = "#ffffffa0";
+  pen.lineWidth = 2;
+  pen.stroke(stripes);
+}
+
 function paintBox(
   { surface: { pen, theme }, names, matches }: Paint,
   strip: Strip,
@@ -94,9 +108,11 @@ function paintBox(
   const { label = "", colour = "" } = names.get(cell.name) ?? {};
   const unfinished = cell.flags & UNFINISHED;
   const rectangle: Rectangle = [left, strip.y, width, strip.height];
-  pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : unfinished ? 0.6 : 1;
+  pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : 1;
   if (strip.row.track) {
-    box(pen, rectangle, colour, unfinished ? `${label} (never finished)` : label);
+    const text = unfinished ? `${label} (never finished)` : label;
+    box(pen, rectangle, colour, text);
+    if (unfinished) hatch(pen, rectangle, text);
   } else {
     // A heading's boxes are only tinted, so that the work under them stands out.
     box(pen, rectangle, `${colour}48`, label, theme.text);

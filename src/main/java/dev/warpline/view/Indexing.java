@@ -12,6 +12,7 @@ import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.IndexWriter;
 import dev.warpline.view.index.LaunchTracks;
 import dev.warpline.view.index.SampleTracks;
+import dev.warpline.view.index.UnfinishedOps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -51,6 +52,7 @@ public final class Indexing {
             Scope scope = trace.scope(Scope.Filter.NONE);
             try (IndexWriter index = new IndexWriter(folder, scope.span())) {
                 EventTracks.add(database, index, progress);
+                UnfinishedOps.add(scope.database(), index);
                 progress.update("Indexing launches", Double.NaN);
                 LaunchTracks.add(scope, index);
                 progress.update("Indexing samples and counters", Double.NaN);

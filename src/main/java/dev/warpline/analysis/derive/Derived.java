@@ -49,6 +49,7 @@ public final class Derived {
             Derivation.query("call_kinds"),
             Derivation.alone(CallRoles::derive, CallRoles.FunctionRole.class),
             Derivation.query("op_kinds"),
+            Derivation.query("unfinished_ops"),
             Derivation.query("unfinished_work"),
             Derivation.query("stack_lines"),
             Derivation.query("stack_shares"),

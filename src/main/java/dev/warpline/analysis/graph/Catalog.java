@@ -191,16 +191,8 @@ public final class Catalog {
                 });
         hung.get().forEach(row -> {
             long end = row.number("end_ns");
-            // A launch may not know its device. Then it is the process's first.
-            long device = row.number("device") != Row.NULL
-                    ? row.number("device")
-                    : devices.keySet().stream()
-                            .filter(key -> key.getFirst() == row.number("process"))
-                            .mapToLong(List::getLast)
-                            .min()
-                            .orElse(Row.NULL);
             unfinished.add(new Unfinished(
-                    gpuOf.applyAsInt(row.number("process"), device),
+                    gpuOf.applyAsInt(row.number("process"), row.number("device")),
                     new Span(row.number("start_ns"), end == Row.NULL ? Long.MAX_VALUE : end),
                     sites.ofStack(row.number("stack_id"))));
         });

@@ -119,7 +119,10 @@ public record Details(
                 Cell cell = event.cell;
                 boolean idIsStack = !QUERIES.containsKey(kind) && kind != Kind.COUNTER;
                 Stored row = rows.getOrDefault(
-                        List.of(cell.id, cell.start), new Stored(idIsStack ? cell.id : Row.NULL, Row.NULL, List.of()));
+                        List.of(cell.id, cell.start),
+                        rows.getOrDefault(
+                                List.of(cell.id, Row.NULL),
+                                new Stored(idIsStack ? cell.id : Row.NULL, Row.NULL, List.of())));
                 details.add(describe(
                         index,
                         event,
@@ -136,7 +139,7 @@ public record Details(
         Name name = index.names.get(cell.name);
         Place launch = name.kind() == Kind.OPS && !links.isEmpty() ? links.getFirst() : null;
         List<Field> fields = new ArrayList<>();
-        if (launch != null) {
+        if (launch != null && (cell.flags & Cell.UNFINISHED) == 0) {
             fields.add(new Field("Since launch", Unit.DURATION, cell.start - launch.start()));
         }
         fields.addAll(row.fields);
@@ -158,7 +161,7 @@ public record Details(
                 parts);
     }
 
-    /** By id and start. */
+    /** By id and start, which an operation that never finished may lack. */
     private static Map<List<Long>, Stored> rows(ViewedTrace trace, Kind kind, List<Event> events) {
         Map<List<Long>, Stored> rows = new HashMap<>();
         String query = QUERIES.get(kind);
@@ -169,11 +172,12 @@ public record Details(
         LongSummaryStatistics starts =
                 events.stream().mapToLong(event -> origin + event.cell.start).summaryStatistics();
         String sql =
-                query + Stacks.among(events.stream().map(event -> event.cell.id).toList()) + " AND start_ns BETWEEN "
-                        + starts.getMin() + " AND " + starts.getMax();
+                query + Stacks.among(events.stream().map(event -> event.cell.id).toList()) + " AND (start_ns BETWEEN "
+                        + starts.getMin() + " AND " + starts.getMax() + " OR start_ns IS NULL)";
         trace.database().forEach(sql, row -> {
             Stored stored = new Stored(row.number(3), row.number(4), fields(row));
-            rows.put(List.of(row.numberOrZero(1), row.numberOrZero(2) - origin), stored);
+            long start = row.number(2);
+            rows.put(List.of(row.numberOrZero(1), start == Row.NULL ? Row.NULL : start - origin), stored);
         });
         return rows;
     }

@@ -33,13 +33,14 @@ public final class EventTracks {
         }
 
         public Index.@Nullable Place find(Index index, Values row, int firstColumn) {
-            return index.find(
-                    key(row, firstColumn),
-                    row.numberOrZero(firstColumn + 3) - index.span.start(),
-                    row.number(firstColumn + 4));
+            long start = row.number(firstColumn + 3);
+            long id = row.number(firstColumn + 4);
+            return start == Row.NULL
+                    ? index.findUnfinished(kind, id)
+                    : index.find(key(row, firstColumn), start - index.span.start(), id);
         }
 
-        private Track.Key key(Values row, int firstColumn) {
+        Track.Key key(Values row, int firstColumn) {
             return new Track.Key(
                     kind, row.number(firstColumn), row.number(firstColumn + 1), row.textOrEmpty(firstColumn + 2));
         }

@@ -95,6 +95,20 @@ public final class Index implements AutoCloseable {
         return found.isEmpty() ? null : found.getFirst();
     }
 
+    /** The same for one with no start of its own. Nothing follows it in its lane. */
+    @Nullable
+    Place findUnfinished(Track.Kind kind, long id) {
+        for (int lane = 0; lane < lanes.size(); lane++) {
+            if (trackOf(lane).key().kind() == kind && lanes.get(lane).events() > 0) {
+                Cell last = reader(lane).event(lanes.get(lane).events() - 1);
+                if (last.id == id && (last.flags & Cell.UNFINISHED) != 0) {
+                    return place(lane, last);
+                }
+            }
+        }
+        return null;
+    }
+
     @Override
     public void close() throws IOException {
         pages.close();
