@@ -66,7 +66,4 @@ def watch(module_name: str, path: str, observe: Callable[..., None], sees_result
 
     if (module_name, path) not in _watched:
         _watched.add((module_name, path))
-        if module_name in sys.modules:
-            replace(sys.modules[module_name])
-        else:
-            warpline_imports.after_import(module_name, replace)
+        warpline_imports.once_imported(module_name, replace)

@@ -41,3 +41,11 @@ def after_import(name: str, callback: Callable[[Any], None]) -> None:
         sys.meta_path.insert(0, Finder())
     if callback not in _callbacks.setdefault(name, []):
         _callbacks[name].append(callback)
+
+
+def once_imported(name: str, callback: Callable[[Any], None]) -> None:
+    """Calls back at once if the program has imported the module already."""
+    if sys.modules.get(name) is not None:
+        callback(sys.modules[name])
+    else:
+        after_import(name, callback)

@@ -175,7 +175,4 @@ def _watch(framework: Any) -> None:
 def install() -> None:
     """Also for each `warpline.record()`, when a framework may be imported already."""
     for name in _WATCHERS:
-        if sys.modules.get(name) is not None:
-            _watch(sys.modules[name])
-        else:
-            warpline_imports.after_import(name, _watch)
+        warpline_imports.once_imported(name, _watch)

@@ -60,7 +60,4 @@ def _watch_kernels(module: Any) -> None:
 
 def install() -> None:
     for name, callback in {"torch": _probe, **dict.fromkeys(KERNEL_CLASSES, _watch_kernels)}.items():
-        if name in sys.modules:
-            callback(sys.modules[name])
-        else:
-            warpline_imports.after_import(name, callback)
+        warpline_imports.once_imported(name, callback)

@@ -4,6 +4,7 @@ import dev.warpline.store.Clocks;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.Device;

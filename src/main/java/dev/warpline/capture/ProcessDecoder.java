@@ -19,6 +19,7 @@ import dev.warpline.capture.decode.TracingDecoder;
 import dev.warpline.capture.gpu.CollectiveDecoder;
 import dev.warpline.capture.gpu.GpuDecoder;
 import dev.warpline.capture.gpu.Launch;
+import dev.warpline.system.CommandLines;
 import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.RankVariables;

@@ -1,7 +1,6 @@
 package dev.warpline.cli;
 
 import dev.warpline.analysis.Scope;
-import dev.warpline.capture.CommandLines;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.SettingFlags;
@@ -14,6 +13,7 @@ import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import java.io.IOException;
@@ -145,8 +145,7 @@ final class AnalyzeKernelsCommand implements Subcommand {
     }
 
     private RecordOptions settings(Console console) {
-        RecordOptions options = SettingFlags.load(new Settings.Request(List.of(), Settings.FileUse.ALL, null), console)
-                .options();
+        RecordOptions options = SettingFlags.fromFiles(Settings.FileUse.ALL, console);
         options.output = newTrace == null ? options.output : newTrace;
         options.overwrite |= force;
         return options;

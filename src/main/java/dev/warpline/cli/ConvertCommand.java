@@ -144,7 +144,7 @@ final class ConvertCommand implements Subcommand {
                     out + " is a folder and not a trace, so Warpline will not replace it.", "Name a file inside it.");
         }
         if (!overwrite && (Files.isDirectory(out) || (Files.isRegularFile(out) && Files.size(out) > 0))) {
-            throw new Problem(out + " exists already.", "Add -f to replace it, or choose another name.");
+            throw Problem.exists(out);
         }
     }
 }

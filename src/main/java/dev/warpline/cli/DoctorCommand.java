@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -100,8 +99,7 @@ final class DoctorCommand implements Subcommand {
 
     private Diagnosis examine(Console console, Map<String, String> environment) throws IOException {
         Settings.FileUse files = config == null ? Settings.FileUse.ALL : Settings.FileUse.NONE;
-        RecordOptions options = SettingFlags.load(new Settings.Request(List.of(), files, null), console)
-                .options();
+        RecordOptions options = SettingFlags.fromFiles(files, console);
         environment.putAll(options.variables);
         Map<String, String> places = new HashMap<>();
         for (Assignment given : options.settings) {
@@ -110,9 +108,7 @@ final class DoctorCommand implements Subcommand {
                     given.origin().place());
         }
         Doctor.Request request = new Doctor.Request(python, theano, program, options.cupti, places);
-        String temporary =
-                environment.getOrDefault("TMPDIR", Platform.temporaryFolder().toString());
-        Path scratch = Files.createTempDirectory(Path.of(temporary).toAbsolutePath(), "warpline-doctor-");
+        Path scratch = Files.createTempDirectory(Platform.temporaryFolder(environment), "warpline-doctor-");
         try {
             Machine machine = new Machine(
                     environment,

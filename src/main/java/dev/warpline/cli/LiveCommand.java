@@ -1,6 +1,5 @@
 package dev.warpline.cli;
 
-import dev.warpline.capture.CommandLines;
 import dev.warpline.capture.Recovery;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.TimeConverter;
@@ -9,6 +8,7 @@ import dev.warpline.live.Monitor;
 import dev.warpline.live.TerminalDisplay;
 import dev.warpline.record.RunningRecordings;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
 import java.io.IOException;
 import java.nio.file.Files;

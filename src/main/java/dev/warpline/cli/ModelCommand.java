@@ -1,6 +1,5 @@
 package dev.warpline.cli;
 
-import dev.warpline.capture.CommandLines;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.model.Input;
@@ -10,6 +9,7 @@ import dev.warpline.record.RecordOptions;
 import dev.warpline.report.ModelReport;
 import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package dev.warpline.cli;
 
 import dev.warpline.analysis.Scope;
-import dev.warpline.capture.CommandLines;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.SettingFlags;
 import dev.warpline.doctor.FailedRun;
@@ -18,6 +17,7 @@ import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Text;
 import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;

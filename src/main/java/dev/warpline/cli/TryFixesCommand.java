@@ -1,7 +1,6 @@
 package dev.warpline.cli;
 
 import dev.warpline.analysis.Figures;
-import dev.warpline.capture.CommandLines;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.SettingFlags;
@@ -13,6 +12,7 @@ import dev.warpline.record.StepClock;
 import dev.warpline.record.settings.Settings;
 import dev.warpline.report.Spelling;
 import dev.warpline.session.Session;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import java.io.BufferedReader;
@@ -70,8 +70,7 @@ final class TryFixesCommand implements Subcommand {
     public int run(Console console) throws IOException {
         check();
         List<Candidate> own = variables.stream().map(Candidate::ofVariable).toList();
-        RecordOptions settings = SettingFlags.load(new Settings.Request(List.of(), Settings.FileUse.ALL, null), console)
-                .options();
+        RecordOptions settings = SettingFlags.fromFiles(Settings.FileUse.ALL, console);
         if (!yes && !agrees(console)) {
             console.tell("Nothing was run.");
             return 1;
@@ -102,9 +101,7 @@ final class TryFixesCommand implements Subcommand {
         List<String> keys = Candidate.keys();
         for (String key : only) {
             if (!keys.contains(key)) {
-                throw new Problem.Usage(
-                        "There is no candidate named " + key + ".",
-                        Spelling.hint(key, keys) + "Choose from " + String.join(", ", keys) + ".");
+                throw new Problem.Usage("There is no candidate named " + key + ".", Spelling.choices(key, keys));
             }
         }
     }

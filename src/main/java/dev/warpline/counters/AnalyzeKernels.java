@@ -46,7 +46,8 @@ public final class AnalyzeKernels implements AutoCloseable {
     private final Request request;
     private final Consumer<String> activity;
     private final Consumer<String> warnings;
-    private final Path folder = Files.createTempDirectory(Platform.temporaryFolder(), "warpline-counters-");
+    private final Path folder =
+            Files.createTempDirectory(Platform.temporaryFolder(System.getenv()), "warpline-counters-");
     private final Path output = folder.resolve("output");
     private volatile ChildStarter starter = new ChildStarter(output);
 

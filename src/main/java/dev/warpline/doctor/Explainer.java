@@ -32,10 +32,7 @@ public final class Explainer {
                 throw new Problem(log + " has more than 2,000,000 lines, the limit for a log.", PASS_ON_END);
             }
         } catch (IOException e) {
-            throw new Problem(
-                    log + " can't be read: " + Problem.reason(e) + ".",
-                    "Name a file that holds the output, or give - and paste it.",
-                    e);
+            throw Problem.unreadable(log, e, "Name a file that holds the output, or give - and paste it.");
         }
         Diagnosis diagnosis = new Diagnosis();
         if (text.startsWith("SQLite format 3") && !isPiped) {

@@ -1,6 +1,6 @@
 package dev.warpline.doctor;
 
-import dev.warpline.capture.CommandLines;
+import dev.warpline.system.CommandLines;
 
 /**
  * One thing that is wrong, or worth knowing.

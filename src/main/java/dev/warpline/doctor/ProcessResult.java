@@ -1,6 +1,6 @@
 package dev.warpline.doctor;
 
-import dev.warpline.capture.CommandLines;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import java.io.IOException;
 import java.nio.file.Files;

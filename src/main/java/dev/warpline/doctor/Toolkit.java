@@ -1,5 +1,6 @@
 package dev.warpline.doctor;
 
+import dev.warpline.system.Platform;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,12 +17,11 @@ import java.util.stream.Stream;
  */
 public record Toolkit(
         Path nvcc, Version version, Path root, String hostConfig, List<Integer> gpus, Optional<String> host) {
-    private static final List<String> ROOT_VARIABLES = List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT");
 
     /** Where toolkits are, the named ones first. */
     static List<Path> roots(Machine machine) {
         List<Path> roots = new ArrayList<>();
-        ROOT_VARIABLES.forEach(name -> roots.addAll(machine.folders(name)));
+        Platform.CUDA_ROOTS.forEach(name -> roots.addAll(machine.folders(name)));
         if (machine.isWindows()) {
             roots.addAll(new WindowsTools(machine).toolkits());
         }

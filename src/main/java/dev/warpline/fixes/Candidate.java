@@ -1,5 +1,6 @@
 package dev.warpline.fixes;
 
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Resources;
 import java.util.List;
@@ -61,7 +62,6 @@ public record Candidate(
                     "--candidate-env " + assignment + " sets no variable of the program's.",
                     "Write it like --candidate-env OMP_NUM_THREADS=4.");
         }
-        String quoted = parts[1].matches("[\\w.,:/=+@%-]*") ? parts[1] : "'" + parts[1].replace("'", "'\\''") + "'";
         return new Candidate(
                 assignment,
                 assignment,
@@ -71,7 +71,7 @@ public record Candidate(
                 "",
                 Map.of(parts[0], parts[1]),
                 "TRUE",
-                "export " + parts[0] + "=" + quoted,
+                "export " + parts[0] + "=" + CommandLines.quoteOne(parts[1]),
                 false,
                 false,
                 false);

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** One run of the program, which is killed when it halts, hangs or overruns the budget. */
 final class ProgramRun {
     private static final long POLL_NS = 20_000_000;
-    private static final int MAX_STATUS_BYTES = 16 * 1024;
+
     private static final int MAX_QUOTE = 300;
-    private static final int MAX_SIGNAL = 64;
+
     private static final Pattern EXCEPTION =
             Pattern.compile("^(\\[rank\\d+]: )?[\\w.]*(Error|Exception|Unsupported)\\b");
     private static final Pattern OUT_OF_MEMORY = Pattern.compile("(?i)out of memory|OutOfMemory|MemoryError|bad_alloc"
@@ -101,7 +101,7 @@ final class ProgramRun {
             }
         }
         PEAK_RESIDENT
-                .matcher(Platform.peek(Path.of("/proc/" + clock.pid() + "/status"), MAX_STATUS_BYTES))
+                .matcher(Platform.processFile(clock.pid(), "status"))
                 .results()
                 .forEach(peak -> peakResidentBytes = 1024.0 * Long.parseLong(peak.group(1)));
         kill();
@@ -152,12 +152,10 @@ final class ProgramRun {
                 .filter(EXCEPTION.asPredicate())
                 .findFirst()
                 .orElse(lines.isEmpty() ? "" : lines.getFirst());
-        int signal = status - Signals.STATUS_OFFSET;
+        int signal = Signals.inStatus(status);
         String how = clock.state() == StepClock.State.HALTED_EARLY || status == 0
                 ? "It ended"
-                : signal > 0 && signal <= MAX_SIGNAL
-                        ? "It was killed by " + Signals.name(signal)
-                        : "It failed with exit status " + status;
+                : signal > 0 ? "It was killed by " + Signals.name(signal) : "It failed with exit status " + status;
         return new Failed(
                 OUT_OF_MEMORY.matcher(last).find() ? Verdict.OUT_OF_MEMORY : Verdict.FAILED,
                 how

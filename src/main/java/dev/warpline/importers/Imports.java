@@ -89,10 +89,7 @@ public final class Imports {
             files = Files.isDirectory(file) ? filesIn(file) : List.of(file);
             key = keyOf(files);
         } catch (IOException e) {
-            throw new Problem(
-                    file + " can't be read: " + Problem.reason(e) + ".",
-                    "Name a Warpline trace or another profiler's file.",
-                    e);
+            throw Problem.unreadable(file, e, "Name a Warpline trace or another profiler's file.");
         }
         try {
             Path entry = cache.find(key);

@@ -30,8 +30,7 @@ public final class SmallText {
             }
             return bytes;
         } catch (IOException e) {
-            throw new Problem(
-                    file + " can't be read: " + Problem.reason(e) + ".", "Check its name and its permissions.", e);
+            throw Problem.unreadable(file, e, "Check its name and its permissions.");
         }
     }
 

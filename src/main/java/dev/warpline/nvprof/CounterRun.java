@@ -32,7 +32,7 @@ record CounterRun(Options options, Macros macros, Logs logs) {
         logs.check(macros);
         LiveRun.checkExport(options, macros);
         Ncu ncu = Ncu.find(macros.environment()).orElseThrow(NcuFailures::notFound);
-        Path folder = Files.createTempDirectory(Platform.temporaryFolder(), "warpline-nvprof-");
+        Path folder = Files.createTempDirectory(Platform.temporaryFolder(macros.environment()), "warpline-nvprof-");
         try {
             NcuRun run = new NcuRun(ncu, folder);
             int status = launcher.get().run(run.command(ncuOptions(ncu), options.program()), _ -> {

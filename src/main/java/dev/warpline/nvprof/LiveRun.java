@@ -10,6 +10,7 @@ import dev.warpline.session.Session;
 import dev.warpline.store.Database;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
 import dev.warpline.system.Signals;
@@ -27,8 +28,6 @@ import java.util.function.Supplier;
 
 /** Runs a program as nvprof does: into a temporary trace, with banners, then tables or a file for each process. */
 final class LiveRun implements Recording.Listener {
-
-    private static final int LAST_SIGNAL = 64;
 
     private final Options options;
     private final Logs logs;
@@ -49,7 +48,7 @@ final class LiveRun implements Recording.Listener {
     int run(Supplier<Starter> launcher) throws IOException {
         logs.check(macros);
         checkExport(options, macros);
-        Path folder = Files.createTempDirectory(temporaryFolder(), "warpline-nvprof-");
+        Path folder = Files.createTempDirectory(Platform.temporaryFolder(macros.environment()), "warpline-nvprof-");
         Path trace = folder.resolve("run.warpline");
         Recording.Result ended;
         try {
@@ -187,21 +186,16 @@ final class LiveRun implements Recording.Listener {
             throw new Problem(file + " is a folder.", "Give -o the name of a file.");
         }
         if (Files.isRegularFile(file) && !options.has(Flag.FORCE_OVERWRITE)) {
-            throw new Problem(file + " exists already.", "Add -f to replace it, or give -o another name.");
+            throw Problem.exists(file);
         }
     }
 
     static int explain(int status, Printer errors) {
-        boolean killed = status > Signals.STATUS_OFFSET && status <= Signals.STATUS_OFFSET + LAST_SIGNAL;
+        int signal = Signals.inStatus(status);
         errors.banner(
-                killed
-                        ? "Error: Application received signal " + (status - Signals.STATUS_OFFSET)
+                signal > 0
+                        ? "Error: Application received signal " + signal
                         : "Error: Application returned non-zero code " + status);
-        return killed ? status - Signals.STATUS_OFFSET : Stop.PROGRAM_FAILED;
-    }
-
-    private Path temporaryFolder() {
-        Path chosen = Path.of(macros.environment().getOrDefault("TMPDIR", ""));
-        return chosen.isAbsolute() && Files.isWritable(chosen) ? chosen : Path.of(System.getProperty("java.io.tmpdir"));
+        return signal > 0 ? signal : Stop.PROGRAM_FAILED;
     }
 }

@@ -78,7 +78,7 @@ final class Metrics {
     }
 
     private static Set<String> countersOf(Ncu ncu) throws IOException {
-        Path folder = Files.createTempDirectory(Platform.temporaryFolder(), "warpline-nvprof-");
+        Path folder = Files.createTempDirectory(Platform.temporaryFolder(System.getenv()), "warpline-nvprof-");
         try (Stream<String> lines = Files.lines(ncu.print(List.of("--query-metrics"), folder))) {
             return lines.map(line -> line.split(" ", 2)[0]).collect(Collectors.toSet());
         } catch (Problem noDevice) {

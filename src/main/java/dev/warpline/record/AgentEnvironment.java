@@ -30,9 +30,6 @@ final class AgentEnvironment {
             "NCCL_ALGO NCCL_PROTO NCCL_P2P_DISABLE NCCL_IB_DISABLE OMP_NUM_THREADS MKL_NUM_THREADS",
             "OPENBLAS_NUM_THREADS POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT PYOPENCL_CTX PYOPENCL_NO_CACHE");
 
-    private static final List<String> TOOLKIT_VARIABLES =
-            List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX");
-
     static final String BLOCKING = "WARPLINE_AGENT_BLOCKING";
     static final String CAPTURE = "WARPLINE_AGENT_CAPTURE";
     static final String HOME = "WARPLINE_AGENT_HOME";
@@ -181,8 +178,9 @@ final class AgentEnvironment {
     }
 
     private Stream<String> cuptiFolders() {
-        Stream<String> toolkits =
-                TOOLKIT_VARIABLES.stream().filter(user::containsKey).map(user::get);
+        Stream<String> toolkits = Stream.concat(Platform.CUDA_ROOTS.stream(), Stream.of("CONDA_PREFIX"))
+                .filter(user::containsKey)
+                .map(user::get);
         if (Platform.IS_WINDOWS) {
             return Stream.concat(
                     toolkits.flatMap(root -> Stream.of(root + "/extras/CUPTI/lib64", root + "/Library/bin")),

@@ -54,7 +54,7 @@ public final class Caller extends Starter {
     }
 
     private String mappedFiles() {
-        return Platform.peek(Path.of("/proc/" + pid + "/maps"), Integer.MAX_VALUE);
+        return Platform.processFile(pid, "maps");
     }
 
     void send(Map<String, String> changes) throws IOException {

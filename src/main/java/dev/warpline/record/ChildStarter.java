@@ -131,7 +131,6 @@ public final class ChildStarter extends Starter {
     }
 
     private boolean isOfThisRun(ProcessHandle other) {
-        return Platform.peek(Path.of("/proc/" + other.pid() + "/environ"), Integer.MAX_VALUE)
-                .contains(tag);
+        return Platform.processFile(other.pid(), "environ").contains(tag);
     }
 }

@@ -3,7 +3,6 @@ package dev.warpline.record;
 import dev.warpline.system.Platform;
 import dev.warpline.trace.ProcessMemory;
 import dev.warpline.trace.Row;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,8 +13,6 @@ final class MemoryReadings {
     private static final long SMALLEST_CHANGE = 1 << 20;
     /** So that the end of a trace, read alone, tells what is held. */
     private static final long REPEAT_NS = 10_000_000_000L;
-
-    private static final int MAX_NAME_BYTES = 64;
 
     private final long device;
     private final Map<Long, ProcessMemory> lastByPid = new HashMap<>();
@@ -35,8 +32,7 @@ final class MemoryReadings {
             reading.process = process;
             reading.device = device;
             reading.pid = pid;
-            String name = Platform.peek(Path.of("/proc/" + pid + "/comm"), MAX_NAME_BYTES)
-                    .strip();
+            String name = Platform.processFile(pid, "comm").strip();
             reading.name = name.isEmpty() ? null : name;
             reading.timeNs = System.nanoTime();
             reading.bytes = bytes;

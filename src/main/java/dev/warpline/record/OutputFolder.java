@@ -157,7 +157,7 @@ final class OutputFolder {
                     "Name a new folder, such as -o " + path.resolve("run.warpline") + ".");
         }
         if (!overwrite) {
-            throw new Problem(path + " exists already.", "Add -f to replace it, or choose another name with -o.");
+            throw Problem.exists(path);
         }
         if (isFolder && Recovery.isInUseElseDiscard(new TraceFolder(path))) {
             throw new Problem(

@@ -175,11 +175,10 @@ public final class Recording {
     /** A mapped file on a network disk would stall the program's launches. */
     private static Path localTemporaryFolder() {
         try {
-            Path chosen = Path.of(System.getenv().getOrDefault("TMPDIR", ""));
-            boolean isLocal = !chosen.toString().isEmpty()
-                    && Files.isWritable(chosen)
-                    && !REMOTE_DISK.matcher(Files.getFileStore(chosen).type()).matches();
-            return isLocal ? chosen : Platform.temporaryFolder();
+            Path chosen = Platform.temporaryFolder(System.getenv());
+            return REMOTE_DISK.matcher(Files.getFileStore(chosen).type()).matches()
+                    ? Platform.temporaryFolder()
+                    : chosen;
         } catch (IOException | InvalidPathException e) {
             return Platform.temporaryFolder();
         }
@@ -233,7 +232,7 @@ public final class Recording {
 
     /** An orphan can stay a zombie for good, where nothing reaps it. */
     private static boolean isRunning(long pid) {
-        String status = Platform.peek(Path.of("/proc/" + pid + "/stat"), Integer.MAX_VALUE);
+        String status = Platform.processFile(pid, "stat");
         return Platform.IS_WINDOWS
                 ? Platform.hasProcess(pid)
                 : !status.isEmpty() && !status.matches("(?s).*\\) Z [^)]*");

@@ -52,7 +52,7 @@ public final class RunningRecordings {
 
     private static List<TraceFolder> tracesOf(Stream<ProcessHandle> processes) {
         return processes
-                .map(process -> Platform.peek(Path.of("/proc/" + process.pid() + "/maps"), Integer.MAX_VALUE))
+                .map(process -> Platform.processFile(process.pid(), "maps"))
                 .flatMap(maps -> maps.lines().filter(line -> line.endsWith(".capture")))
                 .flatMap(line -> CAPTURE.matcher(line).results())
                 .map(found -> Capture.traceOf(Path.of(found.group(1))))

@@ -32,7 +32,7 @@ public final class AdviceScreen {
 
     private static void printTop(List<Recommendation> findings, int most, Page page, Consumer<Terminal> ending) {
         int shown = Math.min(findings.size(), most);
-        page.heading("Do this first", findings.size() > shown ? "(top " + shown + " of " + findings.size() + ")" : "");
+        page.heading("Do this first", most, findings.size());
         page.verbatim(terminal -> {
             for (int i = 0; i < shown; i++) {
                 heading(i, findings.get(i), "", terminal);

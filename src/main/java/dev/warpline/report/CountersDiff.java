@@ -21,7 +21,7 @@ final class CountersDiff {
         if (kernels.isEmpty()) {
             return;
         }
-        page.heading("Counters", kernels.size() > MAX_SHOWN ? "(top " + MAX_SHOWN + " of " + kernels.size() + ")" : "");
+        page.heading("Counters", MAX_SHOWN, kernels.size());
         Output table = page.table(List.of(
                 Column.of("", "Kernel", Unit.KERNEL),
                 Column.of("", "Bound by", Unit.TEXT),

@@ -9,6 +9,7 @@ import dev.warpline.report.output.Output;
 import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
 import java.util.ArrayList;
@@ -96,8 +97,8 @@ public final class ModelReport {
     }
 
     private static String sql(boolean macs) {
-        return "WITH unlabelled AS (" + ROWS.replace("$per", macs ? "2" : "1") + ")\n"
-                + SqlFiles.read(ModelReport.class, "sql/shared/layer-label").replace("$sorted", "false")
+        return "WITH unlabelled AS (" + Sql.fill(ROWS, Map.of("per", macs ? 2 : 1)) + ")\n"
+                + SqlFiles.read(ModelReport.class, "sql/shared/layer-label", Map.of("sorted", false))
                 + " ORDER BY run, position";
     }
 

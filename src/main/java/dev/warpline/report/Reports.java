@@ -32,9 +32,8 @@ public final class Reports {
     public static Report required(String name) {
         List<String> names = ALL.stream().map(Report::name).toList();
         return named(name)
-                .orElseThrow(() -> new Problem.Usage(
-                        "There is no report named " + name + ".",
-                        Spelling.hint(name, names) + "Choose from " + String.join(", ", names) + "."));
+                .orElseThrow(() ->
+                        new Problem.Usage("There is no report named " + name + ".", Spelling.choices(name, names)));
     }
 
     /** The notes of a file in {@code sql/shared/}, for a page that is no report. */

@@ -102,7 +102,6 @@ public record RowOrder(@Nullable String sort, int top) {
                                         !name.isEmpty() && column.title().equalsIgnoreCase(name)))
                 .findFirst()
                 .orElseThrow(() -> new Problem.Usage(
-                        "This report has no column " + name + " to sort by.",
-                        Spelling.hint(name, names) + "Choose from " + String.join(", ", names) + "."));
+                        "This report has no column " + name + " to sort by.", Spelling.choices(name, names)));
     }
 }

@@ -25,6 +25,11 @@ public final class Spelling {
         return nearest(typed, words).map(near -> "Did you mean " + near + "? ").orElse("");
     }
 
+    /** What to tell a user who typed none of the words. */
+    public static String choices(String typed, Collection<String> words) {
+        return hint(typed, words) + "Choose from " + String.join(", ", words) + ".";
+    }
+
     /** Insertions, deletions, changes and swaps of neighbours. Case does not count, nor _ for -. */
     public static int distance(String first, String second) {
         if (first.length() > MAX_WORD_LENGTH || second.length() > MAX_WORD_LENGTH) {

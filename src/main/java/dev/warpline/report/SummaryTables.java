@@ -159,7 +159,7 @@ public final class SummaryTables {
         if (rows.isEmpty()) {
             return;
         }
-        page.heading(title, rows.size() > most ? "(top " + most + " of " + rows.size() + ")" : "");
+        page.heading(title, most, rows.size());
         List<Column> columns = report.columns().stream()
                 .map(column -> hidden.contains(column.name()) ? Column.data(column.name(), column.unit()) : column)
                 .toList();

@@ -28,7 +28,7 @@ final class NewTrace {
                     out + " exists and is not a trace, so Warpline will not replace it.", "Choose another name.");
         }
         if (exists && !overwrite) {
-            throw new Problem(out + " exists already.", "Add -f to replace it, or choose another name.");
+            throw Problem.exists(out);
         }
         Path place = exists ? out.toRealPath() : out.toAbsolutePath().normalize();
         for (Path input : inputs) {

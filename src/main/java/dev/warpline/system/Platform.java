@@ -1,5 +1,6 @@
 package dev.warpline.system;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -8,12 +9,17 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** What differs between the systems that Warpline itself runs on. */
 public final class Platform {
     public static final boolean IS_WINDOWS = System.getProperty("os.name").startsWith("Windows");
     public static final boolean IS_MAC = System.getProperty("os.name").startsWith("Mac");
+
+    /** The variables that name a CUDA toolkit. */
+    public static final List<String> CUDA_ROOTS = List.of("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT");
 
     private Platform() {}
 
@@ -37,6 +43,14 @@ public final class Platform {
 
     public static Path temporaryFolder() {
         return Path.of(IS_WINDOWS ? System.getProperty("java.io.tmpdir") : "/tmp");
+    }
+
+    /** The user's TMPDIR, if that can be written to. */
+    public static Path temporaryFolder(Map<String, String> environment) {
+        File chosen = new File(environment.getOrDefault("TMPDIR", ""));
+        return !chosen.getPath().isEmpty() && chosen.isDirectory() && chosen.canWrite()
+                ? chosen.toPath().toAbsolutePath()
+                : temporaryFolder();
     }
 
     /** On Windows it takes its parent's permissions, and each user has a folder for temporary files of their own. */
@@ -84,6 +98,27 @@ public final class Platform {
             return new String(in.readNBytes(maxBytes), StandardCharsets.UTF_8);
         } catch (IOException e) {
             return "";
+        }
+    }
+
+    /** A file of /proc, such as {@code maps}. Empty where the process is gone or another user's. */
+    public static String processFile(long pid, String name) {
+        return peek(Path.of("/proc/" + pid, name), Integer.MAX_VALUE);
+    }
+
+    /** Gives a tool no input, and waits for its exit status. */
+    public static int await(Process tool, Runnable meanwhile) throws IOException {
+        try {
+            tool.getOutputStream().close();
+            while (!tool.waitFor(100, TimeUnit.MILLISECONDS)) {
+                meanwhile.run();
+            }
+            return tool.exitValue();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted", e);
+        } finally {
+            tool.destroy();
         }
     }
 

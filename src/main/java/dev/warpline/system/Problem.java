@@ -6,6 +6,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A failure that the user can act on. It is shown as its message, never as a stack trace. */
@@ -36,6 +37,15 @@ public class Problem extends RuntimeException {
                         "Warpline has met a fault of its own: " + failure,
                         "Please report it, with the output of the same command under WARPLINE_DEBUG=1.");
         };
+    }
+
+    public static Problem unreadable(Path file, IOException cause, String fix) {
+        return new Problem(file + " can't be read: " + reason(cause) + ".", fix, cause);
+    }
+
+    /** For an output that {@code -f} would replace. */
+    public static Problem exists(Path output) {
+        return new Problem(output + " exists already.", "Add -f to replace it, or choose another name.");
     }
 
     public String fix() {

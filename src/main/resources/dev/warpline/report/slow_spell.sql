@@ -1,6 +1,6 @@
 -- What was different from $start on: the line that gained most of the threads' time, and the heaviest kernel.
 WITH seen AS (
-  SELECT parse_filename(file, 'both_slash') || ':' || line AS place, trim(text) AS source, state, time_ns >= $start AS is_slow, weight_ns
+  SELECT line_label(file, line) AS place, trim(text) AS source, state, time_ns >= $start AS is_slow, weight_ns
   FROM samples JOIN stack_lines USING (stack_id) WHERE line IS NOT NULL),
 lengths AS (SELECT $start - min(time_ns) AS before_ns, max(time_ns) - $start AS slow_ns FROM samples),
 shares AS (

@@ -9,3 +9,6 @@ CREATE MACRO share_of_roof(roof_ns, compute_ns, memory_ns, gpu_ns) AS
 -- Far below both limits, neither is what holds the work back.
 CREATE MACRO bound_by(percent, compute_ns, memory_ns) AS
   CASE WHEN percent < 10 THEN 'latency' WHEN percent >= 10 THEN if(compute_ns > memory_ns, 'compute', 'memory') END;
+
+-- As in train.py:12.
+CREATE MACRO line_label(file, line) AS parse_filename(file, 'both_slash') || ':' || line;

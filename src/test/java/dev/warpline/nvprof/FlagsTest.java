@@ -3,6 +3,7 @@ package dev.warpline.nvprof;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.export.MadeTrace;
+import dev.warpline.testing.Outcome;
 import dev.warpline.trace.Loss;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ class FlagsTest {
             -i pom.xml                                  | 20 | pom.xml
             """)
     void aWrongCommandLineHasNvprofsStatusAndSaysWhy(String flags, int status, String reason) {
-        Ran ran = Ran.nvprof(flags);
+        Outcome ran = Commands.nvprof(flags);
 
         assertThat(ran.status()).isEqualTo(status);
         assertThat(ran.err()).startsWith("======== Error: ").contains(reason);
@@ -47,13 +48,14 @@ class FlagsTest {
 
     @Test
     void flagsEndAtTheProgram() {
-        assertThat(Options.parse(Ran.words("--csv app --csv -x")).program()).containsExactly("app", "--csv", "-x");
-        assertThat(Options.parse(Ran.words("-- -app")).program()).containsExactly("-app");
+        assertThat(Options.parse(Commands.words("--csv app --csv -x")).program())
+                .containsExactly("app", "--csv", "-x");
+        assertThat(Options.parse(Commands.words("-- -app")).program()).containsExactly("-app");
     }
 
     @Test
     void helpListsEveryFlagOnStdout() {
-        Ran ran = Ran.nvprof("-h");
+        Outcome ran = Commands.nvprof("-h");
 
         assertThat(ran.status()).isZero();
         assertThat(Flag.values()).allSatisfy(flag -> assertThat(ran.out()).contains(flag.toString()));
@@ -79,13 +81,13 @@ class FlagsTest {
     void theLogIsNamedByMacros() throws IOException {
         Path trace = oneLaunch().saveIn(folder).path();
 
-        assertThat(Ran.nvprof("-i", trace, "--log-file", folder + "/r-%p-%%.log"))
-                .isEqualTo(new Ran(0, "", ""));
+        assertThat(Commands.nvprof("-i", trace, "--log-file", folder + "/r-%p-%%.log"))
+                .isEqualTo(new Outcome(0, "", ""));
         assertThat(Files.readString(
                         folder.resolve("r-" + ProcessHandle.current().pid() + "-%.log")))
                 .contains("gemm");
-        assertThat(Ran.nvprof("--log-file %1 -i", trace).out()).contains("gemm");
-        assertThat(Ran.nvprof("--quiet -i", trace)).isEqualTo(new Ran(0, "", ""));
+        assertThat(Commands.nvprof("--log-file %1 -i", trace).out()).contains("gemm");
+        assertThat(Commands.nvprof("--quiet -i", trace)).isEqualTo(new Outcome(0, "", ""));
     }
 
     @Test
@@ -179,7 +181,7 @@ class FlagsTest {
     }
 
     private String report(MadeTrace trace, String flags) throws IOException {
-        Ran ran = Ran.nvprof(flags + " -i", trace.saveIn(folder).path());
+        Outcome ran = Commands.nvprof(flags + " -i", trace.saveIn(folder).path());
         assertThat(ran.status()).as(ran.err()).isZero();
         return ran.err();
     }

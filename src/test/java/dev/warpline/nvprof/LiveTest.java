@@ -116,6 +116,6 @@ class LiveTest {
     }
 
     private Outcome nvprof(String flags, Object... more) {
-        return sandbox.warpline(Ran.words("nvprof " + flags, more).toArray());
+        return sandbox.warpline(Commands.words("nvprof " + flags, more).toArray());
     }
 }

@@ -64,7 +64,7 @@ class MetricsTest {
         for (String flags : new String[] {"-i", "--csv -i"}) {
             String theirs = RealNvprof.run(flags, file).split("Trace result", -1)[0];
             assertThat(theirs).contains("High (7)");
-            assertThat(Ran.nvprof(flags, file)
+            assertThat(Commands.nvprof(flags, file)
                             .err()
                             .split("Trace result", -1)[0]
                             .lines())
@@ -79,19 +79,19 @@ class MetricsTest {
         Path file =
                 fileWith(metric(5, 1, 0) + metric(idOf("flop_count_sp"), 1, 2) + metric(idOf("flop_count_dp"), 9, 0));
 
-        assertThat(Ran.nvprof("--csv -i", file).err())
+        assertThat(Commands.nvprof("--csv -i", file).err())
                 .contains("2 values of metrics are unknown or marked invalid", "(Double Precision)\",9,9,9")
                 .doesNotContain("\"flop_count_sp\"");
     }
 
     @Test
     void aNameWithNoEquivalentIsRefusedWithTheNearest() {
-        Ran refused = Ran.nvprof("-m ipc -m gld_requested_throughput app");
+        Outcome refused = Commands.nvprof("-m ipc -m gld_requested_throughput app");
 
         assertThat(refused.status()).isEqualTo(5);
         assertThat(refused.err()).contains("has no equivalent", "The nearest is gld_throughput.");
-        assertThat(Ran.nvprof("-m acheived_occupancy app").err()).contains("The nearest is achieved_occupancy.");
-        assertThat(Ran.nvprof("--query-metrics").out())
+        assertThat(Commands.nvprof("-m acheived_occupancy app").err()).contains("The nearest is achieved_occupancy.");
+        assertThat(Commands.nvprof("--query-metrics").out())
                 .contains(" achieved_occupancy:  Achieved Occupancy")
                 .doesNotContain("gld_requested_throughput");
     }

@@ -19,7 +19,7 @@ final class RealNvprof {
     static String run(String flags, Object... more) throws IOException, InterruptedException {
         List<String> command =
                 new ArrayList<>(List.of(Tools.installed("nvprof/bin/nvprof").toString()));
-        command.addAll(Ran.words(flags, more));
+        command.addAll(Commands.words(flags, more));
         Process nvprof = new ProcessBuilder(command).redirectErrorStream(true).start();
         String text = new String(nvprof.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertThat(nvprof.waitFor()).as(text).isZero();

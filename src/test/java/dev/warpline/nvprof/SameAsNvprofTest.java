@@ -46,7 +46,7 @@ class SameAsNvprofTest {
         assumeTrue(Files.isDirectory(PUBLIC_FILES), "The public traces are not in " + PUBLIC_FILES);
         for (Path file : Folders.list(PUBLIC_FILES, ".nvvp")) {
             RealNvprof.assertSameText(
-                    TEMPLATE.matcher(Ran.nvprof(flags + " -i", file).err()).replaceAll("$1$2"),
+                    TEMPLATE.matcher(Commands.nvprof(flags + " -i", file).err()).replaceAll("$1$2"),
                     TEMPLATE.matcher(RealNvprof.run(flags + " -i", file)).replaceAll("$1$2"));
         }
     }
@@ -72,7 +72,8 @@ class SameAsNvprofTest {
         trace.exportTo(export);
 
         RealNvprof.assertSameText(
-                Ran.nvprof(flags + " -i", trace.saveIn(folder).path()).err(), RealNvprof.run(flags + " -i", export));
+                Commands.nvprof(flags + " -i", trace.saveIn(folder).path()).err(),
+                RealNvprof.run(flags + " -i", export));
     }
 
     @ParameterizedTest
@@ -94,9 +95,9 @@ class SameAsNvprofTest {
 
         String real = RealNvprof.run(flags + " -i", export);
         assertThat(real).containsPattern("Power \\(mW\\).* ?48000\\.00");
-        RealNvprof.assertSameText(Ran.nvprof(flags + " -i", export).err(), real);
+        RealNvprof.assertSameText(Commands.nvprof(flags + " -i", export).err(), real);
         RealNvprof.assertSameText(
-                Ran.nvprof(flags + " -i", trace.saveIn(folder).path()).err(), real);
+                Commands.nvprof(flags + " -i", trace.saveIn(folder).path()).err(), real);
     }
 
     @Test

@@ -20,7 +20,7 @@ public record MemoryHistory(List<Series> series, long[] timesNs) {
     /** @param byLine otherwise by category */
     public static MemoryHistory of(Database database, Moment place, Span span, int slices, boolean byLine) {
         String label = byLine
-                ? "coalesce(parse_filename(file, 'both_slash') || ':' || line, 'no line')"
+                ? "coalesce(line_label(file, line), 'no line')"
                 : "coalesce(category, if(allocator IS NULL, 'allocations', 'tensors'))";
         String blocks = "(SELECT " + label + " AS label, bytes, greatest(start_ns, " + span.start() + ") AS start_ns,"
                 + " least(end_ns, " + span.end()

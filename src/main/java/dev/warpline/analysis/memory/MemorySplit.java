@@ -1,9 +1,11 @@
 package dev.warpline.analysis.memory;
 
 import dev.warpline.store.Database;
+import dev.warpline.store.Sql;
 import dev.warpline.trace.Row;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +59,7 @@ public record MemorySplit(
             addPool(parts, segments, refusal);
         }
         database.forEach(
-                LIBRARIES.replace("$held", moment.held()),
+                Sql.fill(LIBRARIES, Map.of("held", moment.held())),
                 row -> parts.add(new Part(Use.ALLOCATIONS, row.text(1), row.number(2))));
         DeviceReading reading = DeviceReading.near(database, moment);
         addRest(

@@ -1,6 +1,8 @@
 package dev.warpline.analysis.ranks;
 
 import dev.warpline.store.Engine;
+import dev.warpline.store.Sql;
+import java.util.Map;
 
 /**
  * The ranks' parts, matched into whole collectives. The engine keeps those as {@code rank_rounds}, and each part with
@@ -76,9 +78,10 @@ public record Rounds(Parts parts) {
 
     public static Rounds of(Engine engine) {
         Parts parts = Parts.of(engine);
-        String slack = String.valueOf(SLACK_NS + 4 * engine.number("SELECT coalesce(max(error_ns), 0) FROM clocks"));
-        engine.keep("rank_sequence", SEQUENCE.replace("$slack", slack));
-        engine.keep("rank_rounds", ROUNDS.replace("$slack", slack));
+        Map<String, Long> slack =
+                Map.of("slack", SLACK_NS + 4 * engine.number("SELECT coalesce(max(error_ns), 0) FROM clocks"));
+        engine.keep("rank_sequence", Sql.fill(SEQUENCE, slack));
+        engine.keep("rank_rounds", Sql.fill(ROUNDS, slack));
         engine.keep("rank_arrivals", ARRIVALS);
         return new Rounds(parts);
     }

@@ -1,6 +1,7 @@
 package dev.warpline.cli.options;
 
 import dev.warpline.cli.console.Console;
+import dev.warpline.record.RecordOptions;
 import dev.warpline.record.settings.Assignment;
 import dev.warpline.record.settings.Assignment.Origin;
 import dev.warpline.record.settings.Key;
@@ -115,6 +116,11 @@ public final class SettingFlags {
             throw new Problem.Usage("--env " + pair + " gives no value.", "Write --env NAME=VALUE.");
         }
         return Assignment.of(Assignment.VARIABLE + pair.substring(0, equals), pair.substring(equals + 1), origin);
+    }
+
+    /** For a command that takes no flags of settings. */
+    public static RecordOptions fromFiles(Settings.FileUse files, Console console) {
+        return load(new Settings.Request(List.of(), files, null), console).options();
     }
 
     public Settings load(Console console) {

@@ -26,7 +26,7 @@ public record Ncu(Path program) {
 
     /** The same on a machine whose files are under this root. */
     public static Optional<Ncu> find(Map<String, String> environment, Path root) {
-        Stream<String> toolkits = Stream.of("CUDA_HOME", "CUDA_PATH")
+        Stream<String> toolkits = Platform.CUDA_ROOTS.stream()
                 .filter(environment::containsKey)
                 .map(name -> environment.get(name) + "/bin");
         return Stream.of(
@@ -50,20 +50,12 @@ public record Ncu(Path program) {
         Process ncu = builder.redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
-        try {
-            ncu.getOutputStream().close();
-            if (ncu.waitFor() != 0) {
-                throw new Problem(
-                        program + " failed: " + errorIn(Platform.peek(output, MAX_OUTPUT_BYTES)),
-                        "It reads only whole reports, of its own version or an older one.");
-            }
-            return output;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", e);
-        } finally {
-            ncu.destroy();
+        if (Platform.await(ncu, () -> {}) != 0) {
+            throw new Problem(
+                    program + " failed: " + errorIn(Platform.peek(output, MAX_OUTPUT_BYTES)),
+                    "It reads only whole reports, of its own version or an older one.");
         }
+        return output;
     }
 
     /** A configuration file of the user's could add any option. */

@@ -2,14 +2,12 @@ package dev.warpline.importers.sqlite;
 
 import dev.warpline.importers.Source;
 import dev.warpline.importers.TraceBuilder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 
 /** Nsight Systems' own {@code .nsys-rep} and {@code .qdrep}. The format is closed, so the user's nsys exports it. */
 public record NsysReport(String program) {
@@ -46,38 +44,17 @@ public record NsysReport(String program) {
                     fix(source),
                     e);
         }
-        if (finish(nsys, source) != 0 || !Files.exists(export)) {
-            throw new Problem("nsys could not export " + source.name() + ": " + endOf(log), fix(source));
+        Runnable tick = () -> source.progress().update("Exporting " + source.shortName() + " with nsys", Double.NaN);
+        if (Platform.await(nsys, tick) != 0 || !Files.exists(export)) {
+            String said = Platform.tail(log, 0, SHOWN_OUTPUT).strip().replaceAll("\\s+", " ");
+            throw new Problem("nsys could not export " + source.name() + ": " + said, fix(source));
         }
         NsysSqlite.read(source.derived(export), trace);
     }
 
-    private static int finish(Process nsys, Source source) throws IOException {
-        try {
-            nsys.getOutputStream().close();
-            while (!nsys.waitFor(100, TimeUnit.MILLISECONDS)) {
-                source.progress().update("Exporting " + source.shortName() + " with nsys", Double.NaN);
-            }
-            return nsys.exitValue();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", e);
-        } finally {
-            nsys.destroy();
-        }
-    }
-
-    private static String endOf(Path log) throws IOException {
-        try (InputStream in = Files.newInputStream(log)) {
-            in.skipNBytes(Math.max(0, Files.size(log) - SHOWN_OUTPUT));
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8).strip().replaceAll("\\s+", " ");
-        }
-    }
-
     private static String fix(Source source) {
         String name = source.name().startsWith("-") ? "./" + source.name() : source.name();
-        String word = name.matches("[\\w./-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
-        return "With an nsys at least as new as the report, run `nsys export --type sqlite " + word
-                + "`, then name the .sqlite file.";
+        return "With an nsys at least as new as the report, run `nsys export --type sqlite "
+                + CommandLines.quoteOne(name) + "`, then name the .sqlite file.";
     }
 }

@@ -2,13 +2,13 @@ package dev.warpline.record.watch;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.capture.Capture;
-import dev.warpline.capture.CommandLines;
 import dev.warpline.record.Job;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.session.Session;
 import dev.warpline.session.Traces;
 import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.Row;

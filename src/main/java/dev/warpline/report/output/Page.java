@@ -13,6 +13,11 @@ public interface Page {
     /** @param aside a few words after the title, or none */
     void heading(String title, String aside);
 
+    /** Of a list of which no more than {@code most} are shown. */
+    default void heading(String title, int most, int all) {
+        heading(title, all > most ? "(top " + most + " of " + all + ")" : "");
+    }
+
     Output table(List<Column> columns);
 
     /** Lines that are laid out by hand, and are safe to show already. */

@@ -5,7 +5,7 @@ WITH costs AS (
 sums AS (
   SELECT per_step, 'operator' AS section, operator AS name, '' AS source, sum(COLUMNS('_ns$|^(flops|bytes)$')) FROM costs GROUP BY 1, 2, 3, 4
   UNION ALL BY NAME
-  SELECT per_step, 'line' AS section, parse_filename(file, 'both_slash') || ':' || line AS name, trim(coalesce(text, ''), e' \t') AS source,
+  SELECT per_step, 'line' AS section, line_label(file, line) AS name, trim(coalesce(text, ''), e' \t') AS source,
          sum(COLUMNS('_ns$|^(flops|bytes)$') * coalesce(high - low, 1))
   FROM costs LEFT JOIN stack_shares s USING (stack_id) JOIN stack_lines l ON l.stack_id = coalesce(part, costs.stack_id)
   WHERE file IS NOT NULL GROUP BY 1, 2, 3, 4

@@ -10,7 +10,7 @@ figures AS (
   SELECT stretch, CASE WHEN cause IS NOT NULL THEN 'cause' WHEN kernel THEN 'kernel' ELSE 'copy' END AS section, name,
          '' AS source, total_ns FROM costs
   UNION ALL SELECT stretch, 'total', '', '', total_ns FROM costs WHERE cause IS NOT NULL
-  UNION ALL SELECT stretch, 'line', parse_filename(file, 'both_slash') || ':' || line, trim(coalesce(source, ''), e' \t'), total_ns
+  UNION ALL SELECT stretch, 'line', line_label(file, line), trim(coalesce(source, ''), e' \t'), total_ns
             FROM costs WHERE file IS NOT NULL
   UNION ALL SELECT NULL, 'operator', operator, '', gpu_ns FROM operator_costs
   UNION ALL SELECT stretch, 'operator', name, '', gpu_ns

@@ -1,6 +1,6 @@
 -- What each explained step spent beyond the usual step: the largest thing, and the next if it is three tenths of that.
 WITH costs AS (
-  SELECT part, cause, name, if(cause IS NULL, NULL, parse_filename(file, 'both_slash') || ':' || line) AS place,
+  SELECT part, cause, name, if(cause IS NULL, NULL, line_label(file, line)) AS place,
          sum(total_ns) AS total, sum(count) AS times
   FROM step_cost WHERE part < 8 AND coalesce(cause NOT IN ('kernels', 'copies'), true) GROUP BY ALL),
 usual AS (

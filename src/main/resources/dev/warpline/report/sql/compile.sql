@@ -14,7 +14,7 @@ WITH causes AS (
          min(time_ns) AS first_ns, arg_min(detail, time_ns) AS detail, true AS is_cause
   FROM compile_causes LEFT JOIN stack_lines USING (stack_id) GROUP BY ALL)
 SELECT * REPLACE (first_ns - $origin AS first_ns), file || ':' || line AS location,
-       parse_filename(file, 'both_slash') || ':' || line AS place,
+       line_label(file, line) AS place,
        if(is_cause, nullif(regexp_extract(detail, 'Explanation: (.*)', 1), ''), detail) AS gist,
        if(length(gist) > 60, left(gist, 59) || '…', gist) AS short_detail
 FROM (FROM start_up_work UNION ALL BY NAME FROM causes)

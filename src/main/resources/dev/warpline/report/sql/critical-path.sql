@@ -18,6 +18,6 @@ joined AS (
          sum(total)::BIGINT AS path_ns, sum(pieces)::BIGINT AS count, count(ranked.file) > 0 AS has_lines
   FROM ranked GROUP BY ALL)
 SELECT *, 1e2 * path_ns / $wall AS percent, file || ':' || line AS location,
-       if(rest AND has_lines, 'other lines', parse_filename(file, 'both_slash') || ':' || line) AS place
+       if(rest AND has_lines, 'other lines', line_label(file, line)) AS place
 FROM joined ORDER BY rest, path_ns DESC, kind, name, file, line, range
 -- include: missing-data

@@ -27,7 +27,7 @@ joined AS (
   FROM ranked GROUP BY ALL)
 SELECT * REPLACE (if(max(gpu) OVER () > 0, device_label, NULL) AS device_label),
        1e2 * idle_ns / sum(idle_ns) OVER (PARTITION BY gpu) AS percent, file || ':' || line AS location,
-       if(rest AND has_lines, 'other lines', parse_filename(file, 'both_slash') || ':' || line) AS place
+       if(rest AND has_lines, 'other lines', line_label(file, line)) AS place
 FROM joined ORDER BY gpu, rest, idle_ns DESC, cause, file, line, range
 -- note: Device {device_label} was idle for {idle_ns DURATION} of {wall_ns DURATION}.
 SELECT device_label, coalesce(sum(total_ns) FILTER (idle), 0) AS idle_ns, $wall AS wall_ns

@@ -33,7 +33,7 @@ joined AS (
   SELECT *, 'PyTorch''s tensors' AS memory_kind, peak_bytes AS held_bytes, NULL AS is_tensors
   FROM tensor_peaks ANTI JOIN (FROM memory_use WHERE is_tensors) USING (process, device))
 SELECT joined.*, pid, if((SELECT count(DISTINCT process) > 1 FROM memory_use), pid, NULL) AS pid_label,
-       file || ':' || line AS location, coalesce(if(rest, 'other lines', parse_filename(file, 'both_slash') || ':' || line), pool || '''s pool') AS place
+       file || ':' || line AS location, coalesce(if(rest, 'other lines', line_label(file, line)), pool || '''s pool') AS place
 FROM joined LEFT JOIN processes USING (process)
 ORDER BY is_tensors DESC NULLS LAST, peak_bytes DESC, process, device, memory_kind, rest, held_bytes DESC, bytes DESC, file, line
 -- note: The peak of {memory_kind}[{is_plain ?} memory][ on device {device}][ in process {pid}] is {peak_bytes BYTES}, at {at_ns DURATION}.

@@ -16,7 +16,7 @@
 -- data: layer TEXT
 -- include: line-columns
 SELECT * REPLACE (time_ns - $origin AS time_ns), text AS source, file || ':' || line AS location,
-       parse_filename(file, 'both_slash') || ':' || line AS place
+       line_label(file, line) AS place
 FROM (SELECT f.*, cause FROM memory_failures f LEFT JOIN (FROM memory_moment JOIN memory_verdict USING (position)) v
       ON (f.process, f.device, f.time_ns) IS NOT DISTINCT FROM (v.process, v.device, v.time_ns))
 LEFT JOIN stack_lines USING (stack_id) LEFT JOIN stack_layers USING (stack_id) LEFT JOIN (SELECT process, pid FROM processes) USING (process)

@@ -19,7 +19,7 @@ ranked AS (
          row_number() OVER (PARTITION BY shape_id ORDER BY line_samples DESC, file, line, stall) AS line_rank,
          dense_rank() OVER (PARTITION BY name ORDER BY total_ns DESC NULLS LAST, shape_id) AS shape_rank
   FROM lines JOIN kernel_counters USING (shape_id))
-SELECT *, file || ':' || line AS location, parse_filename(file, 'both_slash') || ':' || line AS place
+SELECT *, file || ':' || line AS location, line_label(file, line) AS place
 FROM ranked WHERE NOT $brief OR (shape_rank = 1 AND line_rank <= 5 AND percent >= 2)
 ORDER BY total_ns DESC NULLS LAST, shape_id, line_rank
 -- if empty: The trace has no samples from inside kernels. `warpline analyze-kernels TRACE -- PROGRAM` adds them.

@@ -20,7 +20,7 @@ joined AS (
 SELECT * REPLACE (bytes::BIGINT AS bytes),
        coalesce(category, if(NOT is_pooled AND bool_or(is_pooled) OVER (PARTITION BY position), 'outside the pool', NULL)) AS use,
        100 * bytes / sum(bytes) OVER (PARTITION BY position) AS percent,
-       file || ':' || line AS location, parse_filename(file, 'both_slash') || ':' || line AS place
+       file || ':' || line AS location, line_label(file, line) AS place
 FROM joined JOIN moments USING (position)
 QUALIFY NOT $brief OR row_number() OVER (PARTITION BY position ORDER BY bytes DESC, file, line, category) <= 15
 ORDER BY position, bytes DESC, file, line, category, layer, operator

@@ -15,10 +15,10 @@ WITH latest AS MATERIALIZED (
   SELECT process, thread, max(time_ns) AS time_ns, arg_max(state, time_ns) AS state, arg_max(stack_id, time_ns) AS stack_id
   FROM samples GROUP BY ALL),
 written AS (
-  SELECT stack_id, string_agg(concat(function, ' (' || parse_filename(file, 'both_slash') || ':' || line || ')'), ' ← ' ORDER BY depth) AS stack
+  SELECT stack_id, string_agg(concat(function, ' (' || line_label(file, line) || ')'), ' ← ' ORDER BY depth) AS stack
   FROM stacks SEMI JOIN latest USING (stack_id) GROUP BY stack_id)
 SELECT rank, pid, thread, name, time_ns - $origin AS seen_ns, state, file || ':' || line AS location,
-       parse_filename(file, 'both_slash') || ':' || line AS place, text AS source, stack
+       line_label(file, line) AS place, text AS source, stack
 FROM latest LEFT JOIN (SELECT process, rank, pid FROM processes) USING (process) LEFT JOIN threads USING (process, thread)
      LEFT JOIN written USING (stack_id) LEFT JOIN stack_lines USING (stack_id)
 ORDER BY location IS NULL, rank, pid, thread, process

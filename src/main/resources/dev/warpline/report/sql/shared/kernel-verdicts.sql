@@ -1,6 +1,6 @@
 WITH faults AS (
   SELECT shape_id, faults,
-         string_agg(concat(upper(fault[1]), replace(fault[2:], '-', ' '), ' at ' || parse_filename(file, 'both_slash') || ':' || line, ': ', evidence,
+         string_agg(concat(upper(fault[1]), replace(fault[2:], '-', ' '), ' at ' || line_label(file, line), ': ', evidence,
                            printf(', which costs about %.0f%% of its time.', 100 * (1 - share_left))), ' ' ORDER BY share_left, fault) AS said
   FROM kernel_faults GROUP BY shape_id, faults)
 SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid,

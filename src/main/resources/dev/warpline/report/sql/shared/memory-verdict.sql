@@ -2,13 +2,13 @@
 SELECT coalesce('device ' || m.device, 'the host') AS "where", rank::VARCHAR AS rank, pid, f.bytes, layer, retried, exit_status = 0 AS went_on,
        (SELECT count(DISTINCT process) > 1 FROM allocations) AS several, nullif(failures, 1) AS more,
        CASE allocator WHEN 'cuda' THEN coalesce(message, 'CUDA') WHEN 'opencl' THEN 'OpenCL' ELSE allocator END AS allocator,
-       parse_filename(s.file, 'both_slash') || ':' || s.line AS place
+       line_label(s.file, s.line) AS place
 FROM memory_verdict JOIN memory_moment m USING (position) JOIN memory_failures f USING (process, time_ns) LEFT JOIN processes USING (process)
 LEFT JOIN stack_lines s USING (stack_id) LEFT JOIN stack_layers USING (stack_id) WHERE position = 0 AND cause <> 'killed' LIMIT 1
 -- note: Out of host memory: the system killed process {pid}, which had {live_bytes BYTES} resident.[ The limit of its cgroup is {limit_bytes BYTES}.| The machine has {total_bytes BYTES}.]
 SELECT * FROM memory_failures LEFT JOIN processes USING (process) WHERE allocator = 'system' ORDER BY time_ns LIMIT 1
 -- note: The cause is growth from step to step: [{place}|the loop] adds {step_bytes BYTES} a step[{by_autograd ?}, kept alive by autograd], and by step {step COUNT} that held {cause_bytes BYTES}.
-SELECT *, parse_filename(file, 'both_slash') || ':' || line AS place FROM memory_verdict WHERE position = 0 AND cause = 'growth'
+SELECT *, line_label(file, line) AS place FROM memory_verdict WHERE position = 0 AND cause = 'growth'
 -- note: The cause is fragmentation: {cause_bytes BYTES} of the pool is free, but in pieces[ of at most {largest_gap_bytes BYTES}] between live tensors.[{is_torch ?} Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.]
 SELECT *, allocator = 'PyTorch' AND NOT EXISTS (FROM calls WHERE name = 'cuMemMap') AS is_torch
 FROM memory_verdict JOIN memory_moment USING (position) JOIN memory_failures USING (process, time_ns) WHERE position = 0 AND cause = 'fragmentation' LIMIT 1

@@ -10,7 +10,7 @@ kinds AS (
               THEN coalesce(l.type, own) ELSE p.type || '.' || own END AS kind
   FROM layers l LEFT JOIN layers p ON p.name = l.parent AND p.process IS NOT DISTINCT FROM l.process ORDER BY l.name, kind),
 summed AS (
-  SELECT coalesce(k.kind, layer, parse_filename(file, 'both_slash') || ':' || line) AS place, operator,
+  SELECT coalesce(k.kind, layer, line_label(file, line)) AS place, operator,
          arg_max(label, (gpu_ns, label)) AS label, arg_max(estimated, (gpu_ns, label)) AS estimated, arg_max(peak, (gpu_ns, peak)) AS peak,
          if(layer IS NULL, operator, NULL) AS alone, sum(COLUMNS('^(gpu|roof|compute|memory)_ns$'))
   FROM costs LEFT JOIN kinds k USING (layer) LEFT JOIN stack_lines USING (stack_id) GROUP BY place, operator, alone),

@@ -5,12 +5,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** What Warpline's nvprof did with a command line, in this JVM. */
-record Ran(int status, String out, String err) {
-    /** @param flags split at spaces */
-    static Ran nvprof(String flags, Object... more) {
-        Outcome outcome = Outcome.of(words("nvprof " + flags, more).toArray());
-        return new Ran(outcome.status(), outcome.out(), outcome.err());
+/** nvprof's command lines, whose flags are split at spaces. */
+final class Commands {
+    private Commands() {}
+
+    /** Runs Warpline's, in this JVM. */
+    static Outcome nvprof(String flags, Object... more) {
+        return Outcome.of(words("nvprof " + flags, more).toArray());
     }
 
     static List<String> words(String flags, Object... more) {

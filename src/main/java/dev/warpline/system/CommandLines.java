@@ -1,6 +1,5 @@
-package dev.warpline.capture;
+package dev.warpline.system;
 
-import dev.warpline.system.Platform;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
