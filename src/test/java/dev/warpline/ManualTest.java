@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The manual's commands run, and its links lead somewhere. */
 class ManualTest {
     private static final Pattern CONSOLE = Pattern.compile("(?ms)^```console$(.*?)^```$");
-    private static final Pattern LINK = Pattern.compile("]\\(([^):#]+)(#[^)]*)?\\)");
+    private static final Pattern LINK = Pattern.compile("]\\(([^):#]*)(?:#([^)]*))?\\)");
 
     private static List<Path> pages() throws IOException {
         List<Path> pages = new ArrayList<>(Folders.list(Path.of("docs"), ".md"));
@@ -44,14 +45,28 @@ class ManualTest {
     }
 
     @Test
-    void linksLeadToFiles() throws IOException {
+    void linksLeadToFilesAndHeadings() throws IOException {
         for (Path page : pages()) {
             for (MatchResult link :
                     LINK.matcher(Files.readString(page)).results().toList()) {
-                assertThat(page.resolveSibling(link.group(1)))
-                        .as("a link in %s", page)
-                        .exists();
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("a link in %s", page).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchors(target))
+                            .as("a link in %s to %s", page, target)
+                            .contains(link.group(2));
+                }
             }
         }
+    }
+
+    /** As GitHub makes them of headings. */
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("^#+ |[^\\w -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 }

@@ -11,7 +11,7 @@ import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
 
 /**
- * A kind of fault: an entry of a file in faults/. docs/doctor.md describes the keys.
+ * A kind of fault: an entry of a file in faults/. docs/extending.md describes the keys.
  *
  * @param cases from the most exact to the entry's own words
  * @param follows ids, or their letters, of the faults that bring this one about
