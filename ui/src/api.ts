@@ -8,6 +8,8 @@ export class Failure extends Error {
   constructor(
     message: string,
     readonly fix: string,
+    /** Whether it may go away by itself, so that the page should ask again. */
+    readonly passing = false,
   ) {
     super(message);
   }
@@ -23,9 +25,15 @@ function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-const saved: Promise<Record<string, string>> | undefined = isSaved
-  ? new Response(new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"))).json()
-  : undefined;
+let saved: Record<string, string> = {};
+
+/** Must end before anything is asked. */
+export async function unpackSaved(): Promise<void> {
+  if (!isSaved) return;
+  saved = await new Response(
+    new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
+}
 
 /** Of a trace that is being recorded. Every request names it. */
 export let edition: number | undefined;
@@ -45,23 +53,37 @@ function keyOf(name: string, parameters: Parameters): string {
   return [name, ...given(parameters).map((pair) => pair.join("="))].join("\n");
 }
 
-async function lookUp(name: string, parameters: Parameters): Promise<string> {
-  const answer = (await saved)?.[keyOf(name, parameters)];
+/** Whether that can be asked. A saved page links to nothing else. */
+export const holds = (name: string, parameters: Parameters): boolean => !isSaved || keyOf(name, parameters) in saved;
+
+function lookUp(name: string, parameters: Parameters): string {
+  const answer = saved[keyOf(name, parameters)];
   if (answer === undefined) {
     throw new Failure("This saved page does not hold that.", "Run `warpline view` on the trace itself.");
   }
   return answer;
 }
 
-async function post(name: string, parameters: Parameters): Promise<Response> {
-  const body = new URLSearchParams(given({ edition, ...parameters }));
-  const response = await fetch(name, { method: "POST", body }).catch(() => {
-    throw new Failure("Warpline is not answering.", "Run `warpline view` again, and open the address that it prints.");
-  });
-  if (response.status === 403) throw new Failure(await response.text(), "");
-  if (!response.ok) checked(await response.json());
-  return response;
+function unanswered(): never {
+  throw new Failure(
+    "Warpline is not answering.",
+    "The page keeps trying. If `warpline view` has ended, run it again and open the address that it prints.",
+    true,
+  );
 }
+
+export async function askFile(name: string, parameters: Parameters): Promise<Blob> {
+  const body = new URLSearchParams(given({ edition, ...parameters }));
+  const response = await fetch(name, { method: "POST", body }).catch(unanswered);
+  if (response.ok) return response.blob().catch(unanswered);
+  if (response.status === 403) throw new Failure(await response.text(), "");
+  // A proxy's own error is no JSON.
+  const { error, fix }: { error?: string; fix?: string } = await response.json().catch(unanswered);
+  throw new Failure(error ?? response.statusText, fix ?? "", response.status >= 500);
+}
+
+/** How long to wait after that many failures in a row. */
+export const retryDelayMs = (failures: number): number => Math.min(30_000, 500 * 2 ** failures);
 
 function checked<T>(answer: T & { error?: string; fix?: string }): T {
   if (answer.error !== undefined) throw new Failure(answer.error, answer.fix ?? "");
@@ -69,12 +91,12 @@ function checked<T>(answer: T & { error?: string; fix?: string }): T {
 }
 
 export async function ask<T>(name: string, parameters: Parameters): Promise<T> {
-  return checked(isSaved ? JSON.parse(await lookUp(name, parameters)) : await (await post(name, parameters)).json());
+  return checked(JSON.parse(isSaved ? lookUp(name, parameters) : await (await askFile(name, parameters)).text()));
 }
 
 export async function askBytes(name: string, parameters: Parameters): Promise<Uint8Array<ArrayBuffer>> {
-  if (isSaved) return fromBase64(await lookUp(name, parameters));
-  return new Uint8Array(await (await post(name, parameters)).arrayBuffer());
+  if (isSaved) return fromBase64(lookUp(name, parameters));
+  return new Uint8Array(await (await askFile(name, parameters)).arrayBuffer());
 }
 
 export function asFailure(reason: unknown): Failure {
@@ -120,16 +142,26 @@ export function useResponse<T>(name: string, parameters: Parameters | undefined)
     if (!key || !parameters) return;
     const question: [string, Parameters] = [name, parameters];
     shown.add(question);
-    if (remembered.has(key)) setLatest({ key, value: remembered.get(key) as T });
-    else
+    let timer = 0;
+    const attempt = (failures: number) =>
       ask<T>(name, parameters).then(
         (value) => {
           remember(key, value);
           if (shown.has(question)) setLatest({ key, value });
         },
-        (reason) => shown.has(question) && setLatest({ key, failure: asFailure(reason) }),
+        (reason) => {
+          if (!shown.has(question)) return;
+          const failure = asFailure(reason);
+          setLatest({ key, failure });
+          if (failure.passing) timer = window.setTimeout(() => attempt(failures + 1), retryDelayMs(failures));
+        },
       );
-    return () => shown.delete(question);
+    if (remembered.has(key)) setLatest({ key, value: remembered.get(key) as T });
+    else attempt(0);
+    return () => {
+      shown.delete(question);
+      clearTimeout(timer);
+    };
   }, [key]);
   if (key && remembered.has(key)) return { value: remembered.get(key) as T };
   return key && latest.key === key ? latest : {};

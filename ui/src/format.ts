@@ -31,6 +31,8 @@ export const counted = (value: number, one: string, many = `${one}s`): string =>
 export const signed = (value: number, format: (size: number) => string): string =>
   value === 0 ? "0" : (value > 0 ? "+" : "−") + format(Math.abs(value));
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+/** Text as it is searched: in lower case, and with no stray spaces. Request.java does the same. */
+export const plain = (text: string): string => text.replace(/\s+/g, " ").trim().toLowerCase();
 export const sentence = (words: string): string => words.charAt(0).toUpperCase() + words.slice(1);
 
 const BY_UNIT: Partial<Record<Unit, (value: number) => string>> = {

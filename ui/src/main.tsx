@@ -1,14 +1,16 @@
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
 import logo from "../../src/main/resources/dev/warpline/view/icon.svg";
-import { type Answer, asFailure, ask, isSaved, showEdition, useResponse } from "./api";
+import { type Answer, asFailure, ask, showEdition, unpackSaved, useResponse } from "./api";
 import { FONT } from "./canvas";
+import { CameFrom } from "./compare/CameFrom";
 import { Following } from "./follow";
 import { useKeys } from "./keys";
 import { PAGES, type Page } from "./pages";
 import { Help } from "./parts/Help";
 import { Icon, IconButton } from "./parts/Icon";
-import { Await, Failed } from "./parts/States";
+import { TroubleTag, useOverview } from "./parts/Outcome";
+import { Await, Failed, Prose } from "./parts/States";
 import type { Contents } from "./responses";
 import { type PageProps, resume, useRoute } from "./route";
 import { followTheme, toggleTheme } from "./theme";
@@ -19,11 +21,25 @@ function Guarded({ page, ...props }: PageProps & { page: Page }) {
   return error ? <Failed failure={asFailure(error)} /> : <page.component {...props} />;
 }
 
+/** With how its run ended, on every page. */
+function TraceName({ trace, name }: { trace: number; name: string | undefined }) {
+  const overview = useOverview(trace);
+  return (
+    <>
+      <span class="clip" title={name}>
+        {name}
+      </span>
+      {overview?.isEstimate && <span class="tag">Estimates</span>}
+      <TroubleTag outcome={overview?.outcome} />
+    </>
+  );
+}
+
 function Viewer({ contents }: { contents: Contents }) {
   const asked = useRoute();
   const route = asked.trace < contents.traces.length ? asked : { ...asked, trace: 0 };
   const help = useRef<HTMLDialogElement>(null);
-  const notes = useResponse<string[]>("notes", isSaved ? {} : undefined).value ?? [];
+  const notes = useResponse<string[]>("notes", {}).value ?? [];
   // A job's ranks may appear after the page has opened.
   const hasRanks = useResponse<boolean>("job", contents.edition ? { trace: 0 } : undefined).value ?? contents.hasRanks;
   const pages = PAGES.filter((page) => page.shown?.({ ...contents, hasRanks }) ?? true);
@@ -38,14 +54,19 @@ function Viewer({ contents }: { contents: Contents }) {
   });
   return (
     <>
-      <header class="top">
+      <header class={contents.traces.length > 1 ? "top two" : "top"}>
         <span class="brand">
           <img src={logo} alt="" />
-          Warpline
+          <span>Warpline</span>
         </span>
         <nav aria-label="Pages">
           {pages.map(({ name, title, icon }) => (
-            <a key={name} href={resume(name, route.trace)} aria-current={name === page.name ? "page" : undefined}>
+            <a
+              key={name}
+              href={resume(name, route.trace)}
+              title={title}
+              aria-current={name === page.name ? "page" : undefined}
+            >
               <Icon name={icon} />
               <span>{title}</span>
             </a>
@@ -53,17 +74,18 @@ function Viewer({ contents }: { contents: Contents }) {
         </nav>
         <nav class="traces" aria-label="Traces">
           {contents.traces.length === 1 ? (
-            <span class="clip">{contents.traces[0]}</span>
+            <a href={resume("overview", 0)}>
+              <TraceName trace={0} name={contents.traces[0]} />
+            </a>
           ) : (
             contents.traces.map((name, trace) => (
               <a
                 key={trace}
-                class="clip"
                 href={resume(page.name === "compare" ? "overview" : page.name, trace)}
                 aria-current={page.name !== "compare" && trace === route.trace}
               >
                 <b class="side">{"AB"[trace]}</b>
-                {name}
+                <TraceName trace={trace} name={name} />
               </a>
             ))
           )}
@@ -75,9 +97,12 @@ function Viewer({ contents }: { contents: Contents }) {
       {notes.length > 0 && (
         <p class="banner" role="note">
           <Icon name="note" />
-          {notes.join(" ")}
+          <span>
+            <Prose text={notes.join(" ")} />
+          </span>
         </p>
       )}
+      <CameFrom route={route} />
       <main>
         <Guarded key={page.name + route.trace} page={page} route={route} contents={contents} />
       </main>
@@ -89,13 +114,15 @@ function Viewer({ contents }: { contents: Contents }) {
 function App() {
   const [answer, setAnswer] = useState<Answer<Contents>>({});
   useEffect(() => {
-    ask<Contents>("contents", {}).then(
-      (value) => {
-        showEdition(value.edition?.number);
-        setAnswer({ value });
-      },
-      (reason) => setAnswer({ failure: asFailure(reason) }),
-    );
+    unpackSaved()
+      .then(() => ask<Contents>("contents", {}))
+      .then(
+        (value) => {
+          showEdition(value.edition?.number);
+          setAnswer({ value });
+        },
+        (reason) => setAnswer({ failure: asFailure(reason) }),
+      );
   }, []);
   return <Await answer={answer}>{(contents) => <Viewer contents={contents} />}</Await>;
 }

@@ -35,6 +35,7 @@ export interface ListedReport {
   question: string;
   takesSpeedups: boolean;
   listsKernels: boolean;
+  isScreen: boolean;
 }
 
 export interface Column {
@@ -44,6 +45,8 @@ export interface Column {
   title: string;
   unit: Unit;
   optional: boolean;
+  /** The key of the column that orders it. */
+  sortKey: string;
 }
 
 export interface Rows {
@@ -52,6 +55,10 @@ export interface Rows {
   labels: Record<string, string>;
   notes: string[];
   complete: boolean;
+}
+
+export interface Screen {
+  blocks: { kind: "heading" | "prose" | "verbatim" | "table"; text: string; table: Rows | null }[];
 }
 
 export interface Interval {
@@ -77,6 +84,7 @@ export interface Track {
   lanes: number;
   unit: Unit;
   peak: number;
+  readOnce: boolean;
   critical: number | null;
 }
 
@@ -116,10 +124,21 @@ export interface Details {
   parts: { frame: Frame; layer: string | null; share: number }[];
 }
 
+export interface Match {
+  name: string | null;
+  label: string;
+  style: string;
+  kind: string;
+  count: number;
+  totalNs: number;
+  chosen: boolean;
+}
+
 export interface Search {
   count: number;
   totalNs: number;
-  names: number[];
+  matches: Match[];
+  more: number;
   found: Place | null;
 }
 
@@ -132,7 +151,7 @@ export interface Total {
 
 export interface Selection {
   busy: number | null;
-  sections: { title: string; count: number; entries: Total[] }[];
+  sections: { title: string; count: number; earlier: number; later: number; entries: Total[] }[];
 }
 
 export interface Usage {
@@ -140,23 +159,38 @@ export interface Usage {
   series: { label: string; style: string; shares: number[] }[];
 }
 
-export interface Flame {
+export interface FlameFrame {
+  key: string;
   label: string;
-  name: string;
   style: string;
   file: string | null;
   line: number;
+}
+
+export interface FrameTotal extends FlameFrame {
+  own: number[];
+  total: number[];
+}
+
+export interface Flame extends FlameFrame {
+  name: string;
   values: number[];
   children: Flame[];
+  frames: FrameTotal[];
+}
+
+export interface Costs {
+  gpuNs: number;
+  cpuNs: number;
+  waitNs: number;
+  gpuWaitNs: number;
+  launches: number;
 }
 
 export interface LineCosts {
   line: number;
-  gpuNs: number;
-  cpuNs: number;
-  waitNs: number;
-  launches: number;
-  ownNs: number;
+  own: Costs;
+  total: Costs;
   work: (Total & { name: string })[];
 }
 
@@ -203,10 +237,14 @@ export interface Overview {
   lines: Rows;
   kernels: Rows;
   copies: Rows;
-  remarks: {
-    losses: { cause: string; count: number; detail: string }[];
-    notices: { code: string; message: string }[];
-  };
+  outcome: Outcome;
+}
+
+export interface Outcome {
+  troubles: string[];
+  reasons: string[];
+  losses: string[];
+  notes: string[];
 }
 
 export interface Advice {
@@ -235,12 +273,15 @@ export interface Change {
   perStep: boolean;
   a: number;
   b: number;
+  comparable: boolean;
   verdict: "slower" | "faster" | "same" | "unsure";
 }
 
 export interface Changes {
   sentence: string;
-  culprits: string;
+  warns: boolean;
+  remarks: string[];
+  perStep: boolean;
   changes: Change[];
   setUp: { name: string; a: string | null; b: string | null }[];
 }

@@ -1,6 +1,6 @@
 // The address holds the view: #/PAGE?NAME=VALUE.
 import { useEffect, useState } from "preact/hooks";
-import { given, type Parameters } from "./api";
+import { given, holds, isSaved, type Parameters } from "./api";
 import type { Contents, Interval, Place } from "./responses";
 
 export interface Route {
@@ -46,15 +46,31 @@ export function link(page: string, parameters: Parameters = {}): string {
 }
 
 /** A page as it was left. */
-export function resume(page: string, trace: number): string {
+export function resume(page: string, side: number): string {
+  const trace = page === "compare" ? 0 : side;
   return link(page, { ...lastSeen.get(page + trace), trace: trace || undefined });
 }
 
-/** Changes this page's view, with no new entry in the history. */
-export function update(changes: Parameters): void {
+/** This page, with some of its view changed. */
+export function amended(changes: Parameters): string {
   const [page, parameters] = parse();
-  history.replaceState(null, "", link(page, { ...parameters, ...changes }));
+  return link(page, { ...parameters, ...changes });
+}
+
+/** Goes there with no new entry in the history. */
+export function update(changes: Parameters): void {
+  history.replaceState(null, "", amended(changes));
   dispatchEvent(new Event(CHANGED));
+}
+
+/** A set that the address holds, and a way to flip some members in or out of it. */
+export function setIn(route: Route, name: string): [Set<string>, (...ids: string[]) => void] {
+  const ids = new Set(route.get(name)?.split(","));
+  const flip = (...flipped: string[]) => {
+    const next = [...ids, ...flipped].filter((id) => ids.has(id) !== flipped.includes(id));
+    update({ [name]: next.join() || undefined });
+  };
+  return [ids, flip];
 }
 
 /** A parameter of a page as it is, or was left. */
@@ -85,15 +101,24 @@ export function around({ start, end }: Interval, room: number): Interval {
 
 export const eventText = (place: Pick<Place, "lane" | "position">): string => `${place.lane}.${place.position}`;
 
-export const toEvent = (place: Place): string =>
-  link("timeline", { view: intervalText(around(place, 3)), event: eventText(place) });
+const shownTrace = () => parse()[1].trace ?? 0;
+
+export function toEvent(place: Place, trace: number | string = shownTrace()): string {
+  const event = holds("event", { trace, lane: place.lane, position: place.position }) ? eventText(place) : undefined;
+  return link("timeline", { trace: Number(trace) || undefined, view: intervalText(around(place, 3)), event });
+}
+
+/** Lights some events on the timeline: those of a `name`, or of a `file` and a `line`. Target.java reads it. */
+export const toHits = (target: Parameters): string | undefined => (isSaved ? undefined : link("timeline", target));
 
 export const toInterval = (interval: Interval): string =>
   link("timeline", { view: intervalText(around(interval, 0.1)), span: intervalText(interval) });
 
-export const toLine = (file: string, line: number | string): string => link("source", { file, line });
+export const toLine = (file: string, line: number | string, more: Parameters = {}): string =>
+  link("source", { file, line, ...more });
 
-export const toKernel = (kernel: string): string => link("reports", { name: "kernels", kernel });
+export const toKernel = (kernel: string, more: Parameters = {}): string =>
+  link("reports", { name: "kernels", kernel, ...more });
 
 /** The parameters that narrow a question to the page's span, if it has one. */
 export function narrowing(route: Route): Parameters {

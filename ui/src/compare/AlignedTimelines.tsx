@@ -1,16 +1,16 @@
 // Two timelines on one viewport, each shifted so that the chosen step starts at 0.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Answer, useResponse } from "../api";
 import { count, duration } from "../format";
+import { useKept } from "../kept";
 import { useKeys } from "../keys";
 import { Icon, IconButton } from "../parts/Icon";
 import { Await } from "../parts/States";
 import type { Details, Interval, Layout, StepTimes } from "../responses";
-import { around, eventText, intervalText, link, type Route, update } from "../route";
+import { around, eventText, intervalText, parseInterval, type Route, setIn, toEvent, update } from "../route";
 import { useHeldKeys } from "../timeline/gestures";
 import { arrange } from "../timeline/rows";
-import { rowSet } from "../timeline/TimelinePage";
 import { Tracks } from "../timeline/Tracks";
 import { Viewport } from "../timeline/viewport";
 
@@ -32,8 +32,8 @@ function Half({
   side: Side;
   viewport: Viewport;
 }) {
-  const [flipped, fold] = rowSet(route, `fold${trace}`);
-  const [pins, pin] = rowSet(route, `pin${trace}`);
+  const [flipped, fold] = setIn(route, `fold${trace}`);
+  const [pins, pin] = setIn(route, `pin${trace}`);
   const rows = useMemo(() => arrange(layout, flipped, pins), [route.get(`fold${trace}`), route.get(`pin${trace}`)]);
   const event = route.get(`event${trace}`);
   const [lane, position] = event?.split(".") ?? [];
@@ -47,16 +47,15 @@ function Half({
         <b>{duration(step.end - step.start)}</b>
         <span class="fill" />
         {place && (
-          <a
-            class="clip"
-            href={link("timeline", { trace: trace || undefined, event, view: intervalText(around(place, 3)) })}
-          >
+          <a class="clip" href={toEvent(place, trace)}>
             {place.label}
           </a>
         )}
         {place && <b>{duration(place.end - place.start)}</b>}
       </header>
       <Tracks
+        route={route}
+        suffix={String(trace)}
         trace={trace}
         rows={rows}
         viewport={viewport}
@@ -76,11 +75,19 @@ function Both({ route, names, sides }: { route: Route; names: string[]; sides: S
     start: Math.min(...sides.map(({ step }) => -step.start)),
     end: Math.max(...sides.map(({ layout, step }) => layout.length - step.start)),
   };
-  const viewport = useMemo(() => new Viewport(bounds, steps), []);
+  const asked = parseInterval(route.get("view"));
+  const viewport = useMemo(() => new Viewport(bounds, asked ?? steps), []);
+  const fitted = useRef(steps);
+  fitted.current = steps;
   useLayoutEffect(() => {
     viewport.bounds = bounds;
-    viewport.show(steps);
+    viewport.show(asked ?? steps);
   }, [bounds.start, bounds.end]);
+  const keep = useKept(route, "view", () => viewport.glideTo(asked ?? steps));
+  useEffect(
+    () => viewport.listen(() => keep(() => (viewport.shows(fitted.current) ? undefined : intervalText(viewport)))),
+    [],
+  );
   useHeldKeys(viewport);
   useKeys({ f: () => viewport.glideTo(steps) });
   return (

@@ -1,11 +1,15 @@
+import { useResponse } from "../api";
 import { FlamePage } from "../flame/FlamePage";
 import { Choice } from "../parts/Controls";
-import { link, type PageProps } from "../route";
+import { Await } from "../parts/States";
+import type { Changes } from "../responses";
+import { amended, type PageProps } from "../route";
 import { AlignedTimelines } from "./AlignedTimelines";
 import { Differences } from "./Differences";
 
 export function ComparePage({ route, contents }: PageProps) {
   const tab = route.get("tab") ?? "differences";
+  const changes = useResponse<Changes>("changes", {});
   const tabs = (
     <Choice
       options={[
@@ -14,15 +18,17 @@ export function ComparePage({ route, contents }: PageProps) {
         ["timelines", "Timelines"],
       ]}
       value={tab}
-      onChange={(value) => location.assign(link("compare", { tab: value }))}
+      onChange={(value) => location.assign(amended({ tab: value }))}
     />
   );
-  if (tab === "flame") return <FlamePage route={route} tabs={tabs} />;
   if (tab === "timelines") return <AlignedTimelines route={route} names={contents.traces} tabs={tabs} />;
+  // Traces that have only totals can't be compared by time, but their flame graphs can.
+  if (tab === "flame" && (changes.value ?? changes.failure))
+    return <FlamePage route={route} comparison={{ tabs, hasSteps: changes.value?.perStep ?? false }} />;
   return (
     <>
       <div class="toolbar">{tabs}</div>
-      <Differences />
+      <Await answer={changes}>{(value) => <Differences names={contents.traces} {...value} />}</Await>
     </>
   );
 }

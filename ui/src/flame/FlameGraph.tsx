@@ -1,5 +1,6 @@
 // A call tree drawn from the top down. With two values a frame, its colour is the change from the first to the second.
 import { useMemo, useRef, useState } from "preact/hooks";
+import type { Parameters } from "../api";
 import { box, outline, pointOf, type Rectangle, useCanvas } from "../canvas";
 import { colourOf, colourOfChange, hashOf } from "../colours";
 import { duration, percent, placeOf, signed } from "../format";
@@ -7,7 +8,7 @@ import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { hideTip, showTip } from "../parts/tooltip";
 import type { Flame } from "../responses";
-import { toKernel, toLine } from "../route";
+import { toLine } from "../route";
 
 const ROW = 24;
 
@@ -24,6 +25,10 @@ interface Placed {
 
 /** Both runs count toward a width, so that what has gone is seen as well as what is new. */
 export const weightOf = (node: Flame): number => node.values.reduce((sum, value) => sum + value, 0);
+
+/** In a comparison a frame leads to the first trace that has it, whose file and line it has. */
+export const sideOf = ({ values }: Flame): Parameters =>
+  values.length > 1 ? { trace: values[0] ? undefined : 1 } : {};
 
 function place(root: Flame): Placed[] {
   const all: Placed[] = [];
@@ -42,7 +47,7 @@ function place(root: Flame): Placed[] {
     const taken = new Set<string>();
     for (const child of node.children) {
       // By name and not by rank, which changes while a recording grows.
-      let step = hashOf(`${child.label} ${placeOf(child)}`).toString(36);
+      let step = hashOf(child.key).toString(36);
       while (taken.has(step)) step += "_";
       taken.add(step);
       placed.children.push(visit(child, path ? `${path}.${step}` : step, next, placed));
@@ -66,7 +71,10 @@ function colourOfFrame({ values: [a = 0, b], style, label }: Flame): string {
 
 interface Props {
   root: Flame;
-  search: string;
+  /** The keys of the frames that stay bright. */
+  lit?: Set<string> | undefined;
+  /** Where a kernel's frame leads. */
+  kernelLink?: (kernel: Flame) => string;
   /** The frame that fills the width, as the positions of children from the root down. */
   zoom: string;
   onZoom: (path: string) => void;
@@ -74,7 +82,7 @@ interface Props {
   amount?: (value: number) => string;
 }
 
-export function FlameGraph({ root, search, zoom, onZoom, amount = duration }: Props) {
+export function FlameGraph({ root, lit, kernelLink, zoom, onZoom, amount = duration }: Props) {
   const frames = useMemo(() => place(root), [root]);
   const top = frames[0] as Placed;
   const focus = frames.find((frame) => frame.path === zoom) ?? top;
@@ -87,10 +95,6 @@ export function FlameGraph({ root, search, zoom, onZoom, amount = duration }: Pr
       (frame.width > focus.width / 4000 && `${frame.path}.`.startsWith(focus.path && `${focus.path}.`)) ||
       `${focus.path}.`.startsWith(frame.path && `${frame.path}.`),
   );
-  const wanted = search.toLowerCase();
-  const matches = ({ node }: Placed) => `${node.label} ${placeOf(node)}`.toLowerCase().includes(wanted);
-  const matching = (frame: Placed): number =>
-    matches(frame) ? frame.width : frame.children.reduce((sum, child) => sum + matching(child), 0);
 
   function rectangleOf(frame: Placed, width: number): Rectangle {
     const left = Math.max(0, ((frame.start - focus.start) / focus.width) * width);
@@ -110,7 +114,7 @@ export function FlameGraph({ root, search, zoom, onZoom, amount = duration }: Pr
         node.values.length === 1
           ? amount(weightOf(node))
           : signed((node.values[1] ?? 0) - (node.values[0] ?? 0), amount);
-      surface.pen.globalAlpha = wanted && !matches(frame) ? 0.25 : frame.depth < focus.depth ? 0.6 : 1;
+      surface.pen.globalAlpha = lit && !lit.has(node.key) ? 0.25 : frame.depth < focus.depth ? 0.6 : 1;
       box(
         surface.pen,
         rectangle,
@@ -182,14 +186,13 @@ export function FlameGraph({ root, search, zoom, onZoom, amount = duration }: Pr
         </b>
         <span class="muted">{amountOf(selected, amount)}</span>
         <span class="fill" />
-        {wanted && <output class="muted">{percent(matching(top))} matches</output>}
         {node.file && node.line > 0 && (
-          <a class="button" href={toLine(node.file, node.line)}>
+          <a class="button" href={toLine(node.file, node.line, { costs: "total", ...sideOf(node) })}>
             {placeOf(node)}
           </a>
         )}
-        {node.style === "kernel" && (
-          <a class="button" href={toKernel(node.name)}>
+        {node.style === "kernel" && kernelLink && (
+          <a class="button" href={kernelLink(node)}>
             All launches
           </a>
         )}

@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useResponse } from "../api";
 import { colourOfChange } from "../colours";
-import { Choice, SearchField, SpanChip } from "../parts/Controls";
+import { placeOf, plain } from "../format";
+import { Chip, Choice, SearchField, SpanChip } from "../parts/Controls";
 import { Await, Empty } from "../parts/States";
-import type { Flame } from "../responses";
-import { narrowing, type Route, update } from "../route";
-import { FlameGraph, weightOf } from "./FlameGraph";
+import type { Flame, FrameTotal } from "../responses";
+import { narrowing, type Route, toKernel, update } from "../route";
+import { FlameGraph, sideOf, weightOf } from "./FlameGraph";
 import { Heaviest } from "./Heaviest";
 
 const NOTHING: Record<string, [title: string, hint: string]> = {
@@ -17,49 +18,75 @@ const NOTHING: Record<string, [title: string, hint: string]> = {
   ],
 };
 
-/** Under the tabs of a comparison, it is of both traces. */
-export function FlamePage({ route, tabs }: { route: Route; tabs?: ComponentChildren }) {
-  const differential = tabs !== undefined;
+/** A link means one frame. Typed text means the frames that it names in full, or else those that hold it. */
+function found({ frames }: Flame, key: string | undefined, wanted: string): FrameTotal[] | undefined {
+  if (key !== undefined) return frames.filter((frame) => frame.key === key);
+  if (!wanted) return undefined;
+  const named = frames.filter((frame) => [frame.label, placeOf(frame)].some((name) => plain(name) === wanted));
+  return named.length > 0
+    ? named
+    : frames.filter((frame) => plain(`${frame.label} ${placeOf(frame)}`).includes(wanted));
+}
+
+interface Props {
+  route: Route;
+  /** With these it is of both traces. */
+  comparison?: { tabs: ComponentChildren; hasSteps: boolean };
+}
+
+export function FlamePage({ route, comparison }: Props) {
   const measure = route.get("measure") ?? "gpu";
-  const frames = route.get("frames") ?? "own";
-  const search = route.get("search") ?? "";
-  const answer = useResponse<Flame>(differential ? "flames" : "flame", {
+  const asked = route.get("frames") ?? "own";
+  const frames = asked === "idle" && measure !== "wait" ? "all" : asked;
+  const per = comparison?.hasSteps ? (route.get("per") ?? "step") : "run";
+  const [search, key] = [route.get("search") ?? "", route.get("frame")];
+  const answer = useResponse<Flame>(comparison ? "flames" : "flame", {
     measure,
     frames,
-    ...(differential ? {} : { trace: route.trace, ...narrowing(route) }),
+    ...(comparison ? { per } : { trace: route.trace, ...narrowing(route) }),
   });
+  const matches = answer.value && found(answer.value, key, plain(search));
   const [title, hint] = NOTHING[measure] ?? ["", ""];
-  const find = (text: string) => update({ search: text || undefined });
+  const choice = (name: string, value: string, options: [string, string][]) => (
+    <Choice options={options} value={value} onChange={(next) => update({ [name]: next, zoom: undefined })} />
+  );
   return (
     <div class="page">
-      <div class="toolbar">
-        {tabs}
-        <Choice
-          options={[
-            ["gpu", "GPU time"],
-            ["cpu", "CPU time"],
-            ["wait", "Waiting"],
-          ]}
-          value={measure}
-          onChange={(value) => update({ measure: value, zoom: undefined })}
-        />
-        <Choice
-          options={[
-            ["own", "Your code"],
-            ["all", "With libraries"],
-          ]}
-          value={frames}
-          onChange={(value) => update({ frames: value, zoom: undefined })}
-        />
+      <div class="toolbar wraps">
+        {comparison?.tabs}
+        {choice("measure", measure, [
+          ["gpu", "GPU time"],
+          ["cpu", "CPU time"],
+          ["wait", "Waiting"],
+        ])}
+        {choice("frames", frames, [
+          ["own", "Your code"],
+          ["all", "With libraries"],
+          ...(measure === "wait" ? [["idle", "And their idle threads"] as [string, string]] : []),
+        ])}
+        {comparison?.hasSteps &&
+          choice("per", per, [
+            ["step", "A step"],
+            ["run", "The whole run"],
+          ])}
         <SpanChip route={route} />
         <span class="fill" />
-        {differential && (
+        {comparison && (
           <span class="scale muted">
             Less in B<i style={{ background: `linear-gradient(90deg, ${[-1, 0, 1].map(colourOfChange).join()})` }} />
             More in B
           </span>
         )}
-        <SearchField label="Find a frame" value={search} onInput={find} />
+        {key !== undefined && (
+          <Chip closeLabel="Show every frame" onClose={() => update({ frame: undefined })}>
+            {matches?.[0]?.label ?? (answer.value ? "That frame has no such time" : "")}
+          </Chip>
+        )}
+        <SearchField
+          label="Find a frame"
+          value={search}
+          onInput={(text) => update({ search: text || undefined, frame: undefined })}
+        />
       </div>
       <Await answer={answer}>
         {(root) =>
@@ -68,13 +95,18 @@ export function FlamePage({ route, tabs }: { route: Route; tabs?: ComponentChild
           ) : (
             <>
               <FlameGraph
-                key={measure + frames}
+                key={measure + frames + per}
                 root={root}
-                search={search}
+                lit={matches && new Set(matches.map((frame) => frame.key))}
+                kernelLink={(kernel) => toKernel(kernel.name, { span: route.get("span"), ...sideOf(kernel) })}
                 zoom={route.get("zoom") ?? ""}
                 onZoom={(path) => update({ zoom: path || undefined })}
               />
-              <Heaviest root={root} onChoose={find} />
+              <Heaviest
+                frames={matches ?? root.frames.filter(({ own }) => own.some(Boolean))}
+                whole={weightOf(root)}
+                isFound={matches !== undefined}
+              />
             </>
           )
         }

@@ -1,86 +1,58 @@
-import { useMemo } from "preact/hooks";
-import { duration, percent, placeOf, signed } from "../format";
+import { count, counted, duration, percent, placeOf, signed } from "../format";
 import { Meter, Swatch } from "../parts/Controls";
-import type { Flame } from "../responses";
-import { weightOf } from "./FlameGraph";
+import type { FrameTotal } from "../responses";
+import { amended } from "../route";
 
 const MAX_ROWS = 100;
 
-interface Own {
-  node: Flame;
-  values: number[];
-}
+/** A frame's time, or in a comparison how much that has changed. */
+const sizeOf = ([a = 0, b = 0]: number[]) => Math.abs(a - b);
 
-/** A frame's own time, or in a comparison how much that has changed. */
-const sizeOf = ({ values: [a = 0, b = 0] }: Own) => Math.abs(a - b);
-
-/** The graph's frames by name, with the time that is their own: the widths that no child covers. */
-function ownTimes(root: Flame): Own[] {
-  const sums = new Map<string, Own>();
-  const visit = (node: Flame, parent: Flame) => {
-    // A kind of waiting is no place: its time is its caller's.
-    const owner = node.style.startsWith("state:") ? parent : node;
-    const key = `${owner.label}\n${placeOf(owner)}`;
-    const values = node.values.map((value, side) =>
-      node.children.reduce(
-        (rest, child) => rest - (child.values[side] ?? 0),
-        value + (sums.get(key)?.values[side] ?? 0),
-      ),
-    );
-    sums.set(key, { node: owner, values });
-    for (const child of node.children) visit(child, node);
-  };
-  for (const child of root.children) visit(child, root);
-  // What is left of a parent may be only the children that were too light to send.
-  return [...sums.values()]
-    .filter((own) => sizeOf(own) > (own.node.children.length === 0 ? 0 : weightOf(root) / 1000))
-    .sort((a, b) => sizeOf(b) - sizeOf(a))
-    .slice(0, MAX_ROWS);
-}
-
-export function Heaviest({ root, onChoose }: { root: Flame; onChoose: (label: string) => void }) {
-  const rows = useMemo(() => ownTimes(root), [root]);
-  const compares = root.values.length > 1;
-  const most = Math.max(...rows.map(sizeOf));
+/** @param whole the graph's width */
+export function Heaviest({ frames, whole, isFound }: { frames: FrameTotal[]; whole: number; isFound: boolean }) {
+  const rows = frames.slice(0, MAX_ROWS);
+  const compares = (rows[0]?.own.length ?? 0) > 1;
+  const most = Math.max(1, ...rows.map(({ own }) => sizeOf(own)));
+  const titles = compares
+    ? ["Own in A", "In B", "Change", "With what it calls"]
+    : ["Own time", "Share", "With what it calls"];
+  const listed = rows.length < frames.length ? `the first ${count(rows.length)} of ` : "";
   return (
     <div class="table heaviest">
       <table>
         <thead>
           <tr>
-            {(compares ? ["Own in A", "In B", "Change"] : ["Own time", "Share"]).map((title) => (
+            {titles.map((title) => (
               <th key={title} class="number">
                 {title}
               </th>
             ))}
-            <th class="words">Frame</th>
+            <th class="words">{isFound ? `Found: ${listed}${counted(frames.length, "frame")}` : "Frame"}</th>
           </tr>
         </thead>
         <tbody>
-          {rows.map((own, i) => {
-            const {
-              node,
-              values: [a = 0, b = 0],
-            } = own;
+          {rows.map((frame) => {
+            const [a = 0, b = 0] = frame.own;
+            const [totalA = 0, totalB = 0] = frame.total;
             return (
-              <tr key={i}>
-                {own.values.map((value, side) => (
+              <tr key={frame.key}>
+                {frame.own.map((value, side) => (
                   <td key={side} class="number">
                     {duration(value)}
                   </td>
                 ))}
                 <td class="number">
                   <span class="metered">
-                    {compares ? signed(b - a, duration) : percent(a / weightOf(root))}
-                    <Meter share={sizeOf(own) / most} style={b > a ? "outlier" : "busy"} />
+                    {compares ? signed(b - a, duration) : percent(a / whole)}
+                    <Meter share={sizeOf(frame.own) / most} style={b > a ? "outlier" : "busy"} />
                   </span>
                 </td>
-                <td class="words wide">
-                  <Swatch style={node.style} label={node.label} />
-                  <button type="button" class="link" title="Find it in the graph" onClick={() => onChoose(node.label)}>
-                    {node.label}
-                  </button>
+                <td class="number">{compares ? signed(totalB - totalA, duration) : duration(totalA)}</td>
+                <td class="words wide" title={frame.label}>
+                  <Swatch style={frame.style} label={frame.label} />
+                  <a href={amended({ frame: frame.key, search: undefined })}>{frame.label}</a>
                   {"  "}
-                  <span class="muted">{placeOf(node)}</span>
+                  <span class="muted">{placeOf(frame)}</span>
                 </td>
               </tr>
             );

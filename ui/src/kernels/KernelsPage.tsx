@@ -1,8 +1,8 @@
-import { useState } from "preact/hooks";
 import { useResponse } from "../api";
+import { arrange, orderIn } from "../parts/arrange";
 import { type Point, type Roof, Roofline } from "../parts/Roofline";
-import { Await, Empty } from "../parts/States";
-import { type Order, Table } from "../parts/Table";
+import { Await, NoRows, Remarks } from "../parts/States";
+import { Table } from "../parts/Table";
 import type { Rows, Value } from "../responses";
 import { type PageProps, type Route, update } from "../route";
 import { type Stall, Stalls } from "./Stalls";
@@ -26,7 +26,7 @@ const records = <T,>({ columns, rows }: Rows) =>
   rows.map((row: Value[]) => Object.fromEntries(columns.map(({ key }, i) => [key, row[i]])) as T);
 
 function Kernels({ route, report }: { route: Route; report: Rows }) {
-  const [order, setOrder] = useState<Order>();
+  const { order, onOrder } = orderIn(route);
   const roofs = useResponse<Roof[]>("roofs", { trace: route.trace });
   const stalls = useResponse<Rows>("report", { trace: route.trace, name: "stalls" });
   const kernels = records<Kernel>(report);
@@ -54,7 +54,9 @@ function Kernels({ route, report }: { route: Route; report: Rows }) {
           only={SHOWN}
           flexible="Kernel"
           order={order}
-          onOrder={setOrder}
+          onOrder={onOrder}
+          rows={arrange(report, "", order)}
+          route={route}
           chosen={report.rows[Number(chosen)]}
           onChoose={(row) => update({ row: report.rows.indexOf(row) })}
         />
@@ -69,6 +71,7 @@ function Kernels({ route, report }: { route: Route; report: Rows }) {
             </Await>
           </section>
         )}
+        <Remarks notes={report.notes} />
       </div>
       <Await answer={roofs}>
         {(known) => (
@@ -94,7 +97,7 @@ export function KernelsPage({ route }: PageProps) {
         report.rows.length > 0 ? (
           <Kernels route={route} report={report} />
         ) : (
-          <Empty icon="gpu" title="There are no counters here." hint={report.notes.join(" ")} />
+          <NoRows icon="gpu" title="There are no counters here." notes={report.notes} route={route} />
         )
       }
     </Await>

@@ -1,8 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { hashOf } from "../colours";
+import { plain } from "../format";
+import { useKeptScroll } from "../kept";
 import { Meter } from "../parts/Controls";
 import { IconButton } from "../parts/Icon";
-import { link, update } from "../route";
+import { type Route, setIn, toHits, update } from "../route";
 import { groupBy, type Layer, shortName } from "./layers";
 
 /** The tree opens as deep as it can within this many rows. */
@@ -17,6 +20,7 @@ export interface Figure {
 }
 
 interface Props {
+  route: Route;
   layers: Layer[];
   figures: Figure[];
   /** What the bars show, and what "heaviest" means. */
@@ -32,8 +36,12 @@ function firstDepth(layers: Layer[]): number {
   return Math.max(1, (depths[FIRST_ROWS] ?? Number.POSITIVE_INFINITY) - 1);
 }
 
-export function LayerTree({ layers, figures, weight, style, heaviestFirst, search, chosen }: Props) {
-  const [toggled, setToggled] = useState<Record<string, boolean>>({});
+/** For the address, where a name's commas would be in the way. */
+const idOf = (name: string) => hashOf(name).toString(36);
+
+export function LayerTree({ route, layers, figures, weight, style, heaviestFirst, search, chosen }: Props) {
+  const [opened, flipOpened] = setIn(route, "open");
+  const [closed, flipClosed] = setIn(route, "closed");
   const children = useMemo(() => groupBy(layers, "parent"), [layers]);
   const byName = useMemo(() => new Map(layers.map((layer) => [layer.name, layer])), [layers]);
   const depth = useMemo(() => firstDepth(layers), [layers]);
@@ -44,13 +52,27 @@ export function LayerTree({ layers, figures, weight, style, heaviestFirst, searc
     }
     return names;
   };
-  const matches = (layer: Layer) => `${layer.name} ${layer.type ?? ""}`.toLowerCase().includes(search.toLowerCase());
+  const matches = (layer: Layer) => plain(`${layer.name} ${layer.type ?? ""}`).includes(plain(search));
   const leading = above(search ? layers.filter(matches) : [byName.get(chosen ?? "")]);
-  const isOpen = (layer: Layer) => toggled[layer.name] ?? (leading.has(layer.name) || layer.depth < depth);
+  const startsOpen = (layer: Layer) => leading.has(layer.name) || layer.depth < depth;
+  const isOpen = (layer: Layer) => opened.has(idOf(layer.name)) || (startsOpen(layer) && !closed.has(idOf(layer.name)));
+  function toggle(layer: Layer): void {
+    const id = idOf(layer.name);
+    const opens = !isOpen(layer);
+    if (opened.has(id) !== opens) flipOpened(id);
+    if (closed.has(id) === opens) flipClosed(id);
+  }
+  const box = useRef<HTMLDivElement>(null);
+  const keepScroll = useKeptScroll(route, "top", box);
   const marked = useRef<HTMLTableRowElement>(null);
+  const isRestored = useRef(["top", "closed"].some(route.get));
   useLayoutEffect(() => {
-    setToggled((before) => Object.fromEntries(Object.entries(before).filter(([name]) => !leading.has(name))));
-    requestAnimationFrame(() => marked.current?.scrollIntoView({ block: "nearest" }));
+    if (!isRestored.current) {
+      const hiding = [...leading].map(idOf).filter((id) => closed.has(id));
+      if (hiding.length > 0) flipClosed(...hiding);
+      requestAnimationFrame(() => marked.current?.scrollIntoView({ block: "nearest" }));
+    }
+    isRestored.current = false;
   }, [chosen, search]);
 
   const under = (parent: string | null) => {
@@ -65,7 +87,7 @@ export function LayerTree({ layers, figures, weight, style, heaviestFirst, searc
   const total = (children.get(null) ?? []).reduce((sum, layer) => sum + weight(layer), 0);
   const filled = figures.filter(({ column }) => layers.some((layer) => layer[column]));
   return (
-    <div class="table layer-tree">
+    <div class="table layer-tree" ref={box} onScroll={keepScroll}>
       <table aria-label="Layers">
         <thead>
           <tr>
@@ -93,12 +115,12 @@ export function LayerTree({ layers, figures, weight, style, heaviestFirst, searc
                     <IconButton
                       icon={isOpen(layer) ? "down" : "right"}
                       label={`${isOpen(layer) ? "Close" : "Open"} ${layer.name}`}
-                      onClick={() => setToggled({ ...toggled, [layer.name]: !isOpen(layer) })}
+                      onClick={() => toggle(layer)}
                     />
                   )}
                 </span>
                 {layer.calls ? (
-                  <a href={link("timeline", { search: layer.name })}>{shortName(layer)}</a>
+                  <a href={toHits({ name: layer.name, style: "range:layer" })}>{shortName(layer)}</a>
                 ) : (
                   shortName(layer)
                 )}

@@ -4,7 +4,7 @@ import { baseName, bytes, count, duration, flops, metric, percent } from "../for
 import { Choice, SearchField, Swatch } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
 import { BOUNDS } from "../parts/Roofline";
-import { Await, Empty } from "../parts/States";
+import { Await, NoRows, Remarks } from "../parts/States";
 import type { Rows } from "../responses";
 import { type PageProps, type Route, toLine, update } from "../route";
 import { type Figure, LayerTree } from "./LayerTree";
@@ -73,13 +73,7 @@ function Layers({ route, recorded, model }: { route: Route; recorded: Rows; mode
   const run = route.get("run") ?? String([...runs.keys()].at(-1) ?? TOTALS);
   const counted = runs.get(Number(run));
   if (!counted && totals.every(({ name, parent }) => (parent ?? name) === "[outside layers]")) {
-    return (
-      <Empty
-        icon="layers"
-        title="This trace has no layers."
-        hint="Record with `warpline --layers PROGRAM`, or try `warpline model`. The PyTorch profiler needs `with_stack=True`."
-      />
-    );
+    return <NoRows icon="layers" title="This trace has no layers." notes={recorded.notes} route={route} />;
   }
   const onGpu = totals.some((layer) => layer.gpu_percent);
   const weights = counted
@@ -123,6 +117,7 @@ function Layers({ route, recorded, model }: { route: Route; recorded: Rows; mode
       )}
       <div class="split">
         <LayerTree
+          route={route}
           layers={counted ?? totals}
           figures={counted ? COUNTED : RECORDED}
           weight={(layer) => amount(layer, ...weights)}
@@ -133,6 +128,7 @@ function Layers({ route, recorded, model }: { route: Route; recorded: Rows; mode
         />
         {counted && <ModelRoofline layers={counted} chosen={chosen} />}
       </div>
+      <Remarks notes={(counted ? model : recorded).notes} />
     </div>
   );
 }

@@ -63,7 +63,6 @@ export function MemoryState({ state, when, route }: { state: State; when: string
         >
           <FlameGraph
             root={holders}
-            search=""
             amount={bytes}
             zoom={route.get("zoom") ?? ""}
             onZoom={(path) => update({ zoom: path || undefined })}

@@ -1,10 +1,11 @@
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useResponse } from "../api";
 import { flops } from "../format";
+import { arrange, orderIn } from "../parts/arrange";
 import { SearchField, SpanChip } from "../parts/Controls";
 import { type Point, type Roof, Roofline } from "../parts/Roofline";
-import { Await, Empty, Remarks } from "../parts/States";
-import { matching, type Order, Table } from "../parts/Table";
+import { Await, NoRows, Remarks } from "../parts/States";
+import { Table } from "../parts/Table";
 import type { Rows, Value } from "../responses";
 import { narrowing, type PageProps, type Route, update } from "../route";
 
@@ -72,20 +73,24 @@ function useSameRow(report: Rows, chosen: string | undefined): void {
 }
 
 function Operators({ route, report }: { route: Route; report: Rows }) {
-  const [order, setOrder] = useState<Order>();
+  const { order, onOrder } = orderIn(route);
   const [search, chosen] = [route.get("search") ?? "", route.get("row")];
   useSameRow(report, chosen);
   const table = useMemo(
     () => ({
       ...report,
-      columns: report.columns.map((column) => ({ ...column, title: TITLES[column.name] ?? column.title })),
+      columns: report.columns.map((column) => {
+        const title = TITLES[column.name] ?? column.title;
+        return { ...column, title: [column.name, title].some((one) => SHOWN.includes(one)) ? title : "" };
+      }),
     }),
     [report],
   );
-  const matches = matching(search);
+  const rows = useMemo(() => arrange(table, search, order), [table, search, route.get("sort")]);
+  const matching = new Set(rows);
   const plot = plotOf(
     report,
-    report.rows.map((row, i): [string, Value[]] => [String(i), row]).filter(([, row]) => matches(row)),
+    report.rows.map((row, i): [string, Value[]] => [String(i), row]).filter(([, row]) => matching.has(row)),
   );
   return (
     <>
@@ -94,9 +99,10 @@ function Operators({ route, report }: { route: Route; report: Rows }) {
           table={table}
           only={SHOWN}
           flexible="Shapes"
-          filter={search}
+          rows={rows}
+          route={route}
           order={order}
-          onOrder={setOrder}
+          onOrder={onOrder}
           chosen={report.rows[Number(chosen)]}
           onChoose={(row) => update({ row: report.rows.indexOf(row) })}
         />
@@ -128,7 +134,7 @@ export function OperatorsPage({ route }: PageProps) {
           report.rows.some(([operator]) => operator !== "[no operator]") ? (
             <Operators route={route} report={report} />
           ) : (
-            <Empty icon="operators" title="There are no operators here." hint={report.notes.join(" ")} />
+            <NoRows icon="operators" title="There are no operators here." notes={report.notes} route={route} />
           )
         }
       </Await>

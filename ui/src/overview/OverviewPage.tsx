@@ -1,31 +1,18 @@
-import { useResponse } from "../api";
-import { colourOf } from "../colours";
-import { count, counted, duration, percent, sentence } from "../format";
-import { Card, Swatch } from "../parts/Controls";
+import { isSaved, useResponse } from "../api";
+import { count, counted, duration, percent } from "../format";
+import { Card } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
+import { Sentences, TroubleTag, troubleOf } from "../parts/Outcome";
 import { Await, Prose } from "../parts/States";
 import { Table } from "../parts/Table";
-import { withTip } from "../parts/tooltip";
 import type { Overview, StepTimes, Usage } from "../responses";
-import { intervalText, link, type PageProps } from "../route";
+import { intervalText, link, type PageProps, type Route } from "../route";
 import { AdviceCard } from "./AdviceCard";
 import { StepsChart } from "./StepsChart";
 import { UsageChart } from "./UsageChart";
+import { WallTime } from "./WallTime";
 
 const toReport = (name: string) => link("reports", { name });
-
-/** Where a part of the wall time can be seen in detail. */
-function evidenceOf(cause: string): string {
-  const reports: Record<string, string> = {
-    kernels: "kernels",
-    copies: "copies",
-    start_up: "compile",
-    gpu_wait: "calls",
-  };
-  const measures: Record<string, string> = { cpu: "cpu", input: "wait", waiting: "wait" };
-  const [report, measure] = [reports[cause], measures[cause]];
-  return report ? toReport(report) : measure ? link("flame", { measure }) : link("timeline");
-}
 
 function Figure({ label, value, note, href }: { label: string; value: string; note?: string; href: string }) {
   return (
@@ -36,36 +23,6 @@ function Figure({ label, value, note, href }: { label: string; value: string; no
         {note && <small>{note}</small>}
       </b>
     </a>
-  );
-}
-
-function WallTime({ overview: { split, wallNs } }: { overview: Overview }) {
-  const parts = split.filter(({ cause, ns }) => ns > (cause === "kernels" ? 0 : wallNs / 250));
-  return (
-    <Card title="Where the time went" class="whole">
-      <div class="split-bar">
-        {parts.map(({ cause, label, ns }) => (
-          <a
-            key={cause}
-            href={evidenceOf(cause)}
-            style={{ flexGrow: String((1000 * ns) / wallNs), background: colourOf(cause) }}
-            {...withTip(sentence(label), `${duration(ns)}, ${percent(ns / wallNs)}`)}
-          >
-            {ns > wallNs * 0.05 && percent(ns / wallNs)}
-            {ns > wallNs * 0.17 && <span> {sentence(label)}</span>}
-          </a>
-        ))}
-      </div>
-      <p class="legend">
-        {parts.map(({ cause, label, ns }) => (
-          <a key={cause} href={evidenceOf(cause)}>
-            <Swatch style={cause} />
-            {sentence(label)}
-            <b>{duration(ns)}</b>
-          </a>
-        ))}
-      </p>
-    </Card>
   );
 }
 
@@ -85,25 +42,28 @@ function Phases({ loop, wallNs }: { loop: NonNullable<Overview["loop"]>; wallNs:
   );
 }
 
-function Run({ trace, name, overview }: { trace: number; name: string; overview: Overview }) {
+function Run({ route, name, overview }: { route: Route; name: string; overview: Overview }) {
+  const { trace } = route;
   const usage = useResponse<Usage>("usage", { trace });
   const steps = useResponse<StepTimes>("steps", { trace }).value;
-  const { onlyTotals, wallNs, busyNs, gpuSpanNs, steadyFrom, loop, remarks } = overview;
+  const { onlyTotals, wallNs, busyNs, gpuSpanNs, steadyFrom, loop, outcome } = overview;
   const about = overview.isEstimate ? "≈ " : "";
-  const lost = remarks.losses.reduce((sum, loss) => sum + loss.count, 0);
   const steady = loop && steadyFrom !== null && busyNs > 0 ? { start: steadyFrom, end: loop.end } : undefined;
   return (
     <div class="dashboard">
       <header class="headline whole">
         <div class="fill">
-          <h1 class="clip" title={overview.command}>
-            {overview.command || name}
-          </h1>
+          <div class="title">
+            <h1 class="clip" title={overview.command}>
+              {overview.command || name}
+            </h1>
+            <TroubleTag outcome={outcome} />
+          </div>
           <p class="muted">
             <span class="clip">
               {overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : "No GPU work")}
             </span>
-            {lost === 0 && (
+            {!troubleOf(outcome) && (
               <span class="tag good">
                 <Icon name="check" />
                 Nothing lost
@@ -130,30 +90,39 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
         )}
         <Figure label="Kernels" value={about + count(overview.kernelCount)} href={toReport("kernels")} />
       </header>
-      {lost > 0 && (
+      {overview.memory.length > 0 && (
         <Card
-          title="Lost or repaired"
-          class="whole losses"
-          more={["Details", link("reports", { name: "sql", query: "FROM losses" })]}
+          title="Memory"
+          class={troubleOf(outcome) ? "whole losses" : "whole"}
+          more={["What held it", link("memory")]}
         >
-          {remarks.losses.map((loss) => (
-            <p key={loss.cause + loss.detail}>
-              <Icon name="warning" />
-              <span>
-                {count(loss.count)} <Prose text={loss.detail} />
-              </span>
+          {overview.memory.map((words) => (
+            <p key={words}>
+              <Prose text={words} />
             </p>
           ))}
         </Card>
       )}
-      {overview.memory.length > 0 && (
-        <Card title="Memory" class="whole" more={["What held it", link("memory")]}>
-          {overview.memory.map((words) => (
-            <p key={words}>{words}</p>
-          ))}
+      {outcome.reasons.length > 0 && (
+        <Card title="What went wrong" class="whole losses">
+          <Sentences icon="warning" all={outcome.reasons} />
         </Card>
       )}
-      {wallNs > 0 && <WallTime overview={overview} />}
+      {outcome.losses.length > 0 && (
+        <Card
+          title="Lost or repaired"
+          class="whole losses"
+          more={["Details", isSaved ? undefined : link("reports", { name: "sql", query: "FROM losses" })]}
+        >
+          <Sentences icon="warning" all={outcome.losses} />
+        </Card>
+      )}
+      {outcome.notes.length > 0 && (
+        <Card title="Notes" class="whole">
+          <Sentences icon="note" all={outcome.notes} />
+        </Card>
+      )}
+      {wallNs > 0 && <WallTime route={route} overview={overview} />}
       {busyNs > 0 && (
         <Card
           title="GPU use over time"
@@ -183,7 +152,9 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
         {overview.kernels.rows.length > 0 ? (
           <Table table={overview.kernels} only={["name", "count", "total_ns", "percent"]} />
         ) : (
-          <p class="none">No kernel ran.</p>
+          <p class="none">
+            <Prose text="No kernel finished. If the program uses a GPU, `warpline doctor` says why none was seen." />
+          </p>
         )}
       </Card>
       {overview.copies.rows.length > 0 && (
@@ -191,26 +162,15 @@ function Run({ trace, name, overview }: { trace: number; name: string; overview:
           <Table table={overview.copies} />
         </Card>
       )}
-      {remarks.notices.length > 0 && (
-        <Card title="Notes" class="whole notes">
-          {remarks.notices.map(({ message }) => (
-            <p key={message}>
-              <Icon name="note" />
-              <span>
-                <Prose text={message} />
-              </span>
-            </p>
-          ))}
-        </Card>
-      )}
     </div>
   );
 }
 
-export function OverviewPage({ route: { trace }, contents }: PageProps) {
+export function OverviewPage({ route, contents }: PageProps) {
+  const { trace } = route;
   return (
     <Await answer={useResponse<Overview>("overview", { trace })}>
-      {(overview) => <Run trace={trace} name={contents.traces[trace] ?? ""} overview={overview} />}
+      {(overview) => <Run route={route} name={contents.traces[trace] ?? ""} overview={overview} />}
     </Await>
   );
 }

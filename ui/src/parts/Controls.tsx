@@ -69,23 +69,32 @@ export function Meter({ share, style }: { share: number; style: string }) {
   );
 }
 
-/** Says that a page shows only a span of the timeline, and lets go of it. */
+/** Says what a page is narrowed to, and lets go of it. */
+export function Chip(props: { closeLabel: string; onClose: () => void; children: ComponentChildren }) {
+  return (
+    <span class="chip">
+      <span class="clip">{props.children}</span>
+      <IconButton icon="close" label={props.closeLabel} onClick={props.onClose} />
+    </span>
+  );
+}
+
+/** Says that a page shows only a span of the timeline. */
 export function SpanChip({ route }: { route: Route }) {
   const span = parseInterval(route.get("span"));
   if (!span) return null;
   return (
-    <span class="chip">
+    <Chip closeLabel="Show the whole run" onClose={() => update({ span: undefined })}>
       <a href={toInterval(span)}>
         Only {duration(span.end - span.start)} from {moment(span.start)}
       </a>
-      <IconButton icon="close" label="Show the whole run" onClick={() => update({ span: undefined })} />
-    </span>
+    </Chip>
   );
 }
 
 export function Card(props: {
   title: string;
-  more?: [label: string, href: string];
+  more?: [label: string, href: string | undefined];
   class?: string;
   note?: string;
   children: ComponentChildren;
@@ -95,7 +104,7 @@ export function Card(props: {
       <header>
         <h2>{props.title}</h2>
         <span class="muted fill clip">{props.note}</span>
-        {props.more && (
+        {props.more?.[1] && (
           <a href={props.more[1]}>
             {props.more[0]}
             <Icon name="right" />

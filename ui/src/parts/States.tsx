@@ -1,6 +1,7 @@
 // What stands in for an answer that is late, empty or failed.
 import type { ComponentChildren } from "preact";
 import type { Answer, Failure } from "../api";
+import type { Route } from "../route";
 import { Icon, type IconName } from "./Icon";
 
 /** Text in which `this` is code. */
@@ -20,6 +21,22 @@ export function Empty({ icon = "note", title, hint }: { icon?: IconName; title: 
       </p>
     </div>
   );
+}
+
+/** For a report with no rows: the terminal's reason, which names a next step. */
+export function NoRows({
+  icon,
+  title,
+  notes,
+  route,
+}: {
+  icon: IconName;
+  title: string;
+  notes: string[];
+  route: Route;
+}) {
+  const hint = route.get("span") ? "Nothing of this kind starts in this span. Show the whole run." : notes.join(" ");
+  return <Empty icon={icon} title={title} hint={hint || "The overview says what the trace holds, and what it lost."} />;
 }
 
 export function Failed({ failure }: { failure: Failure }) {

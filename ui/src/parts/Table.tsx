@@ -1,26 +1,24 @@
 // Draws any report. What a cell links to follows from its column's unit, so new reports need nothing here.
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { baseName, show } from "../format";
+import { useKeptScroll } from "../kept";
 import type { Column, Rows, Value } from "../responses";
-import { intervalText, link, toInterval, toKernel, toLine } from "../route";
+import { intervalText, link, type Route, toInterval, toKernel, toLine } from "../route";
+import { labelOf, type Order, sorterOf } from "./arrange";
 import { Meter } from "./Controls";
-
-export interface Order {
-  column: number;
-  descending: boolean;
-}
 
 interface Props {
   table: Rows;
+  /** Those of its rows that are shown, in order. */
+  rows?: Value[][];
+  /** Where its scroll is kept. */
+  route?: Route;
   /** Only these, by name or title. */
   only?: string[];
   /** The title of the column that takes the spare width, or gives way. */
   flexible?: string;
   order?: Order | undefined;
   onOrder?: (order: Order) => void;
-  filter?: string;
-  /** The kernel whose row is marked. */
-  kernel?: string | undefined;
   kernelLink?: (kernel: string) => string;
   /** A row to mark, and to keep in sight. */
   chosen?: Value[] | undefined;
@@ -28,33 +26,8 @@ interface Props {
 }
 
 const BATCH = 150;
+const ROW_HEIGHT = 28;
 const isText = (column: Column) => ["text", "kernel", "place"].includes(column.unit);
-
-export function matching(filter: string): (row: Value[]) => boolean {
-  const wanted = filter.toLowerCase();
-  return (row) =>
-    !wanted ||
-    row.some((value) =>
-      String(value ?? "")
-        .toLowerCase()
-        .includes(wanted),
-    );
-}
-
-function arrange(table: Rows, filter: string, order: Order | undefined): Value[][] {
-  const rows = table.rows.filter(matching(filter));
-  if (!order) return rows;
-  const keyOf = (row: Value[]) => labelOf(table, row[order.column] ?? null);
-  return rows.sort((first, second) => {
-    const [a, b] = [keyOf(first), keyOf(second)];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return (a < b ? -1 : Number(a > b)) * (order.descending ? -1 : 1);
-  });
-}
-
-function labelOf(table: Rows, value: Value): Value {
-  return typeof value === "string" && Object.hasOwn(table.labels, value) ? (table.labels[value] ?? value) : value;
-}
 
 function meterStyle(column: Column): string | undefined {
   if (column.unit === "percent") return "busy";
@@ -63,24 +36,32 @@ function meterStyle(column: Column): string | undefined {
 
 export function Table({
   table,
+  rows = table.rows,
+  route,
   only,
   flexible,
   order,
   onOrder,
-  filter = "",
-  kernel,
   kernelLink = toKernel,
   chosen,
   onChoose,
 }: Props) {
-  const [limit, setLimit] = useState(BATCH);
-  const rows = useMemo(() => arrange(table, filter, order), [table, filter, order?.column, order?.descending]);
+  const [grown, setGrown] = useState(0);
+  const reached = Math.max(grown, Number(route?.get("top") ?? 0) / ROW_HEIGHT, chosen ? rows.indexOf(chosen) : 0);
+  const limit = BATCH * (1 + Math.round(reached / BATCH + 0.2));
+  const box = useRef<HTMLDivElement>(null);
+  const keepScroll = useKeptScroll(route, "top", box);
   const marked = useRef<HTMLTableRowElement>(null);
-  useEffect(() => marked.current?.scrollIntoView({ block: "nearest" }), [chosen]);
+  const isRestored = useRef(route?.get("top") !== undefined);
+  useEffect(() => {
+    if (!isRestored.current) marked.current?.scrollIntoView({ block: "nearest" });
+    isRestored.current = false;
+  }, [chosen]);
   const shown = useMemo(() => {
     const all = table.columns.map((column, at) => ({
       ...column,
       at,
+      startsAscending: isText(column) && isText(sorterOf(table, column)),
       most: Math.max(column.name === "roof_percent" ? 100 : 0, ...table.rows.map((row) => Number(row[at]) || 0)),
       isProse: column.unit === "text" && table.rows.some((row) => /^(\S+ ){4}.*\w\.$/.test(String(row[at]))),
     }));
@@ -146,17 +127,18 @@ export function Table({
     ]
       .filter(Boolean)
       .join(" ");
-  const scrolled = ({ currentTarget: box }: { currentTarget: HTMLElement }) => {
-    if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight && limit < rows.length) setLimit(limit + BATCH);
+  const scrolled = ({ currentTarget: { scrollTop, clientHeight, scrollHeight } }: { currentTarget: HTMLElement }) => {
+    if (scrollTop + 2 * clientHeight > scrollHeight && limit < rows.length) setGrown(limit);
+    keepScroll();
   };
   return (
-    <div class="table" onScroll={scrolled}>
+    <div class="table" ref={box} onScroll={scrolled}>
       <table>
         <thead>
           <tr>
             {shown.map((column) => {
               const sorted = order?.column === column.at;
-              const next = { column: column.at, descending: sorted ? !order.descending : !isText(column) };
+              const next = { column: column.at, descending: sorted ? !order.descending : !column.startsAscending };
               return (
                 <th
                   key={column.at}
@@ -176,11 +158,11 @@ export function Table({
           </tr>
         </thead>
         <tbody>
-          {rows.slice(0, Math.max(limit, chosen ? rows.indexOf(chosen) + 1 : 0)).map((row, i) => (
+          {rows.slice(0, limit).map((row, i) => (
             <tr
               key={i}
               ref={row === chosen ? marked : null}
-              class={row === chosen || (kernel !== undefined && row.includes(kernel)) ? "chosen" : undefined}
+              class={row === chosen ? "chosen" : undefined}
               onPointerDown={() => onChoose?.(row)}
             >
               {shown.map((column) => (
@@ -192,7 +174,7 @@ export function Table({
           ))}
         </tbody>
       </table>
-      {rows.length === 0 && <p class="none">{filter ? "No row matches the filter." : "No rows."}</p>}
+      {rows.length === 0 && <p class="none">No row matches.</p>}
     </div>
   );
 }

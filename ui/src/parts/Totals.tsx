@@ -3,8 +3,8 @@ import type { Total } from "../responses";
 import { toEvent } from "../route";
 import { Meter, Swatch } from "./Controls";
 
-/** Events summed by name, heaviest first. Each name leads to its longest event. */
-export function Totals({ totals }: { totals: Total[] }) {
+/** Events summed by name, heaviest first. The longest one's time leads to that event. */
+export function Totals({ totals, title = "Name" }: { totals: Total[]; title?: string }) {
   const most = totals[0]?.totalNs ?? 0;
   return (
     <div class="table">
@@ -14,7 +14,7 @@ export function Totals({ totals }: { totals: Total[] }) {
             <th class="number">Time</th>
             <th class="number">Count</th>
             <th class="number">Longest</th>
-            <th class="words">Name</th>
+            <th class="words">{title}</th>
           </tr>
         </thead>
         <tbody>
@@ -27,12 +27,12 @@ export function Totals({ totals }: { totals: Total[] }) {
                 </span>
               </td>
               <td class="number">{count(total.count)}</td>
-              <td class="number">{duration(longest.end - longest.start)}</td>
-              <td class="words wide">
+              <td class="number">
+                <a href={toEvent(longest)}>{duration(longest.end - longest.start)}</a>
+              </td>
+              <td class="words wide" title={longest.label}>
                 <Swatch style={total.style} label={longest.label} />
-                <a href={toEvent(longest)} title={longest.label}>
-                  {longest.label}
-                </a>
+                {longest.label}
               </td>
             </tr>
           ))}

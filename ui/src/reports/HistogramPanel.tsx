@@ -4,10 +4,11 @@ import { Swatch } from "../parts/Controls";
 import { Await } from "../parts/States";
 import { withTip } from "../parts/tooltip";
 import type { Histogram } from "../responses";
-import { narrowing, type Route, toEvent } from "../route";
+import { narrowing, type Route, toEvent, toHits } from "../route";
 
 export function HistogramPanel({ route, kernel }: { route: Route; kernel: string }) {
   const answer = useResponse<Histogram>("histogram", { trace: route.trace, kernel, ...narrowing(route) });
+  const everyLaunch = toHits({ name: kernel, kind: "ops" });
   return (
     <section class="drawer histogram" aria-label="Durations">
       <Await answer={answer}>
@@ -22,10 +23,15 @@ export function HistogramPanel({ route, kernel }: { route: Route; kernel: string
                 </h2>
                 <span class="fill" />
                 <span class="muted">
-                  {counted(all.count, "launch", "launches")} · median <b>{duration(all.medianNs)}</b> · 99th percentile{" "}
-                  <b>{duration(all.highNs)}</b>
+                  {counted(all.count, "launch", "launches")} · <b>{duration(all.totalNs)}</b> · median{" "}
+                  <b>{duration(all.medianNs)}</b> · 99th percentile <b>{duration(all.highNs)}</b>
                   {all.logarithmic && " · logarithmic axis"}
                 </span>
+                {everyLaunch && (
+                  <a class="button" href={everyLaunch}>
+                    All on the timeline
+                  </a>
+                )}
               </header>
               <div class="bars">
                 <span class="peak">{count(most)}</span>

@@ -1,28 +1,55 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { useResponse } from "../api";
-import { count, counted } from "../format";
-import { Icon } from "../parts/Icon";
+import { useKept } from "../kept";
+import { arrange, orderIn } from "../parts/arrange";
 import { Await, Empty } from "../parts/States";
-import { type Order, Table } from "../parts/Table";
+import { Table } from "../parts/Table";
 import type { Rows } from "../responses";
 import { type Route, update } from "../route";
-import { downloadRows } from "./download";
+import { CsvButton } from "./CsvButton";
+import { rowCount } from "./Report";
+
+const TABLES = "SELECT name, array_to_string(column_names, ', ') FROM (SHOW ALL TABLES)";
 
 const EXAMPLE = `SELECT count(*) AS launches, round(avg(end_ns - start_ns) / 1e3, 1) AS mean_us, name
 FROM gpu_ops WHERE kind = 'kernel'
 GROUP BY name ORDER BY launches DESC`;
 
+function Tables({ trace }: { trace: number }) {
+  return (
+    <section class="tables" aria-label="Tables">
+      <Await answer={useResponse<Rows>("sql", { trace, query: TABLES })}>
+        {({ rows }) =>
+          rows.map(([name, columns]) => (
+            <p key={name}>
+              <b>{name}</b> <span class="muted">{columns}</span>
+            </p>
+          ))
+        }
+      </Await>
+    </section>
+  );
+}
+
 export function SqlBox({ route }: { route: Route }) {
-  const query = route.get("query");
-  const [draft, setDraft] = useState(query ?? EXAMPLE);
-  const [order, setOrder] = useState<Order>();
-  const answer = useResponse<Rows>("sql", query ? { trace: route.trace, query } : undefined);
+  const [query, listsTables] = [route.get("query"), route.get("tables") !== undefined];
+  const [draft, setDraft] = useState(route.get("draft") ?? query ?? EXAMPLE);
+  const keepDraft = useKept(route, "draft", (text) => setDraft(text ?? query ?? EXAMPLE));
+  useLayoutEffect(() => setDraft(route.get("draft") ?? query ?? EXAMPLE), [query]);
+  const { order, onOrder } = orderIn(route);
+  const first = useResponse<Rows>("sql", query ? { trace: route.trace, query } : undefined);
+  const ordered = { trace: route.trace, query, sort: order?.column, descending: order?.descending ? 1 : undefined };
+  // Rows that the page does not hold may come first.
+  const askAgain = first.value?.complete === false && order !== undefined;
+  const sorted = useResponse<Rows>("sql", askAgain ? ordered : undefined);
+  const answer = askAgain ? sorted : first;
   const table = answer.value;
-  const run = (text: string) => {
+  const rows = useMemo(() => table && arrange(table, "", askAgain ? undefined : order), [table, route.get("sort")]);
+  function typed(text: string): void {
     setDraft(text);
-    setOrder(undefined);
-    update({ query: text });
-  };
+    keepDraft(() => (text === route.get("query") ? undefined : text));
+  }
+  const run = () => update({ query: draft, draft: undefined, sort: undefined, top: undefined });
   return (
     <div class="page">
       <textarea
@@ -31,38 +58,34 @@ export function SqlBox({ route }: { route: Route }) {
         spellcheck={false}
         rows={5}
         value={draft}
-        onInput={(event) => setDraft(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(draft)}
+        onInput={(event) => typed(event.currentTarget.value)}
+        onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run()}
       />
       <div class="toolbar">
-        <button type="button" class="primary" title="Ctrl+Enter" onClick={() => run(draft)}>
+        <button type="button" class="primary" title="Ctrl+Enter" onClick={run}>
           Run
         </button>
-        <button type="button" onClick={() => run("SELECT name, column_names FROM (SHOW ALL TABLES)")}>
-          List the tables
+        <button type="button" onClick={() => update({ tables: listsTables ? undefined : 1 })}>
+          {listsTables ? "Hide the tables" : "List the tables"}
         </button>
         <span class="fill" />
-        {table && (
-          <span class="muted">
-            {table.complete ? counted(table.rows.length, "row") : `The first ${count(table.rows.length)} rows`}
-          </span>
-        )}
-        {table && (
-          <button type="button" onClick={() => downloadRows("query.csv", table)}>
-            <Icon name="download" />
-            CSV
-          </button>
-        )}
+        {table && <output class="muted">{rowCount(table.rows.length, !table.complete)}</output>}
+        {table && <CsvButton file="query.csv" parameters={ordered} />}
       </div>
-      {query ? (
-        <Await answer={answer}>{(rows) => <Table table={rows} order={order} onOrder={setOrder} />}</Await>
-      ) : (
-        <Empty
-          icon="reports"
-          title="Ask this trace anything, in DuckDB's SQL."
-          hint="`Ctrl+Enter` runs the query. Times are nanoseconds."
-        />
-      )}
+      <div class="split">
+        {query ? (
+          <Await answer={answer}>
+            {(value) => <Table table={value} rows={rows} route={route} order={order} onOrder={onOrder} />}
+          </Await>
+        ) : (
+          <Empty
+            icon="reports"
+            title="Ask this trace anything, in DuckDB's SQL."
+            hint="`Ctrl+Enter` runs the query. Times are nanoseconds."
+          />
+        )}
+        {listsTables && <Tables trace={route.trace} />}
+      </div>
     </div>
   );
 }

@@ -2,20 +2,16 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useResponse } from "../api";
 import { baseName, count, duration, percent } from "../format";
 import { useKeys } from "../keys";
-import { Meter } from "../parts/Controls";
+import { Choice, Meter } from "../parts/Controls";
 import { Icon } from "../parts/Icon";
 import { Await, Empty } from "../parts/States";
-import { Totals } from "../parts/Totals";
-import type { LineCosts, SourceFile, SourceText } from "../responses";
-import { link, type PageProps, type Route, toLine, update } from "../route";
+import type { Costs, SourceFile, SourceText } from "../responses";
+import { amended, link, type PageProps, type Route, update } from "../route";
 import { Code } from "./Code";
 import { highlight } from "./highlight";
+import { LinePanel, MEASURES } from "./LinePanel";
 
-const MEASURES = [
-  ["gpuNs", "GPU", "busy"],
-  ["cpuNs", "CPU", "cpu"],
-  ["waitNs", "Waiting", "gpu_wait"],
-] as const;
+const sumOf = ({ gpuNs, cpuNs, waitNs }: Costs) => gpuNs + cpuNs + waitNs;
 
 const ORIGINS: Record<SourceText["origin"], string> = {
   disk: "",
@@ -24,8 +20,15 @@ const ORIGINS: Record<SourceText["origin"], string> = {
   trace: "The whole file is not here, so these are the lines that the trace kept.",
 };
 
-function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; chosen: number | undefined }) {
-  const costs = useMemo(() => new Map(file.lines.map((line) => [line.line, line])), [file]);
+interface ListingProps {
+  file: SourceFile;
+  text: SourceText;
+  which: "own" | "total";
+  chosen: number | undefined;
+}
+
+function Listing({ file, text, which, chosen }: ListingProps) {
+  const costs = useMemo(() => new Map(file.lines.map((line) => [line.line, line[which]])), [file, which]);
   const numbers = useMemo(
     () => [...new Set([...Object.keys(text.lines).map(Number), ...costs.keys()])].sort((a, b) => a - b),
     [text],
@@ -38,7 +41,7 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
       ),
     [text],
   );
-  const most = Math.max(...file.lines.flatMap((line) => MEASURES.map(([measure]) => line[measure])));
+  const most = Math.max(...[...costs.values()].flatMap((line) => MEASURES.map(({ field }) => line[field])));
   const marked = useRef<HTMLTableRowElement>(null);
   useLayoutEffect(() => marked.current?.scrollIntoView({ block: "center" }), [file.path]);
   useLayoutEffect(() => marked.current?.scrollIntoView({ block: "nearest" }), [chosen]);
@@ -47,7 +50,7 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
       <table>
         <thead>
           <tr>
-            {MEASURES.map(([, title]) => (
+            {MEASURES.map(({ title }) => (
               <th key={title} class="number">
                 {title}
               </th>
@@ -75,18 +78,18 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
                 aria-current={number === chosen}
                 onClick={() => line && update({ line: number })}
               >
-                {MEASURES.map(([measure, title, style]) => (
+                {MEASURES.map(({ field, title, style }) => (
                   <td key={title} class="number">
-                    {line && line[measure] > 0 && (
+                    {line && line[field] > 0 && (
                       <span class="metered">
-                        {duration(line[measure])}
-                        <Meter share={line[measure] / most} style={style} />
+                        {duration(line[field])}
+                        <Meter share={line[field] / most} style={style} />
                       </span>
                     )}
                   </td>
                 ))}
                 <td class="number">{line && line.launches > 0 && count(line.launches)}</td>
-                <td class="number line-number">{line ? <a href={toLine(file.path, number)}>{number}</a> : number}</td>
+                <td class="number line-number">{line ? <a href={amended({ line: number })}>{number}</a> : number}</td>
                 <Code pieces={code[i]} />
               </tr>
             );
@@ -94,36 +97,6 @@ function Listing({ file, text, chosen }: { file: SourceFile; text: SourceText; c
         </tbody>
       </table>
     </div>
-  );
-}
-
-function LinePanel({ file, line }: { file: SourceFile; line: LineCosts }) {
-  const place = `${baseName(file.path)}:${line.line}`;
-  return (
-    <section class="drawer line-panel" aria-label="Selected line">
-      <header>
-        <h2>{place}</h2>
-        <span class="muted fill">
-          {line.work.length > 0 ? "The heaviest GPU work that it launches" : "This line launches no GPU work."}
-        </span>
-        <a
-          class="button"
-          href={link("flame", {
-            search: place,
-            measure: line.gpuNs > 0 ? "gpu" : line.cpuNs >= line.waitNs ? "cpu" : "wait",
-            frames: "all",
-          })}
-        >
-          Flame graph
-        </a>
-        {line.cpuNs + line.waitNs > 0 && (
-          <a class="button" href={link("timeline", { search: place })}>
-            Timeline
-          </a>
-        )}
-      </header>
-      {line.work.length > 0 && <Totals totals={line.work} />}
-    </section>
   );
 }
 
@@ -135,7 +108,8 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
   const text = useResponse<SourceText>("source", file && { trace: route.trace, file: file.path });
   const whole = files.reduce((sum, one) => sum + one.ownNs, 0) || 1;
   const lines = file?.lines ?? [];
-  const chosen = Number(route.get("line")) || lines.toSorted((a, b) => b.ownNs - a.ownNs)[0]?.line;
+  const chosen = Number(route.get("line")) || lines.toSorted((a, b) => sumOf(b.own) - sumOf(a.own))[0]?.line;
+  const which = route.get("costs") === "total" ? "total" : "own";
   const line = lines.find((one) => one.line === chosen);
   const step = (by: number) =>
     update({ line: lines[lines.findIndex((one) => one.line === chosen) + by]?.line ?? chosen });
@@ -145,7 +119,12 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
       <nav class="side-list" aria-label="Files">
         <h2>Your files</h2>
         {files.map(({ path, ownNs }) => (
-          <a key={path} href={link("source", { file: path })} title={path} aria-current={path === file?.path}>
+          <a
+            key={path}
+            href={link("source", { file: path, costs: route.get("costs") })}
+            title={path}
+            aria-current={path === file?.path}
+          >
             <span class="clip fill">{baseName(path)}</span>
             <span class="muted">{percent(ownNs / whole)}</span>
           </a>
@@ -162,6 +141,21 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
           <Await answer={text}>
             {(value) => (
               <>
+                <div class="toolbar">
+                  <Choice
+                    options={[
+                      ["own", "Own"],
+                      ["total", "With what it calls"],
+                    ]}
+                    value={which}
+                    onChange={(costs) => update({ costs })}
+                  />
+                  <span class="muted clip">
+                    {which === "own"
+                      ? "Time goes to your innermost line, as in the report of lines."
+                      : "A line also has the time of your other lines that it calls."}
+                  </span>
+                </div>
                 {ORIGINS[value.origin] && (
                   <p class="banner">
                     <Icon name="note" />
@@ -170,7 +164,7 @@ function Files({ route, files }: { route: Route; files: SourceFile[] }) {
                       : "The file is not on this machine, and the trace has none of its text."}
                   </p>
                 )}
-                <Listing key={file.path} file={file} text={value} chosen={chosen} />
+                <Listing key={file.path} file={file} text={value} which={which} chosen={chosen} />
                 {line && <LinePanel file={file} line={line} />}
               </>
             )}

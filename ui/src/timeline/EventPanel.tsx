@@ -1,12 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { useResponse } from "../api";
 import { counted, duration, moment, percent, placeOf, show } from "../format";
 import { useKeys } from "../keys";
 import { Swatch } from "../parts/Controls";
 import { Await } from "../parts/States";
 import type { Details, Frame, Place } from "../responses";
-import { toKernel, toLine } from "../route";
+import { type Route, toKernel, toLine, update } from "../route";
 
 const lineOf = (frame: Frame) =>
   !frame.library && frame.file && frame.line > 0 ? toLine(frame.file, frame.line) : undefined;
@@ -41,8 +40,8 @@ function FrameLine({ frame, children }: { frame: Frame; children?: ComponentChil
 }
 
 /** Innermost first, with each run of library frames folded. */
-function Stack({ frames }: { frames: Frame[] }) {
-  const [open, setOpen] = useState(frames.every((frame) => frame.library));
+function Stack({ frames, unfolded }: { frames: Frame[]; unfolded: boolean }) {
+  const open = unfolded || frames.every((frame) => frame.library);
   const own = frames.findLastIndex((frame) => !frame.library);
   const telling = frames
     .slice(own + 1)
@@ -59,6 +58,13 @@ function Stack({ frames }: { frames: Frame[] }) {
   useKeys({ Enter: () => innermost && location.assign(innermost) });
   return (
     <ol class="stack" aria-label="Stack">
+      {unfolded && (
+        <li class="library">
+          <button type="button" onClick={() => update({ frames: undefined })}>
+            Fold the library frames
+          </button>
+        </li>
+      )}
       {runs.map(
         ([frame, ...more], i) =>
           frame &&
@@ -66,7 +72,7 @@ function Stack({ frames }: { frames: Frame[] }) {
             <FrameLine key={i} frame={frame} />
           ) : (
             <li key={i} class="library">
-              <button type="button" class="clip" onClick={() => setOpen(true)}>
+              <button type="button" class="clip" onClick={() => update({ frames: "all" })}>
                 {counted(more.length + 1, "library frame")}
               </button>
             </li>
@@ -92,17 +98,9 @@ function Parts({ parts }: Pick<Details, "parts">) {
   );
 }
 
-export function EventPanel({
-  trace,
-  details,
-  onGo,
-}: {
-  trace: number;
-  details: Details;
-  onGo: (place: Place) => void;
-}) {
+export function EventPanel({ route, details, onGo }: { route: Route; details: Details; onGo: (place: Place) => void }) {
   const { place, launch, launched, stack } = details;
-  const frames = useResponse<Frame[]>("stack", stack === null ? undefined : { trace, id: stack });
+  const frames = useResponse<Frame[]>("stack", stack === null ? undefined : { trace: route.trace, id: stack });
   const jump = (target: Place) => (
     <button type="button" class="link clip" key={target.position} onClick={() => onGo(target)}>
       {target.label}
@@ -168,7 +166,9 @@ export function EventPanel({
           {stack === null ? (
             <p class="none">The trace has no stack for this.</p>
           ) : (
-            <Await answer={frames}>{(list) => <Stack key={stack} frames={narrowed(list, details)} />}</Await>
+            <Await answer={frames}>
+              {(list) => <Stack frames={narrowed(list, details)} unfolded={route.get("frames") === "all"} />}
+            </Await>
           )}
         </div>
       </div>

@@ -13,7 +13,8 @@ export function Label({ row, onFold, onPin }: Props) {
   const { group, track } = row;
   const foldable = track ? track.lanes > 1 : group.tracks.length > 0 || group.icon === "process";
   const title = track?.title ?? group.title;
-  const peak = track?.kind === "counter" ? `peak ${show(track.unit, track.peak)}` : "";
+  const reading = track?.kind === "counter" && show(track.unit, track.peak);
+  const peak = !reading ? "" : track.readOnce ? `${reading}, read once` : `peak ${reading}`;
   const detail = track ? (row.pinned ? group.title : peak) : group.detail;
   return (
     <div

@@ -1,15 +1,23 @@
-import { useState } from "preact/hooks";
-import { useResponse } from "../api";
+import { isSaved, useResponse } from "../api";
 import { count, duration, moment, percent } from "../format";
 import { Choice } from "../parts/Controls";
-import { Await, Empty } from "../parts/States";
+import { Await, Empty, Prose } from "../parts/States";
 import { Totals } from "../parts/Totals";
 import type { Interval, Selection } from "../responses";
-import { intervalText, link } from "../route";
+import { intervalText, link, type Route, update } from "../route";
 
-export function SpanPanel({ trace, span }: { trace: number; span: Interval }) {
-  const answer = useResponse<Selection>("selection", { trace, from: Math.round(span.start), to: Math.round(span.end) });
-  const [title, setTitle] = useState("");
+function edges({ earlier, later }: Selection["sections"][number]): string {
+  const words = [
+    earlier > 0 && `${count(earlier)} that began earlier ${earlier > 1 ? "are" : "is"} left out`,
+    later > 0 && `${count(later)} that ${later > 1 ? "end later count" : "ends later counts"} whole`,
+  ].filter(Boolean);
+  return words.length > 0 ? `Name. As in the reports, ${words.join(", and ")}` : "Name";
+}
+
+export function SpanPanel({ route, span }: { route: Route; span: Interval }) {
+  const question = { trace: route.trace, from: Math.round(span.start), to: Math.round(span.end) };
+  const answer = useResponse<Selection>("selection", isSaved ? undefined : question);
+  const title = route.get("tab");
   const { busy = null, sections = [] } = answer.value ?? {};
   const section = sections.find((one) => one.title === title) ?? sections[0];
   return (
@@ -24,26 +32,36 @@ export function SpanPanel({ trace, span }: { trace: number; span: Interval }) {
           <Choice
             options={sections.map((one) => [one.title, `${one.title} ${count(one.count)}`])}
             value={section.title}
-            onChange={setTitle}
+            onChange={(tab) => update({ tab })}
           />
         )}
         <span class="fill" />
-        <a class="button" href={link("flame", { span: intervalText(span) })}>
-          Flame graph
-        </a>
-        <a class="button" href={link("reports", { span: intervalText(span) })}>
-          Reports
-        </a>
+        {!isSaved && (
+          <>
+            <a class="button" href={link("flame", { span: intervalText(span) })}>
+              Flame graph
+            </a>
+            <a class="button" href={link("reports", { span: intervalText(span) })}>
+              Reports
+            </a>
+          </>
+        )}
       </header>
-      <Await answer={answer}>
-        {() =>
-          section ? (
-            <Totals totals={section.entries} />
-          ) : (
-            <Empty title="Nothing happened in this span." hint="Select a wider one." />
-          )
-        }
-      </Await>
+      {isSaved ? (
+        <p class="none">
+          <Prose text="`warpline view` on the trace itself sums up what happened in a span." />
+        </p>
+      ) : (
+        <Await answer={answer}>
+          {() =>
+            section ? (
+              <Totals totals={section.entries} title={edges(section)} />
+            ) : (
+              <Empty title="Nothing happened in this span." hint="Select a wider one." />
+            )
+          }
+        </Await>
+      )}
     </>
   );
 }

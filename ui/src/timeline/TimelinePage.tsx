@@ -1,14 +1,14 @@
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { ask, useResponse } from "../api";
-import { counted, duration } from "../format";
+import { useKept } from "../kept";
 import { useKeys } from "../keys";
-import { SearchField } from "../parts/Controls";
-import { Icon, IconButton } from "../parts/Icon";
+import { Icon } from "../parts/Icon";
 import { Await, Empty } from "../parts/States";
-import type { Address, Details, Interval, Layout, Place, Search } from "../responses";
-import { around, eventText, intervalText, type PageProps, parseInterval, type Route, update } from "../route";
+import type { Address, Details, Interval, Layout, Place } from "../responses";
+import { around, eventText, intervalText, type PageProps, parseInterval, type Route, setIn, update } from "../route";
 import { Drawer } from "./Drawer";
 import { EventPanel } from "./EventPanel";
+import { Finder, MatchedNames, useTarget } from "./Finder";
 import { useHeldKeys } from "./gestures";
 import { Minimap } from "./Minimap";
 import { arrange, hiding } from "./rows";
@@ -16,63 +16,36 @@ import { SpanPanel } from "./SpanPanel";
 import { Tracks } from "./Tracks";
 import { Viewport } from "./viewport";
 
-const ADDRESS_DELAY_MS = 150;
-
-/** A set of rows that the address holds, and a way to flip some in or out of it. */
-export function rowSet(route: Route, name: string): [Set<string>, (...ids: string[]) => void] {
-  const ids = new Set(route.get(name)?.split(","));
-  const flip = (...flipped: string[]) => {
-    const next = [...ids, ...flipped].filter((id) => ids.has(id) !== flipped.includes(id));
-    update({ [name]: next.join() || undefined });
-  };
-  return [ids, flip];
-}
-
-/** @param staysPut whether the view stays behind when it is at the end of a recording that grows */
-function useViewport(layout: Layout, text: string | undefined, staysPut: boolean): Viewport {
+function useViewport(route: Route, layout: Layout): Viewport {
+  const text = route.get("view");
   const viewport = useMemo(() => new Viewport({ start: 0, end: layout.length }, parseInterval(text)), []);
-  const written = useRef(text);
-  const drawn = useRef(layout);
+  const before = useRef({ layout, text });
+  const hasGrown = before.current.layout !== layout;
   useLayoutEffect(() => {
-    if (drawn.current === layout) return;
-    drawn.current = layout;
-    viewport.grow(layout.length, text === written.current ? undefined : parseInterval(text), staysPut);
-    written.current = text;
-  }, [layout]);
-  useLayoutEffect(() => {
-    if (text !== written.current) viewport.glideTo(parseInterval(text) ?? viewport.bounds);
-    written.current = text;
-  }, [text]);
-  useEffect(() => {
-    let timer = 0;
-    const stop = viewport.listen(() => {
-      clearTimeout(timer);
-      timer = window.setTimeout(() => {
-        written.current = viewport.shows(viewport.bounds) ? undefined : intervalText(viewport);
-        if (location.hash.startsWith("#/timeline")) update({ view: written.current });
-      }, ADDRESS_DELAY_MS);
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-    };
-  }, [viewport]);
+    const moved = text === before.current.text ? undefined : parseInterval(text);
+    // With something selected, the view stays behind at the end of a recording that grows.
+    if (hasGrown) viewport.grow(layout.length, moved, Boolean(route.get("event") ?? route.get("span")));
+    before.current = { layout, text };
+  }, [layout, text]);
+  const keep = useKept(route, "view", (asked) => hasGrown || viewport.glideTo(parseInterval(asked) ?? viewport.bounds));
+  useEffect(
+    () => viewport.listen(() => keep(() => (viewport.shows(viewport.bounds) ? undefined : intervalText(viewport)))),
+    [viewport],
+  );
   return viewport;
 }
 
 function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   const { trace } = route;
-  const viewport = useViewport(layout, route.get("view"), Boolean(route.get("event") ?? route.get("span")));
-  const [flipped, fold] = rowSet(route, "fold");
-  const [pins, pin] = rowSet(route, "pin");
+  const viewport = useViewport(route, layout);
+  const [flipped, fold] = setIn(route, "fold");
+  const [pins, pin] = setIn(route, "pin");
   const rows = useMemo(() => arrange(layout, flipped, pins), [layout, route.get("fold"), route.get("pin")]);
   const span = parseInterval(route.get("span"));
   const [lane, position] = route.get("event")?.split(".").map(Number) ?? [];
   const details = useResponse<Details>("event", lane === undefined ? undefined : { trace, lane, position });
   const selected = details.value;
-  const text = route.get("search") ?? "";
-  const search = useResponse<Search>("search", text ? { trace, text } : undefined);
-  const matches = useMemo(() => search.value && new Set(search.value.names), [search.value]);
+  const target = useTarget(route);
   const critical = route.get("critical") !== undefined;
   const hasCritical = layout.groups.some((group) => group.tracks.some((track) => track.critical !== null));
   useEffect(() => {
@@ -95,24 +68,6 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
     }
   }
 
-  function findNext(backwards: boolean): void {
-    const from = selected?.place ?? { start: Math.round(viewport.start), lane: -1, position: 0 };
-    const question = {
-      trace,
-      text,
-      start: from.start,
-      lane: from.lane,
-      position: from.position,
-      back: backwards ? 1 : undefined,
-    };
-    // The field shows why a search fails.
-    if (text)
-      ask<Search>("search", question).then(
-        ({ found }) => found && go(found),
-        () => {},
-      );
-  }
-
   function goAlong(direction: number): void {
     if (lane === undefined || position === undefined) viewport.pan(direction / 10);
     // Past the end of a lane there is nowhere to go.
@@ -124,8 +79,8 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   }
 
   function fit(): void {
-    const target = selected?.place ?? span;
-    const close = target && around(target, 0.15);
+    const chosen = selected?.place ?? span;
+    const close = chosen && around(chosen, 0.15);
     viewport.glideTo(close && !viewport.shows(close) ? close : viewport.bounds);
   }
 
@@ -133,7 +88,6 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   useKeys({
     f: fit,
     c: toggleCritical,
-    n: (event) => findNext(event.shiftKey),
     m: () => selected && selectSpan(selected.place),
     l: () => {
       const other = selected?.launch ?? selected?.launched[0];
@@ -147,19 +101,7 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
   return (
     <div class="page">
       <div class="toolbar">
-        <SearchField
-          label="Find a kernel, call or range"
-          value={text}
-          onInput={(typed) => update({ search: typed || undefined })}
-          onEnter={findNext}
-        >
-          <output class="muted">
-            {search.failure?.message ??
-              (search.value && `${counted(search.value.count, "match", "matches")}, ${duration(search.value.totalNs)}`)}
-          </output>
-          <IconButton icon="left" label="Previous match" onClick={() => findNext(true)} />
-          <IconButton icon="right" label="Next match" onClick={() => findNext(false)} />
-        </SearchField>
+        <Finder route={route} selected={selected?.place} start={() => viewport.start} onFound={go} />
         <button type="button" onClick={fit} title="Fit the selection, then the run (F)">
           <Icon name="fit" />
           Fit
@@ -193,12 +135,14 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
           </span>
         </span>
       </div>
+      <MatchedNames route={route} />
       <Minimap trace={trace} viewport={viewport} />
       <Tracks
         trace={trace}
         rows={rows}
         viewport={viewport}
-        matches={matches}
+        route={route}
+        target={target}
         critical={critical}
         span={span}
         selected={selected}
@@ -210,9 +154,9 @@ function Timeline({ route, layout }: { route: Route; layout: Layout }) {
       {(span || lane !== undefined) && (
         <Drawer onClose={() => select(undefined)}>
           {span ? (
-            <SpanPanel trace={trace} span={span} />
+            <SpanPanel route={route} span={span} />
           ) : (
-            <Await answer={details}>{(value) => <EventPanel trace={trace} details={value} onGo={go} />}</Await>
+            <Await answer={details}>{(value) => <EventPanel route={route} details={value} onGo={go} />}</Await>
           )}
         </Drawer>
       )}

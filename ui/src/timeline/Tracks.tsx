@@ -1,12 +1,15 @@
 // One trace's rows: their names, and the canvas beside them.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { edition, type Failure } from "../api";
+import { edition, type Failure, type Parameters } from "../api";
 import { copyOf, pointOf, useCanvas } from "../canvas";
 import { counted, duration, roundTime, show } from "../format";
+import { useKeptScroll } from "../kept";
 import { useKeys } from "../keys";
-import { Failed } from "../parts/States";
+import { Icon } from "../parts/Icon";
+import { Prose } from "../parts/States";
 import { hideTip, showTip } from "../parts/tooltip";
 import type { Address, Details, Interval } from "../responses";
+import { eventText, type Route } from "../route";
 import { turnWheel } from "./gestures";
 import { Label } from "./Labels";
 import { paintTimeline } from "./paint";
@@ -15,12 +18,16 @@ import { type Rows, RULER, type Strip, stripOf, stripsOf, visibleRows } from "./
 import type { Viewport } from "./viewport";
 
 interface Props {
+  route: Route;
+  /** What its parameters' names end with, where a page has two. */
+  suffix?: string;
   trace: number;
   rows: Rows;
   viewport: Viewport;
   /** The trace's time at the viewport's 0. */
   origin?: number;
-  matches?: Set<number> | undefined;
+  /** What a search means. */
+  target?: Parameters | undefined;
   critical?: boolean;
   span?: Interval | undefined;
   selected?: Details | undefined;
@@ -51,7 +58,17 @@ interface Live {
   edition: number | undefined;
 }
 
-export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, onSpan, ...props }: Props) {
+export function Tracks({
+  trace,
+  rows,
+  viewport,
+  origin = 0,
+  suffix = "",
+  selected,
+  onSelect,
+  onSpan,
+  ...props
+}: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const corner = useRef<HTMLDivElement>(null);
   const [failure, setFailure] = useState<Failure>();
@@ -67,7 +84,7 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
       pictures,
       selected,
       hovered: live.hovered,
-      matches: props.matches,
+      hits,
       critical: props.critical ?? false,
       span: live.span ?? props.span,
     });
@@ -75,10 +92,17 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     if (pictures.names.size > 0 || !pictures.loading) live.still = undefined;
     if (live.still) surface.pen.drawImage(live.still, 0, 0, surface.width, surface.height);
     if (corner.current) corner.current.textContent = base ? roundTime(base) : "";
-    canvas.current?.setAttribute("aria-busy", String(pictures.loading));
-    setFailure(pictures.failure);
+    canvas.current?.setAttribute("aria-busy", String(pictures.loading || hits?.loading === true));
+    setFailure(pictures.failure ?? hits?.failure);
   });
-  const pictures: Pictures = useMemo(() => new Pictures(trace, redraw), [trace, edition]);
+  const pictures: Pictures = useMemo(() => new Pictures("picture", { trace }, redraw), [trace, edition]);
+  const hits: Pictures | undefined = useMemo(
+    () => props.target && new Pictures("hits", props.target, redraw),
+    [JSON.stringify(props.target), edition],
+  );
+  const keepScroll = useKeptScroll(props.route, `top${suffix}`, scroller);
+  // The address says where the user had scrolled to, with that event selected.
+  const restored = useRef(props.route.get(`top${suffix}`) && props.route.get(`event${suffix}`));
   useLayoutEffect(() => {
     live.hovered = undefined;
     live.still = edition !== undefined && canvas.current?.width ? copyOf(canvas.current) : undefined;
@@ -90,7 +114,8 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     // The same event in a new edition is no reason to scroll back to it.
     const isRenewed = live.edition !== edition;
     live.edition = edition;
-    if (!box || !strip || strip.row.pinned || isRenewed) return;
+    if (!box || !strip || strip.row.pinned || isRenewed || restored.current === eventText(selected.place)) return;
+    restored.current = undefined;
     const y = strip.y - RULER;
     if (y < rows.pinnedHeight || y + strip.height > box.clientHeight) {
       box.scrollTop += y - (rows.pinnedHeight + box.clientHeight) / 2;
@@ -106,10 +131,12 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
     const distance = (cell: Cell) => Math.max(0, cell.start - time, time - cell.end);
     const near = pictures.cells(strip.lane, view()).filter((cell) => distance(cell) <= within);
     const pixel = viewport.length / (canvas.current?.clientWidth ?? 1);
+    const found = hits?.cells(strip.lane, view()).find((cell) => distance(cell) <= Math.min(within, SLACK * pixel));
     const marked = near.find(
       (cell) => cell.flags & NOTABLE && cell.end - cell.start < 2 * pixel && distance(cell) < SLACK * pixel,
     );
     return (
+      found ??
       marked ??
       near.reduce<Cell | undefined>((best, cell) => (best && distance(best) < distance(cell) ? best : cell), undefined)
     );
@@ -145,7 +172,7 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
         row: { track },
       },
     } = found;
-    const label = pictures.names.get(cell.name)?.label ?? "";
+    const label = (pictures.names.get(cell.name) ?? hits?.names.get(cell.name))?.label ?? "";
     showTip(
       event,
       track?.kind === "counter"
@@ -230,7 +257,14 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
   return (
     <div class="tracks">
       <div class="corner" ref={corner} />
-      <div class="scroller" ref={scroller} onScroll={redraw}>
+      <div
+        class="scroller"
+        ref={scroller}
+        onScroll={() => {
+          redraw();
+          keepScroll();
+        }}
+      >
         <div class="labels" style={{ height: `${rows.height}px` }}>
           <div class="pinned" style={{ height: `${rows.pinnedHeight}px` }}>
             {rows.pinned.map(label)}
@@ -257,9 +291,12 @@ export function Tracks({ trace, rows, viewport, origin = 0, selected, onSelect, 
         }}
       />
       {failure && (
-        <div class="over">
-          <Failed failure={failure} />
-        </div>
+        <p class="banner over" role="alert">
+          <Icon name="warning" />
+          <span>
+            <Prose text={`${failure.message} ${failure.fix}`} />
+          </span>
+        </p>
       )}
     </div>
   );

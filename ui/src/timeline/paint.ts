@@ -16,7 +16,7 @@ export interface Scene {
   rows: Rows;
   scroll: number;
   pictures: Pictures;
-  matches: Set<number> | undefined;
+  hits: Pictures | undefined;
   critical: boolean;
   span: Interval | undefined;
   selected: Details | undefined;
@@ -43,8 +43,11 @@ function paintRow(paint: Paint, scene: Scene, row: Row, gridLines: number[]): vo
   pen.globalAlpha = 0.55;
   for (const x of gridLines) pen.fillRect(x, top, 1, row.height);
   pen.globalAlpha = 1;
-  for (const strip of stripsOf(row, scene.scroll))
+  const { hits } = scene;
+  for (const strip of stripsOf(row, scene.scroll)) {
     paintLane(paint, strip, scene.pictures.cells(strip.lane, scene.view));
+    if (hits) paintLane({ ...paint, names: hits.names, light: "hits" }, strip, hits.cells(strip.lane, scene.view));
+  }
   if (scene.critical && (row.track ? row.track.kind !== "counter" : row.group.icon === "thread"))
     paintCritical(paint.surface, scene, row, row.track?.critical ?? null);
 }
@@ -137,8 +140,8 @@ export function paintTimeline(surface: Surface, scene: Scene): number {
       .map((strip) => strip.lane),
     ...(scene.critical && typeof row.track?.critical === "number" ? [row.track.critical] : []),
   ]);
-  scene.pictures.want([...new Set(lanes)], view, width);
-  const paint = { surface, view, names: scene.pictures.names, matches: scene.matches };
+  for (const pictures of [scene.pictures, scene.hits]) pictures?.want([...new Set(lanes)], view, width);
+  const paint: Paint = { surface, view, names: scene.pictures.names, light: scene.hits && "dimmed" };
   for (const row of shown) paintRow(paint, scene, row, gridLines);
 
   const hovered = scene.hovered && rectangleOf(surface, scene, scene.hovered);

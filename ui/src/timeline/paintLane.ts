@@ -20,8 +20,8 @@ export interface Paint {
   surface: Surface;
   view: Interval;
   names: Map<number, Name>;
-  /** While searching, the names that stay bright. */
-  matches: Set<number> | undefined;
+  /** While searching, all is dimmed, and then the hits are drawn over it. */
+  light?: "dimmed" | "hits" | undefined;
 }
 
 /** Calls back with each column of pixels that a cell touches, and the share of that column which its events fill. */
@@ -47,14 +47,14 @@ interface Columns {
 const scratch = new OffscreenCanvas(1, 1);
 
 /** As one row of pixels, stretched: a rectangle for each column would take most of a frame's time. */
-function paintColumns({ surface: { pen }, names, matches }: Paint, strip: Strip, { leaders, filled }: Columns): void {
+function paintColumns({ surface: { pen }, names, light }: Paint, strip: Strip, { leaders, filled }: Columns): void {
   const row = new ImageData(filled.length, 1);
   const pixels = new DataView(row.data.buffer);
   leaders.forEach((cell, column) => {
     if (!cell) return;
-    const stands = matches ? matches.has(cell.name) : cell.flags & NOTABLE;
+    const stands = light ? light === "hits" : cell.flags & NOTABLE;
     const density = Math.min(strip.row.track ? 1 : 0.5, 0.4 + 0.7 * (filled[column] ?? 0));
-    const opacity = stands ? 1 : density * (matches ? DIMMED : 1);
+    const opacity = stands ? 1 : density * (light ? DIMMED : 1);
     pixels.setUint32(4 * column, (names.get(cell.name)?.rgb ?? 0) * 256 + Math.round(255 * opacity));
   });
   if (scratch.width !== row.width) scratch.width = row.width;
@@ -64,11 +64,11 @@ function paintColumns({ surface: { pen }, names, matches }: Paint, strip: Strip,
 }
 
 /** Nearly every kernel follows a tiny gap, so narrow gaps are only as tall as their share of the time. */
-function paintGaps({ surface: { pen }, names, matches }: Paint, strip: Strip, { leaders, filled }: Columns): void {
+function paintGaps({ surface: { pen }, names, light }: Paint, strip: Strip, { leaders, filled }: Columns): void {
   leaders.forEach((cell, column) => {
     if (!cell) return;
     const height = Math.max(1, Math.min(1, filled[column] ?? 0) * strip.height);
-    pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : 1;
+    pen.globalAlpha = light === "dimmed" ? DIMMED : 1;
     pen.fillStyle = names.get(cell.name)?.colour ?? "";
     pen.fillRect(column, strip.y + strip.height - height, 1, height);
   });
@@ -99,7 +99,7 @@ function hatch(pen: CanvasRenderingContext2D, [x, y, width, height]: Rectangle, 
 }
 
 function paintBox(
-  { surface: { pen, theme }, names, matches }: Paint,
+  { surface: { pen, theme }, names, light }: Paint,
   strip: Strip,
   cell: Cell,
   left: number,
@@ -108,7 +108,7 @@ function paintBox(
   const { label = "", colour = "" } = names.get(cell.name) ?? {};
   const unfinished = cell.flags & UNFINISHED;
   const rectangle: Rectangle = [left, strip.y, width, strip.height];
-  pen.globalAlpha = matches && !matches.has(cell.name) ? DIMMED : 1;
+  pen.globalAlpha = light === "dimmed" ? DIMMED : 1;
   if (strip.row.track) {
     const text = unfinished ? `${label} (never finished)` : label;
     box(pen, rectangle, colour, text);
@@ -121,10 +121,10 @@ function paintBox(
 }
 
 function paintEvents(paint: Paint, strip: Strip, cells: Cell[]): void {
-  const { surface, matches } = paint;
+  const { surface, light } = paint;
   const x = scaleOf(paint.view, surface.width);
   const columns: Columns = { leaders: [], filled: new Float32Array(Math.ceil(surface.width)) };
-  const rank = (cell: Cell) => cell.amount + (cell.flags & NOTABLE ? 1e15 : 0) + (matches?.has(cell.name) ? 2e15 : 0);
+  const rank = (cell: Cell) => cell.amount + (cell.flags & NOTABLE ? 1e15 : 0);
   for (const cell of cells) {
     const [left, right] = [x(cell.start), x(cell.end)];
     if (cell.count === 1 && right - left >= NARROWEST_BOX) {
@@ -139,8 +139,8 @@ function paintEvents(paint: Paint, strip: Strip, cells: Cell[]): void {
   }
   surface.pen.globalAlpha = 1;
   if (columns.leaders.length === 0) return;
-  (strip.row.track?.kind === "idle" ? paintGaps : paintColumns)(paint, strip, columns);
-  if (strip.height > 8) paintMarks(surface, strip, columns);
+  (strip.row.track?.kind === "idle" && light !== "hits" ? paintGaps : paintColumns)(paint, strip, columns);
+  if (strip.height > 8 && !light) paintMarks(surface, strip, columns);
 }
 
 /** An area under levels from 0 to 1, one for each column. */
@@ -163,12 +163,25 @@ function paintLevels({ pen }: Surface, strip: Strip, levels: Float32Array, colou
   if (strip.row.track) pen.stroke(area);
 }
 
+/** A curve would claim to know the times before and after it. */
+function paintReading({ pen }: Surface, strip: Strip, x: number): void {
+  pen.fillStyle = colourOf("counter");
+  pen.beginPath();
+  pen.arc(x, strip.y + strip.height / 2, 3.5, 0, 2 * Math.PI);
+  pen.fill();
+}
+
 export function paintLane(paint: Paint, strip: Strip, cells: Cell[]): void {
   const { surface } = paint;
   const { track, group } = strip.row;
   const x = scaleOf(paint.view, surface.width);
   if (track ? track.kind !== "counter" : group.icon !== "gpu") {
     paintEvents(paint, strip, cells);
+    return;
+  }
+  if (paint.light === "hits") return;
+  if (track?.readOnce) {
+    for (const cell of cells) paintReading(surface, strip, x(cell.start));
     return;
   }
   const levels = new Float32Array(Math.ceil(surface.width));

@@ -1,6 +1,6 @@
 // Fetches and holds what each lane looks like. Pictures.java writes what this reads.
 
-import { asFailure, askBytes, type Failure, isSaved } from "../api";
+import { asFailure, askBytes, type Failure, isSaved, type Parameters, retryDelayMs } from "../api";
 import { colourOf } from "../colours";
 import type { Interval } from "../responses";
 
@@ -88,8 +88,12 @@ export class Pictures {
   /** Fills in around the latest picture while the user zooms out. */
   private readonly widest = new Map<number, Picture>();
 
+  private failures = 0;
+  private resting = false;
+
   constructor(
-    private readonly trace: number,
+    private readonly endpoint: "picture" | "hits",
+    private readonly parameters: Parameters,
     private readonly changed: () => void,
   ) {}
 
@@ -101,17 +105,18 @@ export class Pictures {
       const held = this.latest.get(lane);
       return !held || (!isSaved && (held.pixel > pixel || !covers(held, view)));
     });
-    if (this.loading || this.failure || missing.length === 0) return;
+    if (missing.length === 0) this.failure = undefined;
+    if (this.loading || this.resting || missing.length === 0) return;
     const from = Math.floor(view.start - MARGIN * length);
     const to = Math.ceil(view.end + MARGIN * length);
     this.loading = true;
-    askBytes("picture", { trace: this.trace, ...(isSaved ? {} : { from, to, pixel, lanes: missing.join() }) })
-      .then((bytes) =>
-        this.read(new Varints(bytes), isSaved ? { start: -Infinity, end: Infinity } : { start: from, end: to }),
-      )
-      .catch((reason) => {
-        this.failure = asFailure(reason);
+    askBytes(this.endpoint, { ...this.parameters, ...(isSaved ? {} : { from, to, pixel, lanes: missing.join() }) })
+      .then((bytes) => {
+        this.read(new Varints(bytes), isSaved ? { start: -Infinity, end: Infinity } : { start: from, end: to });
+        this.failure = undefined;
+        this.failures = 0;
       })
+      .catch((reason) => this.rest(asFailure(reason)))
       .finally(() => {
         this.loading = false;
         this.changed();
@@ -131,6 +136,18 @@ export class Pictures {
       ...near,
       ...far.filter((cell) => cell.start > latest.end),
     ];
+  }
+
+  private rest(failure: Failure): void {
+    this.failure = failure;
+    this.resting = true;
+    setTimeout(
+      () => {
+        this.resting = false;
+        this.changed();
+      },
+      retryDelayMs(this.failures++),
+    );
   }
 
   private read(input: Varints, interval: Interval): void {

@@ -1,5 +1,6 @@
 package dev.warpline.cli;
 
+import dev.warpline.report.DiffSentences;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.diff.Comparison;
 import dev.warpline.analysis.diff.Gate;
@@ -79,12 +80,7 @@ final class DiffCommand implements Subcommand {
             findings.forEach(finding -> page.prose(finding.sentence()));
         }
         console.out.out().flush();
-        Comparison.Item headline = comparison.headline();
-        if (Double.isNaN(headline.noise()) && comparison.isComparable(headline)) {
-            console.note(
-                    "The runs share no steps, so nothing tells change from noise. Give repeated runs, as in `warpline"
-                            + " diff A1 A2 A3 --vs B1 B2 B3`.");
-        }
+        DiffSentences.noiseNote(comparison).ifPresent(console::note);
         findings.stream()
                 .filter(finding -> finding.result() != Gate.Result.PASSED)
                 .forEach(finding ->
@@ -103,7 +99,7 @@ final class DiffCommand implements Subcommand {
         Scope.Filter filter = filters.filter();
         List<Measures> measures = new ArrayList<>();
         for (Path run : runs) {
-            try (Session session = console.open(run, opened -> mine.applyTo(opened, console))) {
+            try (Session session = console.open(run, opened -> mine.applyTo(opened, console::warn))) {
                 console.progress.countSeconds("Measuring " + run);
                 Scope scope = session.scope(filter);
                 measures.add(Measures.of(scope));

@@ -89,7 +89,7 @@ final class ReportCommand implements Subcommand {
         }
         Map<String, Double> factors = speedups(report);
         boolean isTable = output.format.isForPeople();
-        try (Session session = mine.applyTo(console.traces.open(Path.of(words.getLast())), console)) {
+        try (Session session = mine.applyTo(console.traces.open(Path.of(words.getLast())), console::warn)) {
             // The summary has the losses in it, but they must reach a user who sends it elsewhere too.
             if (!(isTable && report.has(Report.Trait.SHOWS_LOSSES) && console.out.columns() > 0)) {
                 console.printDiagnostics(session);

@@ -1,5 +1,6 @@
 package dev.warpline.cli;
 
+import java.util.function.Consumer;
 import dev.warpline.capture.Recovery;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.MineOption;
@@ -75,23 +76,28 @@ final class ViewCommand implements Subcommand {
         try {
             // Asked first, so that a recording which ends during the indexing is still read to its end.
             boolean follows = html == null && paths.size() == 1 && Recovery.isUnfinishedTrace(paths.getFirst());
+            List<String> warnings = new ArrayList<>();
+            Consumer<String> warn = warning -> {
+                console.warn(warning);
+                warnings.add(warning);
+            };
             // The page will soon have the latest work, which they would warn of.
-            Traces opener = follows ? new Traces(console.progress, _ -> {}) : console.traces;
+            Traces opener = new Traces(console.progress, follows ? _ -> {} : warn);
             for (Path path : paths) {
                 traces.add(Indexing.open(
                         nameOf(path),
-                        mine.applyTo(opener.open(path), console),
+                        mine.applyTo(opener.open(path), warn),
                         Cache.of(System.getenv()),
                         console.progress));
             }
             if (follows) {
                 try (Editions editions = new Editions(traces.getFirst(), trace -> reopen(trace, console))) {
-                    serve(console, new Api(traces, editions));
+                    serve(console, new Api(traces, warnings, editions));
                 }
             } else if (html == null) {
-                serve(console, new Api(traces));
+                serve(console, new Api(traces, warnings, null));
             } else {
-                SavedPage.write(new Api(traces), html, console.progress).forEach(console::note);
+                SavedPage.write(new Api(traces, warnings, null), html, console.progress).forEach(console::note);
                 console.tell(String.format(Locale.ROOT, "Wrote %s (%.1f MB).", html, Files.size(html) / 1e6));
             }
         } finally {
@@ -106,13 +112,20 @@ final class ViewCommand implements Subcommand {
         return mine.applyTo(trace.snapshot() == null ? console.traces.open(trace.path()) : new Session(trace));
     }
 
-    /** The last part of the path, unless that would not tell two traces apart. */
-    private String nameOf(Path path) {
-        long alike = paths.stream()
-                .filter(other -> Objects.equals(other.getFileName(), path.getFileName()))
-                .count();
-        return String.valueOf(
-                alike > 1 ? path : path.toAbsolutePath().normalize().getFileName());
+    /** The last part of the path, and before it as many as tell two traces apart. */
+    private String nameOf(Path given) {
+        Path path = given.toAbsolutePath().normalize();
+        List<Path> others = paths.stream()
+                .map(other -> other.toAbsolutePath().normalize())
+                .filter(other -> !other.equals(path))
+                .toList();
+        for (int first = path.getNameCount() - 1; first >= 0; first--) {
+            Path tail = path.subpath(first, path.getNameCount());
+            if (others.stream().noneMatch(other -> other.endsWith(tail))) {
+                return tail.toString();
+            }
+        }
+        return path.toString();
     }
 
     private void serve(Console console, Api api) throws IOException, InterruptedException {

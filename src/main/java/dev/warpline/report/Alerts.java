@@ -1,5 +1,6 @@
 package dev.warpline.report;
 
+import static dev.warpline.trace.Notice.HANG;
 import static dev.warpline.analysis.Figures.count;
 import static dev.warpline.analysis.Figures.percent;
 import static dev.warpline.analysis.Figures.time;
@@ -60,7 +61,7 @@ public final class Alerts {
                 new ArrayList<>(List.of("The job made no progress for " + time(stalledNs) + ", and may hang."));
         List<Diagnostics.Notice> notices =
                 Diagnostics.of(scope.database()).withHang(scope).notices();
-        List<String> hangs = messages(notices, "hang");
+        List<String> hangs = messages(notices, HANG);
         lines.addAll(hangs.isEmpty() ? ranksBehind(scope) : hangs);
         List<String> kernels = messages(notices, "still_running");
         lines.addAll(kernels);

@@ -1,5 +1,6 @@
 package dev.warpline.report;
 
+import static dev.warpline.trace.Notice.HANG;
 import static dev.warpline.trace.Notice.DIAGNOSIS;
 
 import dev.warpline.analysis.Scope;
@@ -81,7 +82,7 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
                 ? scope.database()
                         .list(
                                 "SELECT sentences FROM job_hangs ORDER BY place",
-                                row -> new Notice("hang", row.textOrEmpty(1)))
+                                row -> new Notice(HANG, row.textOrEmpty(1)))
                 : List.of();
         return hangs.isEmpty() ? this : with(hangs.getFirst());
     }

@@ -33,7 +33,7 @@ public final class DiffReport {
     private static final int MAX_SHOWN = 5;
     private static final int MAX_SETTINGS = 20;
     /** A change below this share of the total is not worth a row on the screen. */
-    private static final double MIN_SHOWN = 0.005;
+    static final double MIN_SHOWN = 0.005;
 
     public static final List<Column> COLUMNS = withEfficiency(
             Column.of("section", "Section", Unit.TEXT),
@@ -150,20 +150,8 @@ public final class DiffReport {
     }
 
     private static void page(Comparison comparison, Page page) {
-        Item lead = comparison.lead();
         page.lead(DiffSentences.lead(comparison));
-        if (!DiffSentences.warning(comparison).isEmpty()) {
-            page.prose(DiffSentences.total(comparison, lead));
-        }
-        if (!DiffSentences.culprits(comparison, lead).isEmpty()) {
-            page.prose(DiffSentences.culprits(comparison, lead));
-        }
-        comparison.totals().stream()
-                .filter(total -> !total.equals(lead))
-                .forEach(total -> page.prose(DiffSentences.total(comparison, total)));
-        comparison.peaks().stream()
-                .filter(peak -> Math.abs(peak.change()) >= MIN_SHOWN)
-                .forEach(peak -> page.prose(DiffSentences.of(peak)));
+        DiffSentences.afterLead(comparison).forEach(page::prose);
         String per = comparison.perStep() ? ", per step" : "";
         table("Wall time" + per, Section.CAUSE, comparison, page);
         table("Operators" + per, Section.OPERATOR, comparison, page);

@@ -1,5 +1,7 @@
 package dev.warpline.report;
 
+import java.util.Optional;
+import java.util.ArrayList;
 import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
@@ -35,8 +37,33 @@ public final class DiffSentences {
         return warning(comparison).isEmpty() ? total(comparison, comparison.lead()) : warning(comparison);
     }
 
+    /** What else is said before the tables. */
+    public static List<String> afterLead(Comparison comparison) {
+        Item lead = comparison.lead();
+        List<String> sentences = new ArrayList<>();
+        sentences.add(warning(comparison).isEmpty() ? "" : total(comparison, lead));
+        sentences.add(culprits(comparison, lead));
+        comparison.totals().stream()
+                .filter(total -> !total.equals(lead))
+                .forEach(total -> sentences.add(total(comparison, total)));
+        comparison.peaks().stream()
+                .filter(peak -> Math.abs(peak.change()) >= DiffReport.MIN_SHOWN)
+                .forEach(peak -> sentences.add(of(peak)));
+        sentences.removeIf(String::isEmpty);
+        return sentences;
+    }
+
+    /** Says so if the noise is unknown. */
+    public static Optional<String> noiseNote(Comparison comparison) {
+        Item headline = comparison.headline();
+        return Double.isNaN(headline.noise()) && comparison.isComparable(headline)
+                ? Optional.of("The runs share no steps, so nothing tells change from noise. Give repeated runs, as in"
+                        + " `warpline diff A1 A2 A3 --vs B1 B2 B3`.")
+                : Optional.empty();
+    }
+
     /** Why the sides did not do the same work, or nothing. */
-    static String warning(Comparison comparison) {
+    public static String warning(Comparison comparison) {
         Ending a = comparison.a().ending();
         Ending b = comparison.b().ending();
         if (b.isWorseThan(a)) {
@@ -66,7 +93,7 @@ public final class DiffSentences {
     }
 
     /** The cause, the kernel or copy, and the line that moved most in the total's direction. Empty if none did. */
-    public static String culprits(Comparison comparison, Item total) {
+    static String culprits(Comparison comparison, Item total) {
         boolean stays = total.verdict() == Verdict.SAME;
         String names = CULPRITS.stream()
                 .flatMap(sections -> comparison

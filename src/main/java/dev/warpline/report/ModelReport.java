@@ -104,25 +104,31 @@ public final class ModelReport {
 
     private static Report report(boolean macs) {
         Stream<Column> shown = Stream.of(
-                Column.of("label", "Layer", Unit.TEXT),
+                Column.of("label", "Layer", Unit.TEXT).sortedBy("name"),
                 optional("output_shape", "Output", Unit.TEXT),
                 Column.of("parameters", "Parameters", Unit.COUNT),
-                Column.of("work", macs ? "MACs" : "Ops", Unit.COUNT),
+                Column.of("work", macs ? "MACs" : "Ops", Unit.COUNT).sortedBy("counted_operations"),
                 Column.of("time_ns", "Time", Unit.DURATION),
-                optional("spread", "±", Unit.COUNT),
+                optional("spread", "±", Unit.COUNT).sortedBy("spread_percent"),
                 optional("backward_ns", "Backward", Unit.DURATION),
                 Column.of("bound", "Bound", Unit.TEXT),
-                optional("speed", "Ops/s", Unit.COUNT),
-                optional("of_compute_peak", "of peak", Unit.COUNT),
+                optional("speed", "Ops/s", Unit.COUNT).sortedBy("operations_per_second"),
+                optional("of_compute_peak", "of peak", Unit.COUNT).sortedBy("compute_percent"),
                 optional("bytes_per_second", "Bytes/s", Unit.BYTES_PER_SECOND),
-                optional("of_memory_peak", "of peak", Unit.COUNT),
-                optional("activation_bytes", "Activations", Unit.BYTES));
+                optional("of_memory_peak", "of peak", Unit.COUNT).sortedBy("memory_percent"),
+                optional("activation_bytes", "Activations", Unit.BYTES),
+ data("spread_percent", Unit.ID));
         return new Report(
                 "model",
                 "In a trace of `warpline model`: what does each layer compute, and what limits it?",
                 110,
                 Stream.concat(shown.map(Column::onlyInTables), DATA.stream()).toList(),
-                (scope, _, rows) -> scope.database().forEach(sql(macs), row -> rows.accept(withShown(row))),
+                (scope, options, rows) -> {
+                    if (scope.database().number("SELECT count(*) FROM model_runs") == 0) {
+                        options.notes().accept("The trace is not of `warpline model`. Its `-o` keeps one.");
+                    }
+                    scope.database().forEach(sql(macs), row -> rows.accept(withShown(row)));
+                },
                 null,
                 Set.of());
     }
@@ -133,7 +139,8 @@ public final class ModelReport {
         Map<String, @Nullable Object> all = new LinkedHashMap<>();
         row.names().forEach(name -> all.put(name, row.value(name)));
         all.put("work", row.text("uncounted") == null ? amount(row.value("operations")) : partly(row));
-        all.put("spread", timeNs == 0 ? null : percent(100.0 * row.numberOrZero("spread_ns") / timeNs));
+        all.put("spread_percent", timeNs == 0 ? null : 100.0 * row.numberOrZero("spread_ns") / timeNs);
+        all.put("spread", percent(all.get("spread_percent")));
         all.put("speed", amount(row.value("operations_per_second")));
         all.put("of_compute_peak", percent(row.value("compute_percent")));
         all.put("of_memory_peak", percent(row.value("memory_percent")));

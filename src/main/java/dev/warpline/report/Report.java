@@ -1,5 +1,6 @@
 package dev.warpline.report;
 
+import java.util.function.UnaryOperator;
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
@@ -40,10 +41,19 @@ public record Report(
         SHOWS_LOSSES,
         /** Its screen has tables, whose length {@code --top} sets. */
         SCREEN_TAKES_TOP,
+        /** Its rows are facts of mixed units, so the viewer shows its screen. */
+        ROWS_FOR_PROGRAMS,
         /** It has a row for each kernel, so the viewer opens the first one's histogram. */
         LISTS_KERNELS,
         /** It needs no timeline, so a trace of totals answers it too. */
         READS_TOTALS
+    }
+
+    /** Thrown by a reader of rows that wants no more. The notes still come. */
+    public static final class Enough extends RuntimeException {
+        public Enough() {
+            super(null, null, false, false);
+        }
     }
 
     /** Works out the rows. */
@@ -112,7 +122,11 @@ public record Report(
     /** Streams the rows as an {@link Output} takes them. */
     public void produce(Scope scope, Options options, Consumer<List<? extends @Nullable Object>> cells) {
         if (isAnswered(scope)) {
-            write(options, out -> rows.produce(scope, options, out), cells);
+            try {
+                write(options, out -> rows.produce(scope, options, out), cells);
+            } catch (Enough _) {
+                // The reader has its rows.
+            }
             Estimates.note(scope).ifPresent(options.notes);
         } else {
             options.notes.accept("The report " + name + " needs a timeline, and this trace holds only totals. The"
@@ -127,7 +141,7 @@ public record Report(
     /** The same for rows from elsewhere. */
     public void write(
             Options options, Consumer<Consumer<Values>> source, Consumer<List<? extends @Nullable Object>> cells) {
-        long more = options.order.apply(columns, out -> source.accept(row -> out.accept(cells(row))), cells::accept);
+        long more = options.order.apply(columns, UnaryOperator.identity(), out -> source.accept(row -> out.accept(cells(row))), cells::accept);
         if (more > 0 && options.brief) {
             options.notes.accept(
                     Figures.count(more) + (more == 1 ? " more row was" : " more rows were") + " left out by --top.");

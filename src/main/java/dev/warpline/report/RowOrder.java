@@ -1,5 +1,6 @@
 package dev.warpline.report;
 
+import java.util.function.UnaryOperator;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Unit;
 import dev.warpline.system.Problem;
@@ -29,9 +30,14 @@ public record RowOrder(@Nullable String sort, int top) {
         }
     }
 
-    /** Has {@code source} give its rows, and passes the wanted ones on. Returns how many were left out. */
-    long apply(
+    /**
+     * Has {@code source} give its rows, and passes the wanted ones on. Returns how many were left out.
+     *
+     * @param labels gives the form of a kernel's name that orders it
+     */
+    public long apply(
             List<Column> columns,
+            UnaryOperator<String> labels,
             Consumer<Consumer<List<@Nullable Object>>> source,
             Consumer<List<@Nullable Object>> out) {
         long[] count = {0};
@@ -42,7 +48,7 @@ public record RowOrder(@Nullable String sort, int top) {
                 }
             });
         } else {
-            Comparator<List<@Nullable Object>> order = comparator(columns, sort);
+            Comparator<List<@Nullable Object>> order = comparator(columns, sort, labels);
             List<List<@Nullable Object>> kept = new ArrayList<>();
             source.accept(row -> {
                 kept.add(row);
@@ -68,15 +74,22 @@ public record RowOrder(@Nullable String sort, int top) {
     }
 
     /** Amounts come largest first, and all else in ascending order. What is unknown comes last. */
-    private static Comparator<List<@Nullable Object>> comparator(List<Column> columns, String sort) {
+    private static Comparator<List<@Nullable Object>> comparator(List<Column> columns, String sort, UnaryOperator<String> labels) {
         String name = sort.replaceFirst("(?i):(asc|desc)$", "");
-        Column column = find(columns, name);
+        Column asked = find(columns, name);
+        Column column = asked.sortKey().equals(asked.key()) ? asked : find(columns, asked.sortKey());
         int index = columns.indexOf(column);
-        boolean isAmount = !column.unit().isText() && column.unit() != Unit.ID && column.unit() != Unit.TIME;
+        boolean isAmount = isAmount(asked.unit()) || isAmount(column.unit());
         boolean descends =
                 name.equals(sort) ? isAmount : sort.toLowerCase(Locale.ROOT).endsWith(":desc");
-        Comparator<Object> values = RowOrder::compare;
+        Comparator<Object> values = column.unit() == Unit.KERNEL
+                ? Comparator.comparing(kernel -> labels.apply(kernel.toString()))
+                : RowOrder::compare;
         return Comparator.comparing(row -> row.get(index), Comparator.nullsLast(descends ? values.reversed() : values));
+    }
+
+    private static boolean isAmount(Unit unit) {
+        return !unit.isText() && unit != Unit.ID && unit != Unit.TIME;
     }
 
     private static int compare(Object a, Object b) {

@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * -- data: kind TEXT                        only in CSV and JSON
  * -- shown: memory TEXT Memory              only in tables, which may leave it out
  * -- always shown: label TEXT Cause         only in tables
+ * -- sorted by: roof_percent                the column that orders the one before this line
  * -- note: Idle for {idle_ns DURATION}.     a Sentence, said once for each row of the query that follows
  * -- evidence: job_stragglers               a note with the evidence of each finding in that table
  * -- if empty: The trace has no copies.     said when the report has no rows
@@ -48,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlReport implements Report.Portable {
     private static final String FOLDER = "sql/";
     private static final Pattern KEY = Pattern.compile(
-            "-- (question|place|portable|trait|column|optional|data|shown|always shown|note|evidence|if empty|include): (.*)");
+            "-- (question|place|portable|trait|column|optional|data|shown|always shown|sorted by|note|evidence|if empty|include): (.*)");
 
     private record Note(Function<Values, String> sentence, StringBuilder sql) {}
 
@@ -104,6 +105,7 @@ final class SqlReport implements Report.Portable {
                 case "place" -> place = Integer.parseInt(text);
                 case "portable" -> portableTables.addAll(List.of(text.split(" ")));
                 case "trait" -> traits.add(Report.Trait.valueOf(text));
+                case "sorted by" -> columns.add(columns.removeLast().sortedBy(text));
                 case "note" -> notes.add(new Note(row -> Sentence.of(text, row::value), new StringBuilder()));
                 case "evidence" ->
                     notes.add(new Note(
@@ -152,7 +154,11 @@ final class SqlReport implements Report.Portable {
                         "brief",
                         options.brief()));
         AtomicBoolean hasRows = new AtomicBoolean();
-        engine.forEach(filled.apply(sql.toString()), rows.andThen(_ -> hasRows.setPlain(true)));
+        try {
+            engine.forEach(filled.apply(sql.toString()), rows.andThen(_ -> hasRows.setPlain(true)));
+        } catch (Report.Enough _) {
+            hasRows.setPlain(true);
+        }
         addNotes(engine, filled, options);
         if (ifEmpty != null && !hasRows.get()) {
             options.notes().accept(ifEmpty);

@@ -10,6 +10,10 @@ public final class Notice implements Row {
     public static final String INTERRUPTED = "interrupted";
     /** The doctor's explanation of a failure. Its message has three lines: the error, its cause and its fix. */
     public static final String DIAGNOSIS = "diagnosis";
+    /** A collective that never ended, and who had not entered it. */
+    public static final String HANG = "hang";
+    /** A kernel that faulted. */
+    public static final String DEVICE_FAULT = "device_fault";
     /** The trace is a snapshot of a run that goes on, so what has not ended may yet. */
     public static final String RUNNING = "running";
 

@@ -1,5 +1,7 @@
 package dev.warpline.view;
 
+import dev.warpline.view.endpoints.Screen;
+import dev.warpline.view.endpoints.PartLines;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Digest;
@@ -56,6 +58,8 @@ public final class Api {
             Map.entry("memory", (trace, _) -> Memory.of(trace)),
             Map.entry("memory-chart", Memory::chart),
             Map.entry("memory-state", Memory::state),
+            Map.entry("part", PartLines::of),
+            Map.entry("screen", Screen::of),
             Map.entry("report", ReportRows::of),
             Map.entry("histogram", Histogram::of));
 
@@ -64,6 +68,8 @@ public final class Api {
             Map.entry("event", Details::of),
             Map.entry("stack", Details::stack),
             Map.entry("search", Search::of),
+            Map.entry("ordinal", Search::ordinal),
+            Map.entry("hits", Pictures::ofHits),
             Map.entry("selection", Selection::of),
             Map.entry("source", Sources::text),
             Map.entry("sql", SqlBox::of));
@@ -71,6 +77,9 @@ public final class Api {
     private static final Set<String> NARROWING = Set.of("from", "at", "sort", "filter", "speedup");
 
     final List<ViewedTrace> traces;
+
+    /** What the terminal said while the traces were opened. */
+    final List<String> warnings;
 
     private final @Nullable Editions editions;
 
@@ -90,7 +99,7 @@ public final class Api {
     public record Found(Index.@Nullable Place place) {}
 
     /** A report. */
-    public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels) {}
+    public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels, boolean isScreen) {}
 
     /** A {@link Problem}, as the page shows it. */
     public record Failure(String error, String fix) {
@@ -101,12 +110,13 @@ public final class Api {
     }
 
     public Api(List<ViewedTrace> traces) {
-        this(traces, null);
+        this(traces, List.of(), null);
     }
 
     /** @param editions of the only trace, which is their first */
-    public Api(List<ViewedTrace> traces, @Nullable Editions editions) {
+    public Api(List<ViewedTrace> traces, List<String> warnings, @Nullable Editions editions) {
         this.traces = traces;
+        this.warnings = List.copyOf(warnings);
         this.editions = editions;
     }
 
@@ -133,11 +143,15 @@ public final class Api {
                                     report.name(),
                                     report.question(),
                                     report.has(Report.Trait.TAKES_SPEEDUPS),
-                                    report.has(Report.Trait.LISTS_KERNELS)))
+                                    report.has(Report.Trait.LISTS_KERNELS),
+ report.has(Report.Trait.ROWS_FOR_PROGRAMS)))
                             .toList(),
                     isTrueOfAny("job"),
                     isTrueOfAny("has-counters"),
                     editions == null ? null : editions.newest()));
+        }
+        if (request.name().equals("notes")) {
+            return Json.of(warnings);
         }
         if (editions != null && request.name().equals("follow")) {
             return Json.of(Uncheck.apply(editions::after, request));

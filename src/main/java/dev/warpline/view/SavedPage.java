@@ -1,5 +1,9 @@
 package dev.warpline.view;
 
+import dev.warpline.view.endpoints.Histogram;
+import dev.warpline.analysis.Cause;
+import dev.warpline.report.Report;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.analysis.stacks.Stacks;
@@ -40,7 +44,7 @@ public final class SavedPage {
     public static final int MAX_BOXES = 500_000;
 
     private static final int MAX_DETAILS = 20_000;
-    private static final int MAX_HISTOGRAMS = 40;
+    private static final int MAX_HISTOGRAMS = 100;
 
     private final Api api;
     private final Map<String, String> responses = new LinkedHashMap<>();
@@ -65,7 +69,7 @@ public final class SavedPage {
             progress.update("Saving the reports", Double.NaN);
             saved.keepPages(trace);
         }
-        saved.put(Request.of("notes"), saved.notes);
+        saved.put(Request.of("notes"), Stream.concat(api.warnings.stream(), saved.notes.stream()).toList());
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(packed)) {
             out.write(Json.of(saved.responses));
@@ -76,7 +80,7 @@ public final class SavedPage {
 
     private void keepPages(int number) {
         ViewedTrace trace = api.traces.get(number);
-        for (String name : List.of("layout", "usage", "steps", "overview", "lines", "ranks", "roofs")) {
+        for (String name : List.of("layout", "usage", "steps", "overview", "ranks", "roofs")) {
             keep(Request.of(name, "trace", number));
         }
         Memory memory = Memory.of(trace);
@@ -87,26 +91,77 @@ public final class SavedPage {
                 keep(Request.of("memory-chart", "trace", number, "place", place, "by", by));
             }
         }
-        for (Flame.Measure measure : Flame.Measure.values()) {
-            for (String frames : List.of("own", "all")) {
-                keep(Request.of("flame", "trace", number, "measure", measure.word(), "frames", frames));
-                if (number == 1) {
-                    keep(Request.of("flames", "measure", measure.word(), "frames", frames));
-                }
-            }
-        }
+        keepFlames(number);
         if (number == 1) {
             keep(Request.of("changes"));
         }
-        Reports.ALL.forEach(report -> keep(Request.of("report", "trace", number, "name", report.name())));
-        trace.index.names.stream()
-                .filter(name -> name.style().equals(GpuOp.KERNEL))
-                .limit(MAX_HISTOGRAMS)
-                .forEach(name -> keep(Request.of("histogram", "trace", number, "kernel", name.text())));
+        for (Report report : Reports.ALL) {
+            keep(Request.of("report", "trace", number, "name", report.name()));
+            if (report.has(Report.Trait.ROWS_FOR_PROGRAMS)) {
+                keep(Request.of("screen", "trace", number, "name", report.name()));
+            }
+        }
+        for (Cause.Part part : Cause.Part.values()) {
+            keep(Request.of("part", "trace", number, "part", word(part)));
+        }
+        List<Index.Place> linked = new ArrayList<>(keepHistograms(number));
+        List<Sources.File> files = Sources.costs(trace);
+        put(Request.of("lines", "trace", number), files);
+        files.stream()
+                .flatMap(file -> file.lines().stream())
+                .forEach(line -> line.work().forEach(work -> linked.add(work.longest())));
+        keepDetails(number, eventsAt(trace.index, linked));
         // Only the lines that the trace holds: a bug report should not carry whole files unasked.
         for (String file : Sources.files(trace)) {
             put(Request.of("source", "trace", number, "file", file), Sources.stored(trace, file));
         }
+    }
+
+    private void keepFlames(int number) {
+        for (Flame.Measure measure : Flame.Measure.values()) {
+            for (Flame.Frames frames : Flame.Frames.values()) {
+                if (frames != Flame.Frames.IDLE || measure == Flame.Measure.WAIT) {
+                    keep(Request.of("flame", "trace", number, "measure", word(measure), "frames", word(frames)));
+                    for (String per : number == 1 ? List.of("step", "run") : List.<String>of()) {
+                        keep(Request.of("flames", "measure", word(measure), "frames", word(frames), "per", per));
+                    }
+                }
+            }
+        }
+    }
+
+    /** Gives the launches that their bars lead to. */
+    private List<Index.Place> keepHistograms(int number) {
+        ViewedTrace trace = api.traces.get(number);
+        List<Index.Place> examples = new ArrayList<>();
+        trace.index.names.stream()
+                .filter(name -> name.style().equals(GpuOp.KERNEL) && name.totalNs() > 0)
+                .limit(MAX_HISTOGRAMS)
+                .forEach(name -> {
+                    Request request = Request.of("histogram", "trace", number, "kernel", name.text());
+                    try {
+                        Histogram histogram = Histogram.of(trace, request);
+                        put(request, histogram);
+                        histogram.bars().stream()
+                                .map(Histogram.Bar::example)
+                                .filter(Objects::nonNull)
+                                .forEach(examples::add);
+                    } catch (Problem problem) {
+                        put(request, Api.Failure.of(problem));
+                    }
+                });
+        return examples;
+    }
+
+    private static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static List<Details.Event> eventsAt(Index index, List<Index.Place> places) {
+        return places.stream()
+                .distinct()
+                .map(at -> Details.Event.of(index.reader(at.lane()), at.lane(), at.position()))
+                .toList();
     }
 
     private void keepTimeline(int number, int maxBoxes) {
@@ -116,7 +171,7 @@ public final class SavedPage {
         List<Integer> lanes = IntStream.range(0, index.lanes.size()).boxed().toList();
         responses.put(
                 Request.of("picture", "trace", number).key(),
-                Base64.getEncoder().encodeToString(Pictures.of(index, lanes, Long.MIN_VALUE, Long.MAX_VALUE, pixelNs)));
+                Base64.getEncoder().encodeToString(Pictures.ofAll(index, lanes, pixelNs)));
         if (pixelNs > 0) {
             notes.add(String.format(
                     Locale.ROOT,
@@ -146,13 +201,9 @@ public final class SavedPage {
     private void keepDetails(int number, List<Details.Event> events) {
         ViewedTrace trace = api.traces.get(number);
         List<Details> details = new ArrayList<>(Details.all(trace, events));
-        List<Details.Event> launches = details.stream()
-                .map(Details::launch)
-                .filter(Objects::nonNull)
-                .distinct()
-                .map(at -> Details.Event.of(trace.index.reader(at.lane()), at.lane(), at.position()))
-                .toList();
-        details.addAll(Details.all(trace, launches));
+        List<Index.Place> launches =
+                details.stream().map(Details::launch).filter(Objects::nonNull).toList();
+        details.addAll(Details.all(trace, eventsAt(trace.index, launches)));
         for (Details one : details) {
             Index.Place place = one.place();
             put(Request.of("event", "trace", number, "lane", place.lane(), "position", place.position()), one);

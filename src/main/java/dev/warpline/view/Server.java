@@ -1,5 +1,8 @@
 package dev.warpline.view;
 
+import dev.warpline.report.output.Terminal;
+import dev.warpline.view.endpoints.SqlBox;
+import java.io.PrintWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
@@ -108,7 +111,8 @@ public final class Server implements AutoCloseable {
             if (name.equals("csv")) {
                 download(exchange, request);
             } else {
-                send(exchange, 200, name.equals("picture") ? "application/octet-stream" : JSON, api.respond(request));
+                boolean isPicture = name.equals("picture") || name.equals("hits");
+                send(exchange, 200, isPicture ? "application/octet-stream" : JSON, api.respond(request));
             }
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
             if (System.getenv("WARPLINE_DEBUG") != null) {
@@ -134,8 +138,16 @@ public final class Server implements AutoCloseable {
         ViewedTrace trace = api.trace(request);
         Path file = Files.createTempFile("warpline-", ".csv");
         try {
-            try (Writer out = Files.newBufferedWriter(file)) {
-                ReportRows.csv(trace, request, out);
+            try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(file))) {
+                if (request.has("query")) {
+                    SqlBox.csv(trace, request, new Terminal(out, 0, false));
+                } else {
+                    ReportRows.csv(trace, request, new Terminal(out, 0, false));
+                }
+                if (out.checkError()) {
+                    throw new Problem(
+                            "The CSV file could not be written.", "Make room in the folder for temporary files.");
+                }
             }
             exchange.getResponseHeaders().set("Content-Type", "text/csv; charset=utf-8");
             exchange.sendResponseHeaders(200, Files.size(file));

@@ -177,13 +177,13 @@ class EndpointsTest {
     @Test
     void theFlameGraphTheSourceAndTheHistogramAddUp() {
         long total = 100L * LAUNCHES + 300;
-        Flame line = Flame.of(List.of(trace), Request.of("flame", "measure", "gpu"))
+        Flame line = Flame.of(List.of(trace), Request.of("flame", "measure", "gpu", "frames", "own"))
                 .children()
                 .getFirst();
         assertThat(line.label()).isEqualTo("run()");
         assertThat(line.values()).containsExactly(total);
         assertThat(line.children()).extracting(Flame::label).containsExactly("hay", "needle");
-        assertThat(Sources.costs(trace).getFirst().lines().getFirst().gpuNs()).isEqualTo(total);
+        assertThat(Sources.costs(trace).getFirst().lines().getFirst().total().gpuNs()).isEqualTo(total);
         List<Histogram.Bar> bars =
                 Histogram.of(trace, Request.of("histogram", "kernel", "hay")).bars();
         assertThat(bars.getFirst().count()).isEqualTo(LAUNCHES - 2);

@@ -17,10 +17,10 @@ public record Ending(Severity severity, String words) {
         CRASHED
     }
 
-    static Ending of(Database database) {
+    public static Ending of(Database database) {
         List<Failure> failures = Failure.of(database);
         if (failures.isEmpty()) {
-            return has(database, "device_fault")
+            return has(database, Notice.DEVICE_FAULT)
                     ? new Ending(Severity.CRASHED, "a kernel faulted")
                     : new Ending(Severity.NORMAL, "ended normally");
         }

@@ -1,5 +1,6 @@
 package dev.warpline.capture.gpu;
 
+import dev.warpline.trace.Notice;
 import dev.warpline.capture.decode.Origins;
 import dev.warpline.capture.decode.ProcessContext;
 import dev.warpline.capture.decode.RawRecord;
@@ -216,7 +217,7 @@ final class CudaBackend extends Backend {
             List<String> running = launches.runningKernels(left).stream()
                     .map(launches::describe)
                     .toList();
-            context.notice(context.process, "device_fault", CudaFaults.explain(fault.call, running));
+            context.notice(context.process, Notice.DEVICE_FAULT, CudaFaults.explain(fault.call, running));
         } else if (exited && left.stream().anyMatch(launches.finished::covers)) {
             context.notice(
                     context.process,

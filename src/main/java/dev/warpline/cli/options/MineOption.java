@@ -1,5 +1,6 @@
 package dev.warpline.cli.options;
 
+import java.util.function.Consumer;
 import dev.warpline.cli.console.Console;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.session.Session;
@@ -18,10 +19,10 @@ public final class MineOption {
     }
 
     /** @param unused a session whose engine has not started */
-    public Session applyTo(Session unused, Console console) {
+    public Session applyTo(Session unused, Consumer<String> warnings) {
         Session session = applyTo(unused);
         for (String pattern : session.unusedOwnCode()) {
-            console.warn("No frame of this trace lies in " + pattern
+            warnings.accept("No frame of this trace lies in " + pattern
                     + ", which --mine names. `warpline report lines --all-frames` shows their files.");
         }
         return session;

@@ -7,10 +7,11 @@ package dev.warpline.report.output;
  * @param name its field in CSV and JSON, or empty if only tables show it
  * @param title its heading in a table, or empty if only CSV and JSON have it
  * @param optional whether a table leaves it out when it is empty or the terminal is narrow
+ * @param sortKey the key of the column that orders it: its own, unless it holds a number that is put into words
  */
-public record Column(String key, String name, String title, Unit unit, boolean optional) {
+public record Column(String key, String name, String title, Unit unit, boolean optional, String sortKey) {
     public Column(String name, String title, Unit unit, boolean optional) {
-        this(name, name, title, unit, optional);
+        this(name, name, title, unit, optional, name);
     }
 
     public static Column of(String name, String title, Unit unit) {
@@ -26,7 +27,11 @@ public record Column(String key, String name, String title, Unit unit, boolean o
     }
 
     public Column onlyInTables() {
-        return new Column(key, "", title, unit, optional);
+        return new Column(key, "", title, unit, optional, sortKey);
+    }
+
+    public Column sortedBy(String other) {
+        return new Column(key, name, title, unit, optional, other);
     }
 
     /** A value for a column of percentages. */

@@ -1,5 +1,6 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.symbols.DistinctNames;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.diff.Comparison;
 import dev.warpline.analysis.diff.Comparison.Item;
@@ -7,7 +8,6 @@ import dev.warpline.analysis.diff.Measures;
 import dev.warpline.analysis.diff.Measures.Section;
 import dev.warpline.report.DiffReport;
 import dev.warpline.report.DiffSentences;
-import dev.warpline.symbols.DistinctNames;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -16,12 +16,24 @@ import java.util.Map;
 /**
  * What {@code warpline diff} says of two traces.
  *
+ * @param warns whether the sentence says that the sides did not do the same work
+ * @param remarks the sentences that follow it
  * @param changes the total first, and then the largest of each section
  */
-public record Changes(String sentence, String culprits, List<Change> changes, List<Comparison.Difference> setUp) {
+public record Changes(
+        String sentence,
+        boolean warns,
+        List<String> remarks,
+        boolean perStep,
+        List<Change> changes,
+        List<Comparison.Difference> setUp) {
     private static final int MAX_A_SECTION = 12;
 
-    /** One figure on both sides. */
+    /**
+     * One figure on both sides.
+     *
+     * @param comparable false where a run that was cut short would look faster
+     */
     public record Change(
             Section section,
             String name,
@@ -30,6 +42,7 @@ public record Changes(String sentence, String culprits, List<Change> changes, Li
             boolean perStep,
             long a,
             long b,
+            boolean comparable,
             Comparison.Verdict verdict) {}
 
     public static Changes of(List<ViewedTrace> traces) {
@@ -45,6 +58,7 @@ public record Changes(String sentence, String culprits, List<Change> changes, Li
         List<Change> changes = new ArrayList<>();
         for (Item item : comparison.items()) {
             if (counts.merge(item.section(), 1, Integer::sum) <= MAX_A_SECTION) {
+                boolean comparable = comparison.isComparable(item);
                 changes.add(new Change(
                         item.section(),
                         item.name(),
@@ -53,12 +67,17 @@ public record Changes(String sentence, String culprits, List<Change> changes, Li
                         item.perStep(),
                         Math.round(item.a()),
                         Math.round(item.b()),
-                        item.verdict()));
+                        comparable,
+                        comparable ? item.verdict() : Comparison.Verdict.UNSURE));
             }
         }
+        List<String> remarks = new ArrayList<>(DiffSentences.afterLead(comparison));
+        DiffSentences.noiseNote(comparison).ifPresent(remarks::add);
         return new Changes(
                 DiffSentences.lead(comparison),
-                DiffSentences.culprits(comparison, comparison.lead()),
+                !DiffSentences.warning(comparison).isEmpty(),
+                remarks,
+                comparison.perStep(),
                 changes,
                 DiffReport.setUp(comparison));
     }

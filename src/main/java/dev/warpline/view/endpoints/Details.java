@@ -75,6 +75,11 @@ public record Details(
             return new Event(lane, reader.event(position).copy());
         }
 
+        static Event of(Index index, Request request) {
+            int lane = (int) request.position("lane", index.lanes.size());
+            return of(index.reader(lane), lane, request.position("position", index.lanes.get(lane).events()));
+        }
+
         public Kind kind(Index index) {
             return index.trackOf(lane).key().kind();
         }
@@ -83,10 +88,7 @@ public record Details(
     private record Stored(long stack, long call, List<Field> fields) {}
 
     public static Details of(ViewedTrace trace, Request request) {
-        int lane = (int) request.position("lane", trace.index.lanes.size());
-        long position = request.position("position", trace.index.lanes.get(lane).events());
-        return all(trace, List.of(Event.of(trace.index.reader(lane), lane, position)))
-                .getFirst();
+        return all(trace, List.of(Event.of(trace.index, request))).getFirst();
     }
 
     /** Outermost first. */

@@ -1,5 +1,7 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.analysis.Span;
+import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.memory.Moment;
 import dev.warpline.analysis.stacks.CallTree;
 import dev.warpline.analysis.stacks.Profile;
@@ -30,19 +32,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call tree, outermost first.
  *
+ * @param key the same wherever this line, function or kernel is in the tree
  * @param name a kernel's full name, or a frame's function
  * @param values one for each trace that is compared
+ * @param frames of the root alone: the sums by key, with the branches that are too light to be among the children
  */
 public record Flame(
+        String key,
         String label,
         String name,
         String style,
         @Nullable String file,
         long line,
         long[] values,
-        List<Flame> children) {
+        List<Flame> children,
+        List<FrameTotals.Total> frames) {
     /** Lighter branches than this share of the whole stay part of their parent. */
-    private static final double LIGHTEST = 0.00005;
+    static final double LIGHTEST = 0.00005;
 
     /** JSON nests twice as deep as the tree, and its writer stops at 500. */
     private static final int MAX_DEPTH = 200;
@@ -62,33 +68,38 @@ public record Flame(
     /** A number stays with the list that it is in. */
     private static final Pattern LAYER_PARTS = Pattern.compile("\\.(?!\\d)");
 
+    /** The steps that a comparison counts, in the longest runs that no outlier breaks. */
+    private static final String COUNTED_STEPS = """
+            SELECT min(start_ns) AS start_ns, max(end_ns) AS end_ns, count(*) AS count
+            FROM (SELECT *, count(*) FILTER (start_ns IS DISTINCT FROM before_ns) OVER (ORDER BY step) AS run
+                  FROM (SELECT *, lag(end_ns) OVER (ORDER BY step) AS before_ns FROM step_times WHERE stretch IS NOT NULL))
+            GROUP BY run ORDER BY count DESC, run LIMIT 8""";
+
+    private record Steps(long startNs, long endNs, long count) {}
+
     /** What a frame's width stands for. */
     public enum Measure {
         GPU,
         CPU,
-        WAIT;
+        WAIT
+    }
 
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+    /** Which frames a graph has. */
+    public enum Frames {
+        OWN,
+        ALL,
+        /** Also libraries' own threads, which sleep until they are needed and so have most of all waiting. */
+        IDLE
     }
 
     public static Flame of(List<ViewedTrace> traces, Request request) {
-        Measure measure = Arrays.stream(Measure.values())
-                .filter(one -> one.word().equals(request.text("measure")))
-                .findFirst()
-                .orElseThrow(() -> Request.wrong("measure"));
-        long[] steps = traces.stream()
-                .mapToLong(trace -> StepTimes.of(trace.index).count())
-                .toArray();
-        // Otherwise everything would look slower in the longer run.
-        boolean perStep = LongStream.of(steps).allMatch(count -> count > 0)
-                && Math.abs(steps[0] - steps[steps.length - 1]) > Math.max(1, steps[0] / 10);
-        // Between two versions of a program, a line may have moved, and its folder too.
+        Measure measure = request.choice("measure", Measure.class);
+        boolean perStep = request.text("per").equals("step");
+        long[] steps = new long[traces.size()];
         CallTree<Site> root = new CallTree<>(
-                Site.named(perStep ? "All, divided by the number of steps" : "All", "root"),
+                Site.named(perStep ? "A mean step" : request.has("from") ? "This span" : "The whole run", "root"),
                 traces.size(),
-                site -> traces.size() > 1 ? List.of(site.label, site.style) : site);
+                site -> site.key(traces.size() > 1));
         for (int side = 0; side < traces.size(); side++) {
             ViewedTrace trace = traces.get(side);
             Map<String, Site> operations = new HashMap<>();
@@ -98,11 +109,11 @@ public record Flame(
                     operations.put(name.text(), new Site(name.label(), name.text(), name.style(), null, 0));
                 }
             }
-            Builder builder =
-                    new Builder(root, side, request.text("frames").equals("all"), operations, new HashMap<>());
-            trace.analyse(request.filter(), scope -> builder.add(scope.database(), measure));
+            Builder builder = new Builder(root, side, request.choice("frames", Frames.class), operations, new HashMap<>());
+            steps[side] = trace.analyse(request.filter(), scope -> builder.add(scope, measure, perStep));
         }
-        return finish(root, root.totals, side -> perStep ? steps[side] : 1);
+        IntToLongFunction divisors = side -> Math.max(1, steps[side]);
+        return finish(root, root.totals, divisors, FrameTotals.of(root, divisors));
     }
 
     /** What holds memory at a moment: each category, then the user's lines, then the layers. */
@@ -110,7 +121,7 @@ public record Flame(
         String held = "FROM memory_blocks LEFT JOIN stack_layers USING (stack_id) WHERE " + moment.held();
         CallTree<Site> root = new CallTree<>(Site.named("All", "root"), 1, site -> site);
         Builder builder = new Builder(
-                root, 0, false, Map.of(), Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
+                root, 0, Frames.OWN, Map.of(), Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
         database.forEach("SELECT stack_id, category, layer, sum(bytes)::BIGINT " + held + " GROUP BY ALL", row -> {
             List<Site> path = builder.path(row.number(1));
             if (row.text(2) != null) {
@@ -123,23 +134,23 @@ public record Flame(
             }
             builder.charge(path, row.number(4));
         });
-        return finish(root, root.totals, _ -> 1);
+        return finish(root, root.totals, _ -> 1, List.of());
     }
 
-    private static Flame finish(CallTree<Site> node, long[] whole, IntToLongFunction divisors) {
+    private static Flame finish(CallTree<Site> node, long[] whole, IntToLongFunction divisors, List<FrameTotals.Total> frames) {
         Site site = node.key;
         Function<long[], LongStream> divided = totals ->
                 IntStream.range(0, totals.length).mapToLong(side -> totals[side] / divisors.applyAsLong(side));
         List<Flame> children = node.children(totals -> divided.apply(totals).sum()).stream()
                 .filter(child ->
                         IntStream.range(0, whole.length).anyMatch(side -> child.totals[side] > LIGHTEST * whole[side]))
-                .map(child -> finish(child, whole, divisors))
+                .map(child -> finish(child, whole, divisors, List.of()))
                 .toList();
         long[] values = divided.apply(node.totals).toArray();
-        return new Flame(site.label, site.name, site.style, site.file, site.line, values, children);
+        return new Flame(site.key(whole.length > 1), site.label, site.name, site.style, site.file, site.line, values, children, frames);
     }
 
-    private record Site(
+    record Site(
             String label,
             String name,
             String style,
@@ -147,6 +158,14 @@ public record Flame(
             long line) {
         static Site named(String label, String style) {
             return new Site(label, label, style, null, 0);
+        }
+
+        /** @param compared since between two versions of a program a line may have moved, and its folder too */
+        String key(boolean compared) {
+            if (compared) {
+                return style + " " + label;
+            }
+            return line > 0 ? file + ":" + line : style + " " + name + (file == null ? "" : " " + file);
         }
 
         static Site of(Frame frame) {
@@ -160,11 +179,21 @@ public record Flame(
     private record Builder(
             CallTree<Site> root,
             int side,
-            boolean allFrames,
+            Frames shown,
             Map<String, Site> operations,
             Map<Long, List<Frame>> stacks) {
-        CallTree<Site> add(Database database, Measure measure) {
-            stacks.putAll(Stacks.where(database, "true"));
+        /** Gives how many steps it added, if it went by steps. */
+        long add(Scope scope, Measure measure, boolean perStep) {
+            stacks.putAll(Stacks.where(scope.database(), "true"));
+            List<Steps> stretches = perStep ? scope.database().records(COUNTED_STEPS, Steps.class) : List.of();
+            stretches.forEach(one -> add(scope.during(new Span(one.startNs, one.endNs)).database(), measure));
+            if (!perStep) {
+                add(scope.database(), measure);
+            }
+            return stretches.stream().mapToLong(Steps::count).sum();
+        }
+
+        private void add(Database database, Measure measure) {
             switch (measure) {
                 case GPU -> {
                     OperatorTimes operators = new OperatorTimes(database);
@@ -173,14 +202,13 @@ public record Flame(
                 case CPU -> Profile.costs(database).forEach(costs -> charge(path(costs.stackId()), costs.cpuNs()));
                 case WAIT -> Profile.costs(database).forEach(this::addWaits);
             }
-            return root;
         }
 
         private void addWaits(Profile.Costs costs) {
             List<Site> path = path(costs.stackId());
             charge(path, Site.named("Waiting for the GPU", "state:gpu"), costs.gpuWaitNs());
             charge(path, Site.named("Waiting for a core", "state:runnable"), costs.runnableNs());
-            charge(path, Site.named("Other waiting", "state:sleep"), costs.sleepNs(allFrames));
+            charge(path, Site.named("Other waiting", "state:sleep"), costs.sleepNs(shown == Frames.IDLE));
         }
 
         private void addWork(Profile.Work work, List<Profile.Enclosing> ranges, OperatorTimes operators) {
@@ -211,6 +239,7 @@ public record Flame(
 
         private List<Site> path(long stack) {
             List<Frame> frames = stacks.getOrDefault(stack, List.of());
+            boolean allFrames = shown != Frames.OWN;
             boolean isFolded = !allFrames && frames.stream().allMatch(Frame::library);
             List<Site> path = new ArrayList<>();
             if (frames.isEmpty() || isFolded) {

@@ -44,6 +44,7 @@ public record Layout(long length, List<Group> groups) {
      * A track.
      *
      * @param peak of a counter
+     * @param readOnce whether it is a counter with one reading, which says nothing of other times
      * @param critical the lane that says when it is on the critical path
      */
     public record Line(
@@ -54,6 +55,7 @@ public record Layout(long length, List<Group> groups) {
             int lanes,
             Unit unit,
             double peak,
+            boolean readOnce,
             @Nullable Integer critical) {}
 
     public static Layout of(ViewedTrace trace) {
@@ -262,6 +264,7 @@ public record Layout(long length, List<Group> groups) {
                     track.lanes(),
                     CounterTracks.unit(key.part()),
                     peak[0],
+                    key.kind() == Kind.COUNTER && events(List.of(track)) == 1 && !key.part().endsWith("memory_bytes"),
                     critical == null ? null : critical.firstLane());
         }
 

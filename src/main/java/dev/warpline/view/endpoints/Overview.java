@@ -34,7 +34,7 @@ public record Overview(
         ReportRows lines,
         ReportRows kernels,
         ReportRows copies,
-        Diagnostics remarks) {
+        Outcome outcome) {
     private static final int TOP = 8;
 
     /** A part of the wall time. */
@@ -92,16 +92,16 @@ public record Overview(
                             .limit(Summary.TOP_ADVICE)
                             .map(finding -> Tip.of(finding, scope.origin()))
                             .toList(),
-                    top(Summary.LINES, Summary.lines(scope)),
-                    top(Summary.KERNELS, summary.kernels()),
-                    top(Summary.COPIES, summary.copies()),
-                    summary.diagnostics());
+                    top(trace, Summary.LINES, Summary.lines(scope)),
+                    top(trace, Summary.KERNELS, summary.kernels()),
+                    top(trace, Summary.COPIES, summary.copies()),
+                    Outcome.of(summary, scope.database()));
         });
     }
 
-    private static ReportRows top(Report report, List<Values> rows) {
+    private static ReportRows top(ViewedTrace trace, Report report, List<Values> rows) {
         List<List<? extends @Nullable Object>> cells = new ArrayList<>();
         rows.forEach(row -> cells.add(report.cells(row)));
-        return ReportRows.of(report.columns(), cells, List.of()).first(TOP);
+        return ReportRows.of(report.columns(), cells, List.of(), trace.kernelLabels).first(TOP);
     }
 }

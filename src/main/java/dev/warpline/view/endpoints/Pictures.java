@@ -1,5 +1,6 @@
 package dev.warpline.view.endpoints;
 
+import java.util.function.Consumer;
 import dev.warpline.system.Protobuf;
 import dev.warpline.view.index.Cell;
 import dev.warpline.view.index.Index;
@@ -13,24 +14,47 @@ public final class Pictures {
 
     private Pictures() {}
 
+    /** Gives what is drawn of a lane. */
+    @FunctionalInterface
+    private interface Painter {
+        void picture(int lane, long from, long to, long pixelNs, Consumer<Cell> cells);
+    }
+
     public static byte[] of(ViewedTrace trace, Request request) {
+        return of(trace.index, request, everything(trace.index));
+    }
+
+    /** Only what a search finds, which longer events would hide in a merged pixel. */
+    public static byte[] ofHits(ViewedTrace trace, Request request) {
+        return of(trace.index, request, trace.hits(Target.of(trace.index, request))::picture);
+    }
+
+    public static byte[] ofAll(Index index, List<Integer> lanes, long pixelNs) {
+        return of(index, lanes, Long.MIN_VALUE, Long.MAX_VALUE, pixelNs, everything(index));
+    }
+
+    private static Painter everything(Index index) {
+        return (lane, from, to, pixelNs, cells) -> index.reader(lane).picture(from, to, pixelNs, cells);
+    }
+
+    private static byte[] of(Index index, Request request, Painter painter) {
         long from = request.number("from");
         long to = request.number("to");
         long pixelNs = request.number("pixel");
         if (pixelNs < 1 || ((double) to - (double) from) / pixelNs > MAX_PIXELS) {
             throw Request.wrong("pixel");
         }
-        return of(trace.index, request.lanes(trace.index), from, to, pixelNs);
+        return of(index, request.lanes(index), from, to, pixelNs, painter);
     }
 
-    public static byte[] of(Index index, List<Integer> lanes, long from, long to, long pixelNs) {
+    private static byte[] of(Index index, List<Integer> lanes, long from, long to, long pixelNs, Painter painter) {
         Protobuf out = new Protobuf().put(pixelNs).put(lanes.size());
         BitSet names = new BitSet();
         for (int lane : lanes) {
             boolean readings = index.lanes.get(lane).readings();
             Cell before = new Cell();
             out.put(lane).put(readings ? 1 : 0);
-            index.reader(lane).picture(from, to, pixelNs, cell -> {
+            painter.picture(lane, from, to, pixelNs, cell -> {
                 out.put(cell.count).putSigned(cell.start - before.start).put(cell.end - cell.start);
                 out.put(4L * cell.name + cell.flags).put(cell.pick - before.pick);
                 if (readings) {

@@ -1,5 +1,8 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.symbols.ShortNames;
+import java.util.function.UnaryOperator;
+import java.util.HashMap;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.report.RowOrder;
@@ -37,14 +40,12 @@ public record ReportRows(
         boolean complete) {
     static final int MAX_ROWS = 5_000;
 
-    /** Stops a report that has given enough. */
-    private static final class Enough extends RuntimeException {
-        Enough() {
-            super(null, null, false, false);
-        }
-    }
-
-    static ReportRows of(List<Column> columns, List<List<? extends @Nullable Object>> rows, List<String> notes) {
+    /** @param known the labels of the kernels on the timeline */
+    static ReportRows of(
+            List<Column> columns,
+            List<List<? extends @Nullable Object>> rows,
+            List<String> notes,
+            Map<String, String> known) {
         List<List<? extends @Nullable Object>> shown = rows.subList(0, Math.min(rows.size(), MAX_ROWS));
         List<String> kernels = new ArrayList<>();
         for (int column = 0; column < columns.size(); column++) {
@@ -54,7 +55,9 @@ public record ReportRows(
                 }
             }
         }
-        return new ReportRows(columns, shown, DistinctNames.of(kernels), notes, rows.size() <= MAX_ROWS);
+        Map<String, String> labels = new HashMap<>(DistinctNames.of(kernels));
+        labels.replaceAll(known::getOrDefault);
+        return new ReportRows(columns, shown, labels, notes, rows.size() <= MAX_ROWS);
     }
 
     ReportRows first(int count) {
@@ -64,59 +67,66 @@ public record ReportRows(
 
     /** The first rows, of those that pass any filter, in any order that is asked for. */
     public static ReportRows of(ViewedTrace trace, Request request) {
-        Report report = report(request);
-        String filter = request.text("filter").toLowerCase(Locale.ROOT);
-        Predicate<@Nullable Object> matches = value ->
-                value instanceof String text && text.toLowerCase(Locale.ROOT).contains(filter);
-        Comparator<List<? extends @Nullable Object>> order = request.has("sort")
-                ? order((int) request.position("sort", report.columns().size()), request.has("descending"))
-                : null;
         List<List<? extends @Nullable Object>> rows = new ArrayList<>();
         List<String> notes = new ArrayList<>();
-        try {
-            produce(trace, request, notes::add, row -> {
-                if (filter.isEmpty() || row.stream().anyMatch(matches)) {
-                    rows.add(row);
-                }
-                if (order == null && rows.size() > MAX_ROWS) {
-                    throw new Enough();
-                }
-                if (rows.size() > 4 * MAX_ROWS) {
-                    rows.sort(order);
-                    rows.subList(MAX_ROWS + 1, rows.size()).clear();
-                }
-            });
-        } catch (Enough _) {
-            return of(report.columns(), rows, notes);
-        }
-        if (order != null) {
-            rows.sort(order);
-        }
-        return of(report.columns(), rows, notes);
-    }
-
-    /** All of a report, as {@code --format csv} prints it. */
-    public static void csv(ViewedTrace trace, Request request, Writer file) throws IOException {
-        PrintWriter out = new PrintWriter(file);
-        Output output = Output.Format.CSV.open(report(request).columns(), new Terminal(out, 0, false));
-        produce(trace, request, _ -> {}, output::row);
-        output.end();
-        if (out.checkError()) {
-            throw new Problem("The CSV file could not be written.", "Make room in the folder for temporary files.");
-        }
-    }
-
-    private static void produce(
-            ViewedTrace trace,
-            Request request,
-            Consumer<String> notes,
-            Consumer<List<? extends @Nullable Object>> rows) {
-        Report report = report(request);
-        trace.analyse(request.filter(), scope -> {
-            report.produce(
-                    scope, new Report.Options(false, false, false, speedups(request), notes, RowOrder.NONE), rows);
-            return report;
+        produce(trace, request, MAX_ROWS + 1, notes::add, row -> {
+            if (rows.add(row) && rows.size() > MAX_ROWS && !request.has("sort")) {
+                throw new Report.Enough();
+            }
         });
+        return of(report(request).columns(), rows, notes, trace.kernelLabels);
+    }
+
+    /** All of those rows, as {@code --format csv} prints them. */
+    public static void csv(ViewedTrace trace, Request request, Terminal file) {
+        Output output = Output.Format.CSV.open(report(request).columns(), file);
+        produce(trace, request, 0, _ -> {}, output::row);
+        output.end();
+    }
+
+    /** @param top how many rows are wanted; 0 for all */
+    private static void produce(
+            ViewedTrace trace, Request request, int top, Consumer<String> notes, Consumer<List<@Nullable Object>> rows) {
+        Report report = report(request);
+        List<Column> columns = report.columns();
+        Map<String, String> known = new HashMap<>(trace.kernelLabels);
+        UnaryOperator<String> labels = name -> known.computeIfAbsent(name, ShortNames::of);
+        String filter = request.wanted("filter");
+        String sort = request.has("sort")
+                ? columns.get((int) request.position("sort", columns.size())).key()
+                        + (request.has("descending") ? ":desc" : ":asc")
+                : null;
+        Report.Options options = new Report.Options(false, false, false, speedups(request), notes, RowOrder.NONE);
+        trace.analyse(
+                request.filter(),
+                scope -> new RowOrder(sort, top)
+                        .apply(
+                                columns,
+                                labels,
+                                out -> report.produce(scope, options, row -> {
+                                    if (filter.isEmpty() || passes(columns, row, filter, labels)) {
+                                        out.accept(new ArrayList<>(row));
+                                    }
+                                }),
+                                rows));
+    }
+
+    /** If a cell shows the text, or is it. ui/src/parts/arrange.ts does the same for the rows that the page holds. */
+    private static boolean passes(
+            List<Column> columns, List<? extends @Nullable Object> row, String filter, UnaryOperator<String> labels) {
+        for (int at = 0; at < columns.size(); at++) {
+            Column column = columns.get(at);
+            Object value = row.get(at);
+            if (value != null && !column.title().isEmpty()) {
+                String shown = column.unit() == Unit.KERNEL
+                        ? labels.apply(value.toString())
+                        : column.unit().show(value);
+                if (Request.plain(shown).contains(filter) || value.toString().equalsIgnoreCase(filter)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Written as for {@code --speedup}, with commas between. */
@@ -127,16 +137,7 @@ public record ReportRows(
                 .toList());
     }
 
-    private static Report report(Request request) {
+    static Report report(Request request) {
         return Reports.named(request.text("name")).orElseThrow(() -> Request.wrong("report"));
-    }
-
-    /** Empty cells come last either way. */
-    private static Comparator<List<? extends @Nullable Object>> order(int column, boolean descending) {
-        Comparator<Object> values = (a, b) -> a instanceof Number x && b instanceof Number y
-                ? Double.compare(x.doubleValue(), y.doubleValue())
-                : a.toString().compareTo(b.toString());
-        return Comparator.comparing(
-                row -> row.get(column), Comparator.nullsLast(descending ? values.reversed() : values));
     }
 }

@@ -1,5 +1,7 @@
 package dev.warpline.view.endpoints;
 
+import java.util.regex.Pattern;
+import java.util.Locale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.analysis.Scope;
@@ -13,6 +15,8 @@ import java.util.TreeMap;
 
 /** What the page asks for. Times count from the start of the trace. */
 public record Request(String name, SortedMap<String, String> parameters) {
+    private static final Pattern SPACES = Pattern.compile("(?U)\\s+");
+
     /** @param pairs each parameter's name, then its value */
     public static Request of(String name, Object... pairs) {
         SortedMap<String, String> parameters = new TreeMap<>();
@@ -69,6 +73,24 @@ public record Request(String name, SortedMap<String, String> parameters) {
             throw wrong(parameter);
         }
         return position;
+    }
+
+    /** A constant, by its name in lower case. */
+    public <E extends Enum<E>> E choice(String parameter, Class<E> type) {
+        return Arrays.stream(type.getEnumConstants())
+                .filter(one -> one.name().equalsIgnoreCase(text(parameter)))
+                .findFirst()
+                .orElseThrow(() -> wrong(parameter));
+    }
+
+    /** Typed text, ready to be looked for. */
+    String wanted(String parameter) {
+        return plain(text(parameter));
+    }
+
+    /** In lower case, and with no stray spaces. ui/src/format.ts does the same. */
+    static String plain(String text) {
+        return SPACES.matcher(text).replaceAll(" ").strip().toLowerCase(Locale.ROOT);
     }
 
     public List<Integer> lanes(Index index) {

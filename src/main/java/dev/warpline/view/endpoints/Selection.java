@@ -1,5 +1,7 @@
 package dev.warpline.view.endpoints;
 
+import java.util.EnumSet;
+import java.util.Set;
 import dev.warpline.view.index.Cell;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Index.Place;
@@ -12,11 +14,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What happened in a time range. An event counts for the part of it that lies inside.
+ * What happened in a time range. As in the reports, work, calls and ranges count whole where they start, and the rest
+ * for the part that lies inside.
  *
  * @param busy the share of the interval in which the devices worked, on average
  */
 public record Selection(@Nullable Double busy, List<Section> sections) {
+    private static final Set<Kind> WHOLE = EnumSet.of(Kind.OPS, Kind.CALLS, Kind.RANGES);
     private static final int MAX_ENTRIES = 100;
     private static final List<Map.Entry<Kind, String>> TITLES = List.of(
             Map.entry(Kind.OPS, "GPU work"),
@@ -25,8 +29,13 @@ public record Selection(@Nullable Double busy, List<Section> sections) {
             Map.entry(Kind.CALLS, "API calls"),
             Map.entry(Kind.RANGES, "Ranges"));
 
-    /** The heaviest names of one kind. */
-    public record Section(String title, long count, List<Entry> entries) {}
+    /**
+     * The heaviest names of one kind.
+     *
+     * @param earlier how many reach into the range from before it, and are left out
+     * @param later how many reach past its end, and count whole
+     */
+    public record Section(String title, long count, long earlier, long later, List<Entry> entries) {}
 
     /** The events of one name. */
     public record Entry(String style, long count, long totalNs, Place longest) {}
@@ -43,11 +52,18 @@ public record Selection(@Nullable Double busy, List<Section> sections) {
         long from = request.number("from");
         long to = request.number("to");
         Sum[] sums = new Sum[index.names.size()];
+        long[] earlier = new long[Kind.values().length];
+        long[] later = new long[earlier.length];
         for (int number = 0; number < index.lanes.size(); number++) {
             int lane = number;
+            Kind kind = index.trackOf(lane).key().kind();
+            boolean countsWhole = WHOLE.contains(kind);
             index.reader(lane).events(from, to, event -> {
                 long inside = Math.min(to, event.end) - Math.max(from, event.start);
-                if ((event.flags & Cell.UNFINISHED) == 0 && (inside > 0 || event.busy == 0)) {
+                if (countsWhole && event.start < from) {
+                    earlier[kind.ordinal()] += inside > 0 ? 1 : 0;
+                } else if ((event.flags & Cell.UNFINISHED) == 0 && (countsWhole ? event.start < to : inside > 0)) {
+                    later[kind.ordinal()] += countsWhole && event.end > to ? 1 : 0;
                     if (sums[event.name] == null) {
                         sums[event.name] = new Sum();
                     }
@@ -56,7 +72,7 @@ public record Selection(@Nullable Double busy, List<Section> sections) {
                         sum.longest = event.copy();
                         sum.lane = lane;
                     }
-                    sum.totalNs += inside;
+                    sum.totalNs += countsWhole ? event.busy : inside;
                 }
                 return true;
             });
@@ -64,10 +80,13 @@ public record Selection(@Nullable Double busy, List<Section> sections) {
         List<Section> sections = new ArrayList<>();
         for (Map.Entry<Kind, String> title : TITLES) {
             List<Entry> entries = entries(index, sums, title.getKey());
-            if (!entries.isEmpty()) {
+            int kind = title.getKey().ordinal();
+            if (!entries.isEmpty() || earlier[kind] > 0) {
                 sections.add(new Section(
                         title.getValue(),
                         entries.stream().mapToLong(Entry::count).sum(),
+                        earlier[kind],
+                        later[kind],
                         entries.stream().limit(MAX_ENTRIES).toList()));
             }
         }

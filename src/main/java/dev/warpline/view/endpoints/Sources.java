@@ -1,5 +1,6 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.store.Values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.analysis.Scope;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The user's files, and what each line costs, with all that it calls. */
+/** The user's files, and what each line costs, by itself and with all that it calls. */
 public final class Sources {
     private static final int MAX_WORK = 8;
     private static final long MAX_FILE_BYTES = 2 << 20;
@@ -31,12 +32,13 @@ public final class Sources {
     private static final String OWN_LINES =
             "(SELECT DISTINCT stack_id, file, line FROM stack_frames WHERE NOT library AND file IS NOT NULL AND line > 0)";
 
+    /** A line's own stacks are those in which it is the user's innermost, as in the report {@code lines}. */
     private static final String COSTS = """
-            SELECT o.file, o.line, sum(gpu_ns), sum(cpu_ns), sum(wait_ns), sum(launches),
-                   sum(gpu_ns + cpu_ns + wait_ns) FILTER (l.file = o.file AND l.line = o.line)
-            FROM %s o JOIN stack_lines l USING (stack_id)
+            SELECT o.file, o.line, sum(COLUMNS('^(gpu_ns|cpu_ns|wait_ns|gpu_wait_ns|launches)$')) AS "\\0",
+                   sum(COLUMNS('^(gpu_ns|cpu_ns|wait_ns|gpu_wait_ns|launches)$')) FILTER (is_own) AS "own_\\0"
+            FROM (SELECT o.*, l.file = o.file AND l.line = o.line AS is_own FROM %s o JOIN stack_lines l USING (stack_id)) o
             LEFT JOIN (SELECT *, runnable_ns + gpu_wait_ns + other_wait_ns AS wait_ns FROM stack_costs) USING (stack_id)
-            GROUP BY ALL ORDER BY ALL""".formatted(OWN_LINES);
+            GROUP BY 1, 2 ORDER BY 1, 2""".formatted(OWN_LINES);
 
     /** Summed by stack first, so that few rows are joined. */
     private static final String WORK = """
@@ -54,8 +56,24 @@ public final class Sources {
     /** A file's lines that cost something. */
     public record File(String path, long ownNs, List<Line> lines) {}
 
-    /** @param ownNs GPU, CPU and waiting time for which this is the user's innermost line */
-    public record Line(long line, long gpuNs, long cpuNs, long waitNs, long launches, long ownNs, List<Work> work) {}
+    /** @param work the heaviest of its total */
+    public record Line(long line, Costs own, Costs total, List<Work> work) {}
+
+    /** @param gpuWaitNs the part of the waiting that is for the GPU */
+    public record Costs(long gpuNs, long cpuNs, long waitNs, long gpuWaitNs, long launches) {
+        static Costs of(Values row, String prefix) {
+            return new Costs(
+                    row.numberOrZero(prefix + "gpu_ns"),
+                    row.numberOrZero(prefix + "cpu_ns"),
+                    row.numberOrZero(prefix + "wait_ns"),
+                    row.numberOrZero(prefix + "gpu_wait_ns"),
+                    row.numberOrZero(prefix + "launches"));
+        }
+
+        long sumNs() {
+            return gpuNs + cpuNs + waitNs;
+        }
+    }
 
     /** The operations of one name that a line launched. */
     public record Work(String name, String style, long count, long totalNs, Place longest) {}
@@ -82,19 +100,12 @@ public final class Sources {
             scope.database().forEach(COSTS, row -> {
                 List<Work> heaviest = work.getOrDefault(row.text(1) + ":" + row.number(2), List.of());
                 files.computeIfAbsent(row.textOrEmpty(1), _ -> new ArrayList<>())
-                        .add(new Line(
-                                row.number(2),
-                                row.numberOrZero(3),
-                                row.numberOrZero(4),
-                                row.numberOrZero(5),
-                                row.numberOrZero(6),
-                                row.numberOrZero(7),
-                                heaviest));
+                        .add(new Line(row.number(2), Costs.of(row, "own_"), Costs.of(row, ""), heaviest));
             });
             return files.entrySet().stream()
                     .map(file -> new File(
                             file.getKey(),
-                            file.getValue().stream().mapToLong(Line::ownNs).sum(),
+                            file.getValue().stream().mapToLong(line -> line.own.sumNs()).sum(),
                             file.getValue()))
                     .sorted(Comparator.comparingLong(file -> -file.ownNs))
                     .toList();

@@ -1,5 +1,9 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.report.output.Terminal;
+import dev.warpline.report.output.Output;
+import java.util.function.Consumer;
+import java.util.Map;
 import dev.warpline.report.Queries;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Text;
@@ -26,29 +30,45 @@ public final class SqlBox {
 
     private static final String QUERY_NODES = "('SELECT_NODE', 'SET_OPERATION_NODE', 'CTE_NODE', 'RECURSIVE_CTE_NODE')";
 
+    private static final String RESULT = "FROM \"The result\"";
+
     private static final String HINT = "SHOW TABLES lists the tables, and DESCRIBE gpu_ops their columns.";
 
     private SqlBox() {}
 
     public static ReportRows of(ViewedTrace trace, Request request) {
-        return run(trace.folder, request.text("query"), TIME_LIMIT);
+        return firstRows(trace.folder, request, TIME_LIMIT);
     }
 
-    static ReportRows run(TraceFolder trace, String sql, Duration limit) {
+    /** All of the rows. */
+    public static void csv(ViewedTrace trace, Request request, Terminal file) {
+        run(trace.folder, request, "", TIME_LIMIT, result -> Queries.print(result, RESULT, Output.Format.CSV, file));
+    }
+
+    static ReportRows firstRows(TraceFolder trace, Request request, Duration limit) {
+        List<Column> columns = new ArrayList<>();
+        List<List<? extends @Nullable Object>> rows = new ArrayList<>();
+        run(trace, request, " LIMIT " + (ReportRows.MAX_ROWS + 1), limit, result -> result.query(
+                RESULT, headings -> columns.addAll(Queries.columns(headings)), values -> {
+                    List<@Nullable Object> row = values.all();
+                    row.replaceAll(value -> value instanceof String text ? Text.cut(text, MAX_CELL_LENGTH) : value);
+                    rows.add(row);
+                }));
+        return ReportRows.of(columns, rows, List.of(), Map.of());
+    }
+
+    private static void run(TraceFolder trace, Request request, String cut, Duration limit, Consumer<Database> reader) {
+        String sql = request.text("query");
+        String order = request.has("sort")
+                ? " ORDER BY #" + (request.position("sort", Integer.MAX_VALUE) + 1)
+                        + (request.has("descending") ? " DESC" : "") + " NULLS LAST"
+                : "";
         try (Database database = Database.open(trace)) {
             confine(database, trace, limit);
             requireOneQuery(database, sql);
             // A table, since the time limit should cover all of the work and not just that for the first rows.
-            database.execute("CREATE TEMP TABLE \"The result\" AS FROM query(" + Sql.text(sql) + ") LIMIT "
-                    + (ReportRows.MAX_ROWS + 1));
-            List<Column> columns = new ArrayList<>();
-            List<List<? extends @Nullable Object>> rows = new ArrayList<>();
-            database.query("FROM \"The result\"", headings -> columns.addAll(Queries.columns(headings)), values -> {
-                List<@Nullable Object> row = values.all();
-                row.replaceAll(value -> value instanceof String text ? Text.cut(text, MAX_CELL_LENGTH) : value);
-                rows.add(row);
-            });
-            return ReportRows.of(columns, rows, List.of());
+            database.execute("CREATE TEMP TABLE \"The result\" AS FROM query(" + Sql.text(sql) + ")" + order + cut);
+            reader.accept(database);
         } catch (Problem problem) {
             throw explained(problem, limit);
         }

@@ -1,5 +1,9 @@
 package dev.warpline.view.endpoints;
 
+import org.jspecify.annotations.Nullable;
+import dev.warpline.trace.GpuOp;
+import java.util.HashMap;
+import java.util.Map;
 import dev.warpline.analysis.Scope;
 import dev.warpline.session.Session;
 import dev.warpline.store.Database;
@@ -18,9 +22,12 @@ public final class ViewedTrace implements AutoCloseable {
     public final Path cache;
 
     public final Index index;
+    /** From a kernel's name to the short one, which is the same on every page. */
+    final Map<String, String> kernelLabels = new HashMap<>();
 
     private final Session lookups;
     private final Session analyses;
+    private Map.@Nullable Entry<Target, Hits> lastHits;
 
     public ViewedTrace(String name, Session session, Path cache) throws IOException {
         this.name = name;
@@ -29,6 +36,9 @@ public final class ViewedTrace implements AutoCloseable {
         analyses = session.withMemoryLimit("2GB");
         this.cache = cache;
         index = new Index(cache);
+        index.names.stream()
+                .filter(one -> one.style().equals(GpuOp.KERNEL))
+                .forEach(kernel -> kernelLabels.put(kernel.text(), kernel.label()));
     }
 
     /** For a few rows. It has an engine of its own, so that a click never waits for a report. */
@@ -44,6 +54,14 @@ public final class ViewedTrace implements AutoCloseable {
                 analyses.database().dropScratch();
             }
         }
+    }
+
+    /** Finding them reads whole lanes, and a search asks for the same ones again and again. */
+    synchronized Hits hits(Target target) {
+        if (lastHits == null || !lastHits.getKey().equals(target)) {
+            lastHits = Map.entry(target, target.find(this));
+        }
+        return lastHits.getValue();
     }
 
     @Override

@@ -1,5 +1,6 @@
 -- question: Which calls did the program make, in order?
 -- place: 250
+-- if empty: The trace has no CUDA or OpenCL calls. If the program makes some, `warpline doctor` says why they were not seen.
 -- column: start_ns TIME Start
 -- column: duration_ns DURATION Duration
 -- data: process ID

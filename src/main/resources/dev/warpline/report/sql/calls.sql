@@ -1,5 +1,6 @@
 -- question: Which CUDA and OpenCL calls take the CPU's time?
 -- place: 140
+-- if empty: The trace has no CUDA or OpenCL calls. If the program makes some, `warpline doctor` says why they were not seen.
 -- column: total_ns DURATION Time
 -- column: percent PERCENT Share
 -- column: count COUNT Calls

@@ -1,5 +1,6 @@
 -- question: How long did each collective wait and transfer, and who came last?
 -- place: 180
+-- if empty: The trace has no collectives. Warpline records those of NCCL and MPI.
 -- portable: job_collectives
 -- column: start_ns TIME Start
 -- data: library TEXT

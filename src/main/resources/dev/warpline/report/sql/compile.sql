@@ -1,5 +1,6 @@
 -- question: What does start-up consist of: imports, contexts, compilers, caches, graph breaks, autotuning?
 -- place: 230
+-- if empty: The trace has no imports, contexts or compiling. `warpline PROGRAM` records them from the start.
 -- column: total_ns DURATION Time
 -- column: count COUNT Count
 -- optional: first_ns TIME First at

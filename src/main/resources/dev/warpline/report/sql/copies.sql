@@ -1,5 +1,6 @@
 -- question: How much is copied, which way, and how fast?
 -- place: 130
+-- if empty: The trace has no copies. `warpline report calls` shows what the program did ask of the GPU.
 -- column: operation TEXT Operation
 -- shown: memory TEXT Memory
 -- data: kind TEXT

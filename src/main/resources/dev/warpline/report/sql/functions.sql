@@ -1,5 +1,6 @@
 -- question: Which functions cost the most, with and without what they call?
 -- place: 80
+-- if empty: The trace has no stacks. `warpline PROGRAM` records them; the PyTorch profiler needs with_stack=True.
 -- trait: READS_TOTALS
 -- column: gpu_ns DURATION GPU
 -- column: cpu_ns DURATION CPU

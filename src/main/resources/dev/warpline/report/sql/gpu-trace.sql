@@ -1,5 +1,6 @@
 -- question: What did the devices do, in order?
 -- place: 240
+-- if empty: The trace has no GPU work. If the program uses a GPU, `warpline doctor` says why none was seen.
 -- column: start_ns TIME Start
 -- column: duration_ns DURATION Duration
 -- data: process ID

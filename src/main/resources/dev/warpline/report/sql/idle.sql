@@ -1,5 +1,6 @@
 -- question: Why was the GPU idle, and on which of my lines?
 -- place: 50
+-- if empty: No device worked, so none was idle. `warpline report lines` shows where the time went.
 -- data: process ID
 -- data: device ID
 -- shown: device_label ID Device

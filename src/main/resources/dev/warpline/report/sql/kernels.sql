@@ -1,5 +1,6 @@
 -- question: Which kernels take the GPU's time?
 -- place: 120
+-- if empty: The trace has no finished kernel. If the program uses a GPU, `warpline doctor` says why none was seen.
 -- portable: op_kinds
 -- trait: LISTS_KERNELS
 -- trait: READS_TOTALS

@@ -1,5 +1,6 @@
 -- question: Which of my lines cost GPU time, CPU time and waiting?
 -- place: 70
+-- if empty: The trace has no stacks. `warpline PROGRAM` records them; the PyTorch profiler needs with_stack=True.
 -- trait: READS_TOTALS
 -- always shown: place PLACE Line
 -- data: location PLACE

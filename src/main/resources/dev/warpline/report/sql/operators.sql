@@ -8,7 +8,9 @@
 -- always shown: short_name TEXT Operator
 -- always shown: label TEXT Shapes
 -- always shown: of_roof TEXT Of its roof
+-- sorted by: roof_percent
 -- shown: rate TEXT Rate
+-- sorted by: flops_per_second
 -- shown: calls COUNT Calls
 -- shown: place PLACE Line
 -- shown: percent PERCENT Share

@@ -1,5 +1,6 @@
 -- question: How long does each marked range take, and the GPU work that it launches?
 -- place: 160
+-- if empty: The trace has no ranges. Mark some with NVTX, or with `warpline.range`.
 -- column: total_ns DURATION Time
 -- shown: self_ns DURATION Self
 -- column: count COUNT Count

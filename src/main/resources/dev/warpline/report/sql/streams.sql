@@ -1,5 +1,6 @@
 -- question: How busy is each stream or queue?
 -- place: 150
+-- if empty: The trace has no GPU work. If the program uses a GPU, `warpline doctor` says why none was seen.
 -- data: process ID
 -- column: pid ID Pid
 -- column: device ID Device

@@ -46,13 +46,23 @@ class SqlBoxTest {
                 "WITH n AS (FROM notices) FROM n UNION ALL FROM n"
             })
     void readsTheTrace(String sql) {
-        assertThat(SqlBox.run(trace, sql, PATIENT).rows().toString()).contains("hello");
+        assertThat(run(trace, sql, PATIENT).rows().toString()).contains("hello");
+    }
+
+    private static ReportRows run(TraceFolder made, String sql, Duration limit) {
+        return SqlBox.firstRows(made, Request.of("sql", "query", sql), limit);
+    }
+
+    @Test
+    void sortsAllOfTheRowsAndNotJustTheFirst() {
+        Request request = Request.of("sql", "query", "FROM range(9000)", "sort", 0, "descending", 1);
+        assertThat(SqlBox.firstRows(trace, request, PATIENT).rows().getFirst().getFirst()).isEqualTo(8_999L);
     }
 
     @Test
     void describesTheTables() {
-        assertThat(SqlBox.run(trace, "SHOW TABLES", PATIENT).rows().toString()).contains("gpu_ops");
-        assertThat(SqlBox.run(trace, "DESCRIBE calls", PATIENT).rows().toString())
+        assertThat(run(trace, "SHOW TABLES", PATIENT).rows().toString()).contains("gpu_ops");
+        assertThat(run(trace, "DESCRIBE calls", PATIENT).rows().toString())
                 .contains("call_id");
     }
 
@@ -77,7 +87,7 @@ class SqlBoxTest {
     void readsNoOtherFileAndWritesNone(String sql) throws IOException {
         byte[] before = Files.readAllBytes(part);
         String aimed = sql.replace("FOLDER", folder.toString()).replace("PART", part.toString());
-        assertThatThrownBy(() -> SqlBox.run(trace, aimed, PATIENT))
+        assertThatThrownBy(() -> run(trace, aimed, PATIENT))
                 .isInstanceOf(Problem.class)
                 .hasMessageStartingWith("This box");
         assertThat(part).hasBinaryContent(before);
@@ -86,21 +96,21 @@ class SqlBoxTest {
 
     @Test
     void stopsAtItsTimeLimit() {
-        assertThatThrownBy(() -> SqlBox.run(
+        assertThatThrownBy(() -> run(
                         trace, "SELECT sum(hash(range)) FROM range(1_000_000_000_000_000)", Duration.ofSeconds(1)))
                 .hasMessageContaining("limit of 1 s");
     }
 
     @Test
     void saysWhenThereAreMoreRows() {
-        ReportRows rows = SqlBox.run(trace, "FROM range(1_000_000_000_000)", PATIENT);
+        ReportRows rows = run(trace, "FROM range(1_000_000_000_000)", PATIENT);
         assertThat(rows.rows()).hasSize(ReportRows.MAX_ROWS);
         assertThat(rows.complete()).isFalse();
     }
 
     @Test
     void namesAMistakeWithoutItsOwnWrapping() {
-        assertThatThrownBy(() -> SqlBox.run(trace, "SELECT nmae FROM calls", PATIENT))
+        assertThatThrownBy(() -> run(trace, "SELECT nmae FROM calls", PATIENT))
                 .hasMessageContaining("nmae")
                 .hasMessageNotContaining("TEMP TABLE");
     }
