@@ -29,7 +29,7 @@ function TraceName({ trace, name }: { trace: number; name: string | undefined })
       <span class="clip" title={name}>
         {name}
       </span>
-      {overview?.isEstimate && <span class="tag">Estimates</span>}
+      {overview?.estimated && <span class="tag">Estimates</span>}
       <TroubleTag outcome={overview?.outcome} />
     </>
   );

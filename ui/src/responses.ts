@@ -35,7 +35,7 @@ export interface ListedReport {
   question: string;
   takesSpeedups: boolean;
   listsKernels: boolean;
-  isScreen: boolean;
+  hasScreen: boolean;
 }
 
 export interface Column {
@@ -224,7 +224,7 @@ export interface Overview {
   busyNs: number;
   /** The time that totals of GPU work stand for. */
   gpuSpanNs: number;
-  isEstimate: boolean;
+  estimated: boolean;
   kernelCount: number;
   steadyFrom: number | null;
   steadyBusyNs: number;

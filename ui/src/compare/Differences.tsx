@@ -42,8 +42,7 @@ function Side({ trace, name }: { trace: number; name: string | undefined }) {
         <TroubleTag outcome={outcome} />
       </header>
       <p class="muted clip">{[overview?.command, overview?.devices.join(", ")].filter(Boolean).join("  ·  ")}</p>
-      <Sentences icon="warning" all={[...(outcome?.reasons ?? []), ...(outcome?.losses ?? [])]} />
-      <Sentences icon="note" all={outcome?.notes ?? []} />
+      {outcome && <Sentences outcome={outcome} />}
     </section>
   );
 }

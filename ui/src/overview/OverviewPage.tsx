@@ -5,7 +5,7 @@ import { Icon } from "../parts/Icon";
 import { Sentences, TroubleTag, troubleOf } from "../parts/Outcome";
 import { Await, Prose } from "../parts/States";
 import { Table } from "../parts/Table";
-import type { Overview, StepTimes, Usage } from "../responses";
+import type { Outcome, Overview, StepTimes, Usage } from "../responses";
 import { intervalText, link, type PageProps, type Route } from "../route";
 import { AdviceCard } from "./AdviceCard";
 import { StepsChart } from "./StepsChart";
@@ -42,12 +42,27 @@ function Phases({ loop, wallNs }: { loop: NonNullable<Overview["loop"]>; wallNs:
   );
 }
 
+function Said({ outcome }: { outcome: Outcome }) {
+  const { troubles, reasons, losses, notes } = outcome;
+  if (reasons.length + losses.length + notes.length === 0) return null;
+  const details = losses.length > 0 && !isSaved ? link("reports", { name: "sql", query: "FROM losses" }) : undefined;
+  return (
+    <Card
+      title={troubles.length > 0 ? "What went wrong" : losses.length > 0 ? "Lost or repaired" : "Notes"}
+      class={troubleOf(outcome) ? "whole losses" : "whole"}
+      more={["The losses", details]}
+    >
+      <Sentences outcome={outcome} />
+    </Card>
+  );
+}
+
 function Run({ route, name, overview }: { route: Route; name: string; overview: Overview }) {
   const { trace } = route;
   const usage = useResponse<Usage>("usage", { trace });
   const steps = useResponse<StepTimes>("steps", { trace }).value;
   const { onlyTotals, wallNs, busyNs, gpuSpanNs, steadyFrom, loop, outcome } = overview;
-  const about = overview.isEstimate ? "≈ " : "";
+  const about = overview.estimated ? "≈ " : "";
   const steady = loop && steadyFrom !== null && busyNs > 0 ? { start: steadyFrom, end: loop.end } : undefined;
   return (
     <div class="dashboard">
@@ -103,25 +118,7 @@ function Run({ route, name, overview }: { route: Route; name: string; overview: 
           ))}
         </Card>
       )}
-      {outcome.reasons.length > 0 && (
-        <Card title="What went wrong" class="whole losses">
-          <Sentences icon="warning" all={outcome.reasons} />
-        </Card>
-      )}
-      {outcome.losses.length > 0 && (
-        <Card
-          title="Lost or repaired"
-          class="whole losses"
-          more={["Details", isSaved ? undefined : link("reports", { name: "sql", query: "FROM losses" })]}
-        >
-          <Sentences icon="warning" all={outcome.losses} />
-        </Card>
-      )}
-      {outcome.notes.length > 0 && (
-        <Card title="Notes" class="whole">
-          <Sentences icon="note" all={outcome.notes} />
-        </Card>
-      )}
+      <Said outcome={outcome} />
       {wallNs > 0 && <WallTime route={route} overview={overview} />}
       {busyNs > 0 && (
         <Card

@@ -24,17 +24,14 @@ export function TroubleTag({ outcome }: { outcome: Outcome | undefined }) {
   );
 }
 
-export function Sentences({ icon, all }: { icon: IconName; all: string[] }) {
-  return (
-    <>
-      {all.map((words) => (
-        <p key={words} class={`said ${icon}`}>
-          <Icon name={icon} />
-          <span>
-            <Prose text={words} />
-          </span>
-        </p>
-      ))}
-    </>
+export function Sentences({ outcome: { reasons, losses, notes } }: { outcome: Outcome }) {
+  const said = (icon: IconName) => (words: string) => (
+    <p key={words} class={`said ${icon}`}>
+      <Icon name={icon} />
+      <span>
+        <Prose text={words} />
+      </span>
+    </p>
   );
+  return <>{[...[...reasons, ...losses].map(said("warning")), ...notes.map(said("note"))]}</>;
 }

@@ -29,7 +29,7 @@ export function ReportsPage({ route, contents }: PageProps) {
         <h2>Reports</h2>
         {contents.reports.map((one) => entry(one.name, titleOf(one.name), one.question))}
       </nav>
-      {report?.isScreen ? (
+      {report?.hasScreen ? (
         <ScreenReport key={name} route={route} {...report} />
       ) : report ? (
         <Report key={name} route={route} {...report} />

@@ -13,10 +13,10 @@ const IDENTITY = ["name", "style", "kind", "file", "line", "measure"];
 const NO_IDENTITY = Object.fromEntries(IDENTITY.map((name) => [name, undefined]));
 
 const WHERE: Record<string, string> = {
-  launchers: "on the GPU",
-  ranges: "on the CPU",
-  frames: "in samples",
-  idle: "idle",
+  launchers: " on the GPU",
+  ranges: " on the CPU",
+  frames: " in samples",
+  idle: " gaps",
 };
 
 function targetOf(route: Route, text: string): Parameters | undefined {
@@ -102,7 +102,8 @@ function Name({ match: { name, label, style, kind, ...match } }: { match: Match 
       <Swatch style={style} label={label} />
       <span class="clip">{label}</span>
       <span class="muted">
-        {count(match.count)} {WHERE[kind]}, <b>{duration(match.totalNs)}</b>
+        {count(match.count)}
+{WHERE[kind]}, <b>{duration(match.totalNs)}</b>
       </span>
     </a>
   );

@@ -99,7 +99,7 @@ public final class Api {
     public record Found(Index.@Nullable Place place) {}
 
     /** A report. */
-    public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels, boolean isScreen) {}
+    public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels, boolean hasScreen) {}
 
     /** A {@link Problem}, as the page shows it. */
     public record Failure(String error, String fix) {

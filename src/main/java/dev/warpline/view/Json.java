@@ -11,7 +11,10 @@ import tools.jackson.jr.ob.api.ReaderWriterModifier;
 import tools.jackson.jr.ob.api.ValueWriter;
 import tools.jackson.jr.ob.impl.JSONWriter;
 
-/** JSON as the page reads it: enums in lower case, and integers that JavaScript would round as text. */
+/**
+ * JSON as the page reads it: enums in lower case, and integers that JavaScript would round as text. What is named {@code
+ * isThis} is left out, even a record's component.
+ */
 final class Json {
     private static final double MAX_EXACT = (1L << 53) - 1;
     private static final JSON BINDING = JSON.builder()

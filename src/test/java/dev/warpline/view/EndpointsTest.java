@@ -1,5 +1,6 @@
 package dev.warpline.view;
 
+import dev.warpline.view.endpoints.Overview;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -211,6 +212,15 @@ class EndpointsTest {
         Files.writeString(script, "# edited\ndef main():\n    run()\n");
         assertThat(Sources.text(trace, request))
                 .isEqualTo(new Sources.Text(Sources.Origin.CHANGED, Map.of(2L, "run()")));
+    }
+
+    @Test
+    void thePageGetsEveryFieldOfARecord() {
+        for (Record answer : List.of(Overview.of(trace), new Api.Listed("", "", true, true, true))) {
+            String json = new String(Json.of(answer), UTF_8);
+            assertThat(answer.getClass().getRecordComponents())
+                    .allMatch(field -> json.contains('"' + field.getName() + "\":"));
+        }
     }
 
     @Test

@@ -11,10 +11,10 @@ import java.util.Map;
 /** The user's innermost line in each stack. Sites are numbered, and 0 is {@link Site#UNKNOWN}. */
 public final class Sites {
     private static final String STACKS = """
-            SELECT stack_id, file, line, text, package, loads, has_own_frames OR has_script
+            SELECT stack_id, file, line, text, package, loads, has_own_frames OR has_script, in_loader
             FROM stack_lines JOIN (
               SELECT stack_id, arg_max(package, depth) FILTER (package <> '') AS package, bool_or(loads) AS loads,
-                     bool_or(language <> 'native') AS has_script
+                     bool_or(language <> 'native') AS has_script, bool_or(loads AND NOT suffix(file, 'queue.py')) AS in_loader
               FROM (SELECT *, regexp_extract(if(library, regexp_replace(file, '^.*(-packages|/lib/python[0-9.]*)/', ''), ''),
                                           '(?:^|/)(torch|jax|cupy|pyopencl|tensorflow|numba)/', 1) AS package,
                            regexp_matches(file, 'torch/utils/data/|tensorflow/python/data/|(^|/)queue\\.py$') AS loads
@@ -25,6 +25,7 @@ public final class Sites {
     private final Numbering stacks = new Numbering();
     private final IntArrayList siteOfStack = new IntArrayList();
     private final BitSet loading = new BitSet();
+    private final BitSet callingLoader = new BitSet();
     private final BitSet program = new BitSet();
     private final BitSet compiled = new BitSet();
 
@@ -41,6 +42,9 @@ public final class Sites {
             all.loading.set(all.stacks.number(row.numberOrZero(1)), row.flag(6));
             all.program.set(all.stacks.find(row.number(1)), row.flag(7));
             all.siteOfStack.add(location == null ? 0 : byLocation.getOrDefault(location, 0));
+            if (row.flag(8)) {
+                all.callingLoader.set(all.ofStack(row.numberOrZero(1)));
+            }
         });
         return all;
     }
@@ -56,6 +60,11 @@ public final class Sites {
     public int ofStack(long stackId) {
         int stack = stacks.find(stackId);
         return stack < 0 ? 0 : siteOfStack.getInt(stack);
+    }
+
+    /** Whether the line was ever seen inside a framework's data loader. */
+    public boolean callsLoader(int site) {
+        return site != 0 && callingLoader.get(site);
     }
 
     boolean isCompiled(int site) {

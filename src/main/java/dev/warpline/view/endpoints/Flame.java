@@ -100,6 +100,9 @@ public record Flame(
                 Site.named(perStep ? "A mean step" : request.has("from") ? "This span" : "The whole run", "root"),
                 traces.size(),
                 site -> site.key(traces.size() > 1));
+        // Where only one side knows its operators, all of its work would look new.
+        boolean withOperators =
+                traces.stream().allMatch(trace -> trace.database().number("SELECT count(*) FROM operators") > 0);
         for (int side = 0; side < traces.size(); side++) {
             ViewedTrace trace = traces.get(side);
             Map<String, Site> operations = new HashMap<>();
@@ -109,7 +112,7 @@ public record Flame(
                     operations.put(name.text(), new Site(name.label(), name.text(), name.style(), null, 0));
                 }
             }
-            Builder builder = new Builder(root, side, request.choice("frames", Frames.class), operations, new HashMap<>());
+            Builder builder = new Builder(root, side, request.choice("frames", Frames.class), withOperators, operations, new HashMap<>());
             steps[side] = trace.analyse(request.filter(), scope -> builder.add(scope, measure, perStep));
         }
         IntToLongFunction divisors = side -> Math.max(1, steps[side]);
@@ -121,7 +124,7 @@ public record Flame(
         String held = "FROM memory_blocks LEFT JOIN stack_layers USING (stack_id) WHERE " + moment.held();
         CallTree<Site> root = new CallTree<>(Site.named("All", "root"), 1, site -> site);
         Builder builder = new Builder(
-                root, 0, Frames.OWN, Map.of(), Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
+                root, 0, Frames.OWN, false, Map.of(), Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
         database.forEach("SELECT stack_id, category, layer, sum(bytes)::BIGINT " + held + " GROUP BY ALL", row -> {
             List<Site> path = builder.path(row.number(1));
             if (row.text(2) != null) {
@@ -180,6 +183,7 @@ public record Flame(
             CallTree<Site> root,
             int side,
             Frames shown,
+            boolean withOperators,
             Map<String, Site> operations,
             Map<Long, List<Frame>> stacks) {
         /** Gives how many steps it added, if it went by steps. */
@@ -223,7 +227,7 @@ public record Flame(
                             Objects.requireNonNullElse(range.name(), "[unnamed]"), "range:" + range.source())));
             for (OperatorTimes.Part part : operators.of(work)) {
                 List<Site> whole = new ArrayList<>(path);
-                if (part.operator() != null) {
+                if (withOperators && part.operator() != null) {
                     whole.add(Site.named(part.operator(), "range:op"));
                 }
                 charge(whole, operation(work.name(), work.kind()), part.gpuNs());

@@ -235,6 +235,7 @@ public record Layout(long length, List<Group> groups) {
                     switch (part) {
                         case "nvtx" -> "NVTX";
                         case "op" -> "Operators";
+                        case "gc" -> "Garbage collection";
                         case "compile" -> "Start-up, compiling";
                         case "layer", "step", "import" -> Text.capitalised(part + "s");
                         default -> part.isEmpty() ? "Ranges" : Text.capitalised(part);
@@ -264,8 +265,15 @@ public record Layout(long length, List<Group> groups) {
                     track.lanes(),
                     CounterTracks.unit(key.part()),
                     peak[0],
-                    key.kind() == Kind.COUNTER && events(List.of(track)) == 1 && !key.part().endsWith("memory_bytes"),
+                    isReadOnce(track),
                     critical == null ? null : critical.firstLane());
+        }
+
+        /** Memory in use is summed from allocations, so it does hold until it changes. */
+        private boolean isReadOnce(Track track) {
+            return track.key().kind() == Kind.COUNTER
+                    && events(List.of(track)) == 1
+                    && !track.key().part().matches(".*_memory_bytes|live_tensors_bytes");
         }
 
         private long events(List<Track> tracks) {

@@ -23,7 +23,7 @@ public record Overview(
         long wallNs,
         long busyNs,
         long gpuSpanNs,
-        boolean isEstimate,
+        boolean estimated,
         long kernelCount,
         @Nullable Long steadyFrom,
         long steadyBusyNs,
