@@ -30,6 +30,7 @@ need_test_tools() {
         luajit libluajit-5.1-dev lua5.1 liblua5.1-0-dev openmpi-bin libopenmpi-dev python3-mpi4py
     need_packages groff-base zsh fish g++-aarch64-linux-gnu qemu-user
     [[ -n ${CHROMIUM:-} ]] || need_packages chromium
+    [[ -n ${FIREFOX:-} ]] || need_packages firefox-esr
     wait "$environments" || exit
     need_node 20
     [[ -d ui/node_modules/playwright-core && ui/node_modules/.package-lock.json -nt ui/package-lock.json ]] ||

@@ -1,10 +1,8 @@
 // Steps, idle causes, advice, the critical path and Compare, on a pair of traces whose answers are known.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { isBlue, type Tab } from "./harness";
-import { bench, CUDA, IMPORTED, POCL } from "./traces";
+import { bench, CUDA, IMPORTED, POCL, writeKineto } from "./traces";
 
 const STEPS = 40;
 
@@ -31,8 +29,7 @@ function writeLoop(name: string, kernelUs: number): string {
       host("cuda_runtime", "cudaDeviceSynchronize", 406, kernelUs + 8, { correlation: correlation + 1 }),
     ];
   }).flat();
-  writeFileSync(join(bench.folder, name), JSON.stringify({ schemaVersion: 1, traceEvents }));
-  return name;
+  return writeKineto(name, traceEvents);
 }
 
 export function testComparison(): void {
@@ -40,19 +37,26 @@ export function testComparison(): void {
     let tab: Tab;
     before(async () => {
       tab = await bench.tab();
-      await tab.open(await bench.serve(writeLoop("a.json", 580), writeLoop("b.json", 1080)));
+      await tab.open(await bench.serve(writeLoop("old/loop.json", 580), writeLoop("new/loop.json", 1080)));
     });
     after(() => tab.page.close());
 
     it("opens on the differences, which lead to their evidence", async () => {
       await tab.sees(tab.page.getByRole("heading"), "50.0% longer");
       await tab.sees(tab.region("By cause").getByRole("row", { name: /GPU computing/ }), "+500 µs");
-      await tab.click(tab.region("Kernels").getByRole("link", { name: "gemm" }));
+      await tab.sees(tab.region("Run A"), "old/loop.json");
+      await tab.sees(tab.region("Run B"), "new/loop.json");
+      await tab.sees(tab.page.locator(".legend"), "More in B");
+      await tab.link("gemm", tab.region("Kernels"));
+      await tab.sees(tab.page.getByRole("note"), "580 µs in A and 1.08 ms in B, in a mean step");
       await tab.sees(tab.region("Durations"), "median 1.08 ms");
     });
 
     it("colours the flame graph by change", async () => {
       await tab.go("compare?tab=flame");
+      await tab.press("ArrowDown", "ArrowDown");
+      await tab.sees(tab.region("Selected frame"), /gemm.*580 µs → 1\.08 ms/);
+      await tab.button("The whole run");
       await tab.press("ArrowDown", "ArrowDown");
       await tab.sees(tab.region("Selected frame"), /gemm.*23\.2 ms → 43\.2 ms/);
       const box = await tab.page.getByRole("img", { name: "Flame graph" }).boundingBox();
@@ -79,6 +83,20 @@ export function testComparison(): void {
           [false, true],
         ],
       );
+    });
+
+    it("keeps the timelines' zoom across its tabs and a reload", async () => {
+      await tab.go("compare?tab=timelines&step=30");
+      await tab.page.mouse.move(...(await tab.point("Stream 7", 0.5)));
+      await tab.viewAfter(() => tab.press("w"));
+      const view = await tab.parameter("view");
+      await tab.button("Differences");
+      await tab.button("Timelines");
+      await tab.reload();
+      assert.deepEqual([await tab.parameter("view"), await tab.parameter("step")], [view, "30"]);
+      const closer = await tab.viewAfter(() => tab.press("d"));
+      const [start = 0, end = 0] = view?.split(",").map(Number) ?? [];
+      assert.ok(Math.abs(closer.length - (end - start)) <= 2, "it pans on from there");
     });
 
     it("leads from the step times and the advice to the timeline and the line", async () => {

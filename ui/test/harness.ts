@@ -1,24 +1,36 @@
-// Runs the built Warpline, and drives its viewer in Chromium.
+// Runs the built Warpline, and drives its viewer in Chromium or Firefox.
 import assert from "node:assert/strict";
 import { type ChildProcess, type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, chromium, firefox, type Locator, type Page } from "playwright-core";
 
 const PATIENCE_MS = 120_000;
 
 /** A file of the project. npm runs scripts in ui/. */
 export const project = (path: string): string => resolve("..", path);
 
+const BROWSERS = {
+  Chromium: () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" }),
+  // Playwright 1.65 and later send a command that Debian's Firefox does not know.
+  Firefox: () =>
+    firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX ?? "/usr/bin/firefox-esr",
+      firefoxUserPrefs: { "ui.prefersReducedMotion": 1 },
+    }),
+};
+export type BrowserName = keyof typeof BROWSERS;
+
 export class Workbench {
   readonly folder = mkdtempSync(join(tmpdir(), "warpline-viewer-"));
   readonly servers: ChildProcess[] = [];
   private readonly env: NodeJS.ProcessEnv;
   private readonly program = project("target/warpline/bin/warpline");
-  private browser: Promise<Browser> | undefined;
+  private readonly browsers: Partial<Record<BrowserName, Promise<Browser>>> = {};
 
   constructor(cache?: string) {
     this.env = { ...process.env, XDG_CACHE_HOME: cache ?? this.folder };
@@ -46,10 +58,9 @@ export class Workbench {
     throw new Error(`warpline view ended: ${errors}`);
   }
 
-  async tab(): Promise<Tab> {
-    this.browser ??= chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
-    const options = { viewport: { width: 1440, height: 860 }, reducedMotion: "reduce" } as const;
-    return new Tab(await (await this.browser).newPage(options));
+  async tab(browser: BrowserName = "Chromium", viewport = { width: 1440, height: 860 }): Promise<Tab> {
+    this.browsers[browser] ??= BROWSERS[browser]();
+    return new Tab(await (await this.browsers[browser]).newPage({ viewport, reducedMotion: "reduce" }));
   }
 
   async stopServers(): Promise<void> {
@@ -57,7 +68,7 @@ export class Workbench {
   }
 
   async close(): Promise<void> {
-    await (await this.browser)?.close();
+    for (const browser of Object.values(this.browsers)) await (await browser).close();
     await this.stopServers();
     rmSync(this.folder, { recursive: true });
   }
@@ -110,6 +121,35 @@ export class Tab {
   async click(target: Locator): Promise<void> {
     await target.first().click();
     await this.settle();
+  }
+
+  link(name: string | RegExp, within = this.page.locator("main")): Promise<void> {
+    return this.click(within.getByRole("link", { name, exact: true }));
+  }
+
+  button(name: string | RegExp): Promise<void> {
+    return this.click(this.page.getByRole("button", { name, exact: true }));
+  }
+
+  async reload(): Promise<void> {
+    await this.page.reload();
+    await this.settle();
+  }
+
+  /** Until the address has a parameter, which may be written after a pause. */
+  async keeps(name: string): Promise<void> {
+    await this.page.waitForFunction((key) => new URLSearchParams(location.hash.split("?")[1]).has(key), name);
+  }
+
+  async csv(): Promise<string> {
+    const download = this.page.waitForEvent("download");
+    await this.button("CSV");
+    return readFileSync(await (await download).path(), "utf8");
+  }
+
+  /** The texts of a row's cells. */
+  async cells(row: Locator): Promise<string[]> {
+    return (await row.first().locator("td").allInnerTexts()).map((text) => text.trim());
   }
 
   region(name: string): Locator {

@@ -22,7 +22,7 @@ async function visit(home: string): Promise<void> {
   await tab.click(tab.region("Kernels").locator("tbody").getByRole("link"));
   assert.equal(await tab.region("Durations").getByRole("heading").getAttribute("title"), HTML);
   await staysText();
-  await tab.click(tab.region("Durations").getByRole("link"));
+  await tab.click(tab.region("Durations").locator(".bars a"));
   assert.equal(await tab.region("Selection").getByRole("heading").getAttribute("title"), HTML);
   await tab.sees(tab.region("Selection").getByRole("list"), HTML);
   await tab.page.mouse.move(...(await tab.point(/Stream 7/, 0.5)));

@@ -17,7 +17,9 @@ export function testLayers(): void {
       await tab.sees(rows.nth(1), /Linear_1.*44\.4%/);
       await tab.click(tab.page.getByRole("button", { name: "Close Sequential_0" }));
       await tab.sees(rows.nth(1), "[outside layers]");
-      await tab.page.getByLabel("Find layers").fill("relu");
+      await tab.reload();
+      await tab.sees(rows.nth(1), "[outside layers]");
+      await tab.page.getByLabel("Find layers").fill(" relu ");
       await tab.sees(rows.nth(1), "ReLU_0");
       assert.equal(await rows.count(), 2);
       await tab.open(await CUDA.url(), "layers");
@@ -40,6 +42,17 @@ export function testLayers(): void {
       await tab.sees(tab.page.locator("tr[aria-current=true]"), /Spatial|ReLU|Linear/);
       await tab.click(tab.page.getByRole("button", { name: "Batch 1" }));
       await tab.sees(tab.page.locator(".layer-tree"), "1x4x8x8");
+
+      await tab.go("reports?name=model");
+      await tab.button("Ops");
+      const amounts = (await tab.page.locator("tbody td:nth-child(4)").allInnerTexts())
+        .filter((text) => /^\d/.test(text))
+        .map((text) => Number.parseFloat(text) * (text.endsWith("k") ? 1e3 : 1));
+      assert.ok(amounts.some((amount) => amount > 1e3) && amounts.some((amount) => amount < 1e3));
+      assert.deepEqual(
+        amounts,
+        amounts.toSorted((a, b) => b - a),
+      );
       await tab.page.close();
     });
   });

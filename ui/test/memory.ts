@@ -20,6 +20,8 @@ export function testMemory(): void {
       await tab.page.getByRole("button", { name: "Back to the failure" }).waitFor();
       await tab.settle();
       assert.doesNotMatch(await tab.region("All of the memory").innerText(), /220 MB/);
+      await tab.go("overview");
+      await tab.sees(tab.page.locator(".headline"), "Out of memory");
       await tab.page.close();
     });
   });

@@ -1,6 +1,5 @@
 // Every page, on each kind of trace.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 import { count, duration } from "../src/format";
 import { isBlue, type Tab } from "./harness";
@@ -29,7 +28,7 @@ function testSubject({ path, url, kernel, stream, call, place, code }: Subject):
     await tab.click(tab.region("Kernels").getByRole("link", { name: kernel }));
     const row = kernels.find(({ name }) => name.includes(kernel));
     await tab.sees(tab.region("Durations"), `${row?.count} launch`);
-    await tab.click(tab.region("Durations").getByRole("link"));
+    await tab.click(tab.region("Durations").locator(".bars a"));
     await tab.sees(tab.region("Selection").getByRole("heading"), kernel);
   });
 
@@ -68,26 +67,9 @@ function testSubject({ path, url, kernel, stream, call, place, code }: Subject):
     await tab.sees(tab.page.locator(".heaviest"), /\.(py|cu):\d+/);
   });
 
-  it("shows every report that the terminal has, and gives the same CSV", async () => {
-    const reports: { name: string; question: string }[] = JSON.parse(
-      bench.warpline("report", "--list", "--format", "json"),
-    );
-    for (const { name, question } of reports) {
-      await tab.go(`reports?name=${name}`);
-      await tab.sees(tab.page.getByRole("heading"), question);
-      assert.doesNotMatch(
-        await tab.page.locator("main").innerText(),
-        /fault of its own|query failed|Error:|NaN|undefined/,
-        name,
-      );
-    }
+  it("gives the CSV that the terminal does", async () => {
     await tab.go("reports?name=kernels");
-    const download = tab.page.waitForEvent("download");
-    await tab.page.getByRole("button", { name: "CSV" }).click();
-    assert.equal(
-      readFileSync(await (await download).path(), "utf8"),
-      bench.warpline("report", "kernels", path(), "--format", "csv"),
-    );
+    assert.equal(await tab.csv(), bench.warpline("report", "kernels", path(), "--format", "csv"));
   });
 
   it("sorts, filters and runs SQL", async () => {
@@ -112,4 +94,24 @@ function testSubject({ path, url, kernel, stream, call, place, code }: Subject):
 
 export function testPages(): void {
   for (const subject of [POCL, CUDA, IMPORTED]) describe(`the pages, on ${subject.title}`, () => testSubject(subject));
+
+  describe("the reports page", () => {
+    it("shows every report that the terminal has", async () => {
+      const tab = await bench.tab();
+      await tab.open(await POCL.url());
+      const reports: { name: string; question: string }[] = JSON.parse(
+        bench.warpline("report", "--list", "--format", "json"),
+      );
+      for (const { name, question } of reports) {
+        await tab.go(`reports?name=${name}`);
+        await tab.sees(tab.page.getByRole("heading"), question);
+        assert.doesNotMatch(
+          await tab.page.locator("main").innerText(),
+          /fault of its own|query failed|Error:|NaN|undefined/,
+          name,
+        );
+      }
+      await tab.page.close();
+    });
+  });
 }

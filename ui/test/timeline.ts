@@ -73,6 +73,14 @@ export function testTimeline(): void {
       );
     });
 
+    it("goes on after a request has failed", async () => {
+      await tab.page.route("**/picture", (request) => request.fulfill({ status: 502, body: "Bad gateway" }));
+      await tab.reload();
+      await tab.sees(tab.page.getByRole("alert"), "The page keeps trying");
+      await tab.page.unrouteAll();
+      await tab.page.getByRole("alert").waitFor({ state: "detached" });
+    });
+
     it("draws in both themes", async () => {
       await tab.go("timeline");
       const point = await tab.point("Stream 7", 0.03);
@@ -82,7 +90,7 @@ export function testTimeline(): void {
       assert.ok(light > 200 && dark < 60);
     });
 
-    it("explains a wrong link, a page with nothing to show, and a server that has gone", async () => {
+    it("explains a wrong link, a page with nothing to show, and a server that is away", async () => {
       await tab.go("timeline?event=999.1");
       await tab.sees(tab.page.getByRole("alert"), "The link may be for another trace");
       await tab.open(await IMPORTED.url(), "flame?measure=cpu");
@@ -90,6 +98,8 @@ export function testTimeline(): void {
       await tab.page.context().setOffline(true);
       await tab.press("2");
       await tab.sees(tab.page.getByRole("alert"), "Warpline is not answering");
+      await tab.page.context().setOffline(false);
+      await tab.sees(tab.page.locator(".label"), "Stream 7");
     });
   });
 }

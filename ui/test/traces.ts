@@ -1,4 +1,6 @@
 // The traces that the tests look at. Each is made, and served, when a test first wants it.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { project, Workbench } from "./harness";
 
 export const bench = new Workbench();
@@ -57,3 +59,13 @@ export const IMPORTED = subject(() => project("testdata/imports/kineto.json"), {
   place: /train\.py:9/,
   code: "30.0 µs",
 });
+
+/** A real run on an H200. The tests know its figures, as the terminal prints them. */
+export const LLM = project("testdata/viewer/llm.warpline");
+export const llmUrl = lazily(() => bench.serve(LLM));
+
+export function writeKineto(name: string, traceEvents: object[]): string {
+  mkdirSync(dirname(join(bench.folder, name)), { recursive: true });
+  writeFileSync(join(bench.folder, name), JSON.stringify({ schemaVersion: 1, traceEvents }));
+  return name;
+}

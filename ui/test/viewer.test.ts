@@ -1,19 +1,25 @@
-// All of the browser's tests, in one process, so that they share a Chromium and their traces.
+// All of the browser's tests, in one process, so that they share their browsers and their traces.
 import { after } from "node:test";
 import { testComparison } from "./comparison";
+import { testEndings } from "./endings";
 import { testFollowing } from "./following";
 import { testHostileNames } from "./hostile";
 import { testKernels } from "./kernels";
 import { testLayers } from "./layers";
+import { testLinks } from "./links";
 import { testMemory } from "./memory";
 import { testOperators } from "./operators";
 import { testPages } from "./pages";
 import { testRanks } from "./ranks";
+import { testTables } from "./tables";
 import { testTimeline } from "./timeline";
 import { bench } from "./traces";
 
 testPages();
 testTimeline();
+testLinks();
+testTables();
+testEndings();
 testComparison();
 testLayers();
 testOperators();

@@ -103,7 +103,7 @@ function Name({ match: { name, label, style, kind, ...match } }: { match: Match 
       <span class="clip">{label}</span>
       <span class="muted">
         {count(match.count)}
-{WHERE[kind]}, <b>{duration(match.totalNs)}</b>
+        {WHERE[kind]}, <b>{duration(match.totalNs)}</b>
       </span>
     </a>
   );

@@ -1,6 +1,5 @@
 package dev.warpline.cli;
 
-import dev.warpline.report.DiffSentences;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.diff.Comparison;
 import dev.warpline.analysis.diff.Gate;
@@ -10,6 +9,7 @@ import dev.warpline.cli.options.FilterOptions;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.MineOption;
 import dev.warpline.report.DiffReport;
+import dev.warpline.report.DiffSentences;
 import dev.warpline.report.Estimates;
 import dev.warpline.report.GateFinding;
 import dev.warpline.report.output.Output;

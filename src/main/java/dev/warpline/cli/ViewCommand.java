@@ -1,6 +1,5 @@
 package dev.warpline.cli;
 
-import java.util.function.Consumer;
 import dev.warpline.capture.Recovery;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.MineOption;
@@ -24,8 +23,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -97,7 +96,8 @@ final class ViewCommand implements Subcommand {
             } else if (html == null) {
                 serve(console, new Api(traces, warnings, null));
             } else {
-                SavedPage.write(new Api(traces, warnings, null), html, console.progress).forEach(console::note);
+                SavedPage.write(new Api(traces, warnings, null), html, console.progress)
+                        .forEach(console::note);
                 console.tell(String.format(Locale.ROOT, "Wrote %s (%.1f MB).", html, Files.size(html) / 1e6));
             }
         } finally {

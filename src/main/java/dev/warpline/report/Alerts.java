@@ -1,9 +1,9 @@
 package dev.warpline.report;
 
-import static dev.warpline.trace.Notice.HANG;
 import static dev.warpline.analysis.Figures.count;
 import static dev.warpline.analysis.Figures.percent;
 import static dev.warpline.analysis.Figures.time;
+import static dev.warpline.trace.Notice.HANG;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.store.SqlFiles;

@@ -1,7 +1,7 @@
 package dev.warpline.report;
 
-import static dev.warpline.trace.Notice.HANG;
 import static dev.warpline.trace.Notice.DIAGNOSIS;
+import static dev.warpline.trace.Notice.HANG;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.ranks.JobSize;

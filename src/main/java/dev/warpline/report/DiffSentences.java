@@ -1,7 +1,5 @@
 package dev.warpline.report;
 
-import java.util.Optional;
-import java.util.ArrayList;
 import static dev.warpline.analysis.Figures.share;
 import static dev.warpline.analysis.Figures.time;
 
@@ -16,8 +14,10 @@ import dev.warpline.analysis.diff.Peak;
 import dev.warpline.symbols.ShortNames;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Says what a comparison comes to. */

@@ -117,7 +117,7 @@ public final class ModelReport {
                 optional("bytes_per_second", "Bytes/s", Unit.BYTES_PER_SECOND),
                 optional("of_memory_peak", "of peak", Unit.COUNT).sortedBy("memory_percent"),
                 optional("activation_bytes", "Activations", Unit.BYTES),
- data("spread_percent", Unit.ID));
+                data("spread_percent", Unit.ID));
         return new Report(
                 "model",
                 "In a trace of `warpline model`: what does each layer compute, and what limits it?",

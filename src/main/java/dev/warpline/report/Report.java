@@ -1,6 +1,5 @@
 package dev.warpline.report;
 
-import java.util.function.UnaryOperator;
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,7 +141,8 @@ public record Report(
     /** The same for rows from elsewhere. */
     public void write(
             Options options, Consumer<Consumer<Values>> source, Consumer<List<? extends @Nullable Object>> cells) {
-        long more = options.order.apply(columns, UnaryOperator.identity(), out -> source.accept(row -> out.accept(cells(row))), cells::accept);
+        long more = options.order.apply(
+                columns, UnaryOperator.identity(), out -> source.accept(row -> out.accept(cells(row))), cells::accept);
         if (more > 0 && options.brief) {
             options.notes.accept(
                     Figures.count(more) + (more == 1 ? " more row was" : " more rows were") + " left out by --top.");

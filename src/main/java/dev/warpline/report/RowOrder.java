@@ -1,6 +1,5 @@
 package dev.warpline.report;
 
-import java.util.function.UnaryOperator;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Unit;
 import dev.warpline.system.Problem;
@@ -9,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,8 @@ public record RowOrder(@Nullable String sort, int top) {
     }
 
     /** Amounts come largest first, and all else in ascending order. What is unknown comes last. */
-    private static Comparator<List<@Nullable Object>> comparator(List<Column> columns, String sort, UnaryOperator<String> labels) {
+    private static Comparator<List<@Nullable Object>> comparator(
+            List<Column> columns, String sort, UnaryOperator<String> labels) {
         String name = sort.replaceFirst("(?i):(asc|desc)$", "");
         Column asked = find(columns, name);
         Column column = asked.sortKey().equals(asked.key()) ? asked : find(columns, asked.sortKey());

@@ -50,7 +50,11 @@ public record Summary(
                     (scope, _, rows) -> of(scope).facts(lines(scope), rows))
             .withScreen((scope, options, page) -> new SummaryScreen(of(scope), page)
                     .print(scope, options.order().top()))
-            .with(Report.Trait.SHOWS_LOSSES, Report.Trait.ROWS_FOR_PROGRAMS, Report.Trait.SCREEN_TAKES_TOP, Report.Trait.READS_TOTALS);
+            .with(
+                    Report.Trait.SHOWS_LOSSES,
+                    Report.Trait.ROWS_FOR_PROGRAMS,
+                    Report.Trait.SCREEN_TAKES_TOP,
+                    Report.Trait.READS_TOTALS);
 
     public static final Report LINES = OwnLines.REPORT;
     public static final Report KERNELS = SqlReport.named("kernels");

@@ -1,7 +1,5 @@
 package dev.warpline.view;
 
-import dev.warpline.view.endpoints.Screen;
-import dev.warpline.view.endpoints.PartLines;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Digest;
@@ -14,11 +12,13 @@ import dev.warpline.view.endpoints.Histogram;
 import dev.warpline.view.endpoints.Layout;
 import dev.warpline.view.endpoints.Memory;
 import dev.warpline.view.endpoints.Overview;
+import dev.warpline.view.endpoints.PartLines;
 import dev.warpline.view.endpoints.Pictures;
 import dev.warpline.view.endpoints.RankSteps;
 import dev.warpline.view.endpoints.ReportRows;
 import dev.warpline.view.endpoints.Request;
 import dev.warpline.view.endpoints.Roofs;
+import dev.warpline.view.endpoints.Screen;
 import dev.warpline.view.endpoints.Search;
 import dev.warpline.view.endpoints.Selection;
 import dev.warpline.view.endpoints.Sources;
@@ -99,7 +99,8 @@ public final class Api {
     public record Found(Index.@Nullable Place place) {}
 
     /** A report. */
-    public record Listed(String name, String question, boolean takesSpeedups, boolean listsKernels, boolean hasScreen) {}
+    public record Listed(
+            String name, String question, boolean takesSpeedups, boolean listsKernels, boolean hasScreen) {}
 
     /** A {@link Problem}, as the page shows it. */
     public record Failure(String error, String fix) {
@@ -144,7 +145,7 @@ public final class Api {
                                     report.question(),
                                     report.has(Report.Trait.TAKES_SPEEDUPS),
                                     report.has(Report.Trait.LISTS_KERNELS),
- report.has(Report.Trait.ROWS_FOR_PROGRAMS)))
+                                    report.has(Report.Trait.ROWS_FOR_PROGRAMS)))
                             .toList(),
                     isTrueOfAny("job"),
                     isTrueOfAny("has-counters"),

@@ -1,18 +1,17 @@
 package dev.warpline.view;
 
-import dev.warpline.view.endpoints.Histogram;
-import dev.warpline.analysis.Cause;
-import dev.warpline.report.Report;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.stacks.Stacks;
+import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.view.endpoints.Details;
 import dev.warpline.view.endpoints.Flame;
+import dev.warpline.view.endpoints.Histogram;
 import dev.warpline.view.endpoints.Memory;
 import dev.warpline.view.endpoints.Pictures;
 import dev.warpline.view.endpoints.Request;
@@ -36,6 +35,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
 /** One HTML file that holds the viewer and the responses to the requests that it is likely to ask. */
@@ -69,7 +69,9 @@ public final class SavedPage {
             progress.update("Saving the reports", Double.NaN);
             saved.keepPages(trace);
         }
-        saved.put(Request.of("notes"), Stream.concat(api.warnings.stream(), saved.notes.stream()).toList());
+        saved.put(
+                Request.of("notes"),
+                Stream.concat(api.warnings.stream(), saved.notes.stream()).toList());
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(packed)) {
             out.write(Json.of(saved.responses));

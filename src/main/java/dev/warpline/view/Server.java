@@ -1,20 +1,19 @@
 package dev.warpline.view;
 
-import dev.warpline.report.output.Terminal;
-import dev.warpline.view.endpoints.SqlBox;
-import java.io.PrintWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.warpline.report.output.Terminal;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.view.endpoints.ReportRows;
 import dev.warpline.view.endpoints.Request;
+import dev.warpline.view.endpoints.SqlBox;
 import dev.warpline.view.endpoints.ViewedTrace;
 import java.io.IOException;
-import java.io.Writer;
+import java.io.PrintWriter;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,6 +1,5 @@
 package dev.warpline.view;
 
-import dev.warpline.view.endpoints.Overview;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,7 +16,9 @@ import dev.warpline.trace.SourceLine;
 import dev.warpline.view.endpoints.Details;
 import dev.warpline.view.endpoints.Flame;
 import dev.warpline.view.endpoints.Histogram;
+import dev.warpline.view.endpoints.Hits;
 import dev.warpline.view.endpoints.Layout;
+import dev.warpline.view.endpoints.Overview;
 import dev.warpline.view.endpoints.ReportRows;
 import dev.warpline.view.endpoints.Request;
 import dev.warpline.view.endpoints.Search;
@@ -31,8 +32,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -135,6 +139,36 @@ class EndpointsTest {
     }
 
     @Test
+    void aSearchNumbersItsHitsAndLightsEachPixelThatHasOne() {
+        Random random = new Random(23);
+        Hits hits = Hits.among(
+                trace.index, Set.of(Track.Kind.OPS, Track.Kind.CALLS), 0, Long.MAX_VALUE, _ -> random.nextInt(60) == 0);
+        List<Place> all = new ArrayList<>();
+        hits.byLane()
+                .forEach((lane, positions) -> positions.stream()
+                        .forEach(position -> all.add(
+                                trace.index.place(lane, trace.index.reader(lane).event(position)))));
+        all.sort(Comparator.comparingLong(Place::start));
+        assertThat(all).hasSizeGreaterThan(100);
+        for (int i = 0; i < all.size(); i++) {
+            assertThat(hits.numberOf(all.get(i))).isEqualTo(i + 1);
+            assertThat(hits.next(all.get(i), true)).isEqualTo(all.get((i + 1) % all.size()));
+            assertThat(hits.next(all.get((i + 1) % all.size()), false)).isEqualTo(all.get(i));
+        }
+        for (long pixelNs = 1; pixelNs < 1L << 24; pixelNs *= 8) {
+            long width = pixelNs;
+            int lane = all.get(random.nextInt(all.size())).lane();
+            List<Long> lit = new ArrayList<>();
+            hits.picture(lane, 0, Long.MAX_VALUE, width, hit -> lit.add(hit.start / width));
+            assertThat(lit)
+                    .hasSameElementsAs(all.stream()
+                            .filter(hit -> hit.lane() == lane)
+                            .map(hit -> hit.start() / width)
+                            .toList());
+        }
+    }
+
+    @Test
     void aKernelThatRanOnceStandsOutWhenTheWholeRunIsOnePixel() {
         List<String> shown = new ArrayList<>();
         trace.index
@@ -166,13 +200,16 @@ class EndpointsTest {
     }
 
     @Test
-    void aSpanCountsThePartsOfEventsInsideIt() {
+    void aSpanCountsWorkWholeWhereItStartsAndCutsTheBusyTime() {
         Selection selection = Selection.of(trace, Request.of("selection", "from", 550, "to", 2_550));
         assertThat(selection.busy()).isEqualTo(0.1);
         assertThat(selection.sections().getFirst().entries())
                 .singleElement()
                 .extracting(Selection.Entry::count, Selection.Entry::totalNs)
-                .containsExactly(3L, 200L);
+                .containsExactly(2L, 200L);
+        assertThat(selection.sections().getFirst())
+                .extracting(Selection.Section::earlier, Selection.Section::later)
+                .containsExactly(1L, 1L);
     }
 
     @Test
@@ -184,7 +221,8 @@ class EndpointsTest {
         assertThat(line.label()).isEqualTo("run()");
         assertThat(line.values()).containsExactly(total);
         assertThat(line.children()).extracting(Flame::label).containsExactly("hay", "needle");
-        assertThat(Sources.costs(trace).getFirst().lines().getFirst().total().gpuNs()).isEqualTo(total);
+        assertThat(Sources.costs(trace).getFirst().lines().getFirst().total().gpuNs())
+                .isEqualTo(total);
         List<Histogram.Bar> bars =
                 Histogram.of(trace, Request.of("histogram", "kernel", "hay")).bars();
         assertThat(bars.getFirst().count()).isEqualTo(LAUNCHES - 2);

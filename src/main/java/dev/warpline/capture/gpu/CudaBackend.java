@@ -1,6 +1,5 @@
 package dev.warpline.capture.gpu;
 
-import dev.warpline.trace.Notice;
 import dev.warpline.capture.decode.Origins;
 import dev.warpline.capture.decode.ProcessContext;
 import dev.warpline.capture.decode.RawRecord;
@@ -16,6 +15,7 @@ import dev.warpline.trace.Counter;
 import dev.warpline.trace.Cupti;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.Notice;
 import dev.warpline.trace.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

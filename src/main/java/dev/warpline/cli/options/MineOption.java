@@ -1,11 +1,10 @@
 package dev.warpline.cli.options;
 
-import java.util.function.Consumer;
-import dev.warpline.cli.console.Console;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.session.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
 /** {@code --mine}, for a trace that has been recorded. */

@@ -1,6 +1,5 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.symbols.DistinctNames;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.diff.Comparison;
 import dev.warpline.analysis.diff.Comparison.Item;
@@ -8,6 +7,7 @@ import dev.warpline.analysis.diff.Measures;
 import dev.warpline.analysis.diff.Measures.Section;
 import dev.warpline.report.DiffReport;
 import dev.warpline.report.DiffSentences;
+import dev.warpline.symbols.DistinctNames;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -77,7 +77,10 @@ public record Details(
 
         static Event of(Index index, Request request) {
             int lane = (int) request.position("lane", index.lanes.size());
-            return of(index.reader(lane), lane, request.position("position", index.lanes.get(lane).events()));
+            return of(
+                    index.reader(lane),
+                    lane,
+                    request.position("position", index.lanes.get(lane).events()));
         }
 
         public Kind kind(Index index) {

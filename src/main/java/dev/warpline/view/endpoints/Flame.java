@@ -1,7 +1,7 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.analysis.Span;
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.Span;
 import dev.warpline.analysis.memory.Moment;
 import dev.warpline.analysis.stacks.CallTree;
 import dev.warpline.analysis.stacks.Profile;
@@ -14,10 +14,8 @@ import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Name;
 import dev.warpline.view.index.Track;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -112,7 +110,8 @@ public record Flame(
                     operations.put(name.text(), new Site(name.label(), name.text(), name.style(), null, 0));
                 }
             }
-            Builder builder = new Builder(root, side, request.choice("frames", Frames.class), withOperators, operations, new HashMap<>());
+            Builder builder = new Builder(
+                    root, side, request.choice("frames", Frames.class), withOperators, operations, new HashMap<>());
             steps[side] = trace.analyse(request.filter(), scope -> builder.add(scope, measure, perStep));
         }
         IntToLongFunction divisors = side -> Math.max(1, steps[side]);
@@ -124,7 +123,12 @@ public record Flame(
         String held = "FROM memory_blocks LEFT JOIN stack_layers USING (stack_id) WHERE " + moment.held();
         CallTree<Site> root = new CallTree<>(Site.named("All", "root"), 1, site -> site);
         Builder builder = new Builder(
-                root, 0, Frames.OWN, false, Map.of(), Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
+                root,
+                0,
+                Frames.OWN,
+                false,
+                Map.of(),
+                Stacks.where(database, "stack_id IN (SELECT stack_id " + held + ")"));
         database.forEach("SELECT stack_id, category, layer, sum(bytes)::BIGINT " + held + " GROUP BY ALL", row -> {
             List<Site> path = builder.path(row.number(1));
             if (row.text(2) != null) {
@@ -140,7 +144,8 @@ public record Flame(
         return finish(root, root.totals, _ -> 1, List.of());
     }
 
-    private static Flame finish(CallTree<Site> node, long[] whole, IntToLongFunction divisors, List<FrameTotals.Total> frames) {
+    private static Flame finish(
+            CallTree<Site> node, long[] whole, IntToLongFunction divisors, List<FrameTotals.Total> frames) {
         Site site = node.key;
         Function<long[], LongStream> divided = totals ->
                 IntStream.range(0, totals.length).mapToLong(side -> totals[side] / divisors.applyAsLong(side));
@@ -150,7 +155,16 @@ public record Flame(
                 .map(child -> finish(child, whole, divisors, List.of()))
                 .toList();
         long[] values = divided.apply(node.totals).toArray();
-        return new Flame(site.key(whole.length > 1), site.label, site.name, site.style, site.file, site.line, values, children, frames);
+        return new Flame(
+                site.key(whole.length > 1),
+                site.label,
+                site.name,
+                site.style,
+                site.file,
+                site.line,
+                values,
+                children,
+                frames);
     }
 
     record Site(
@@ -190,7 +204,8 @@ public record Flame(
         long add(Scope scope, Measure measure, boolean perStep) {
             stacks.putAll(Stacks.where(scope.database(), "true"));
             List<Steps> stretches = perStep ? scope.database().records(COUNTED_STEPS, Steps.class) : List.of();
-            stretches.forEach(one -> add(scope.during(new Span(one.startNs, one.endNs)).database(), measure));
+            stretches.forEach(
+                    one -> add(scope.during(new Span(one.startNs, one.endNs)).database(), measure));
             if (!perStep) {
                 add(scope.database(), measure);
             }

@@ -24,7 +24,13 @@ public final class FrameTotals {
      * @param own what no child covers
      */
     public record Total(
-            String key, String label, String style, @Nullable String file, long line, long[] own, long[] total) {
+            String key,
+            String label,
+            String style,
+            @Nullable String file,
+            long line,
+            long[] own,
+            long[] total) {
         /** In a comparison, how much that has changed. */
         private long size(long[] values) {
             return Math.abs(values[0] - (values.length > 1 ? values[1] : 0));

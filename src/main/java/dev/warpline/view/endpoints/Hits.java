@@ -16,12 +16,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The events that a search found, as a bit for each position of a lane. */
-record Hits(Index index, Map<Integer, BitSet> byLane) {
+public record Hits(Index index, Map<Integer, BitSet> byLane) {
     private static final Comparator<Place> ORDER =
             Comparator.comparingLong(Place::start).thenComparingInt(Place::lane).thenComparingLong(Place::position);
 
     /** Of the events of some kinds that touch an interval. */
-    static Hits among(Index index, Set<Track.Kind> kinds, long from, long to, Predicate<Cell> isHit) {
+    public static Hits among(Index index, Set<Track.Kind> kinds, long from, long to, Predicate<Cell> isHit) {
         Map<Integer, BitSet> byLane = new HashMap<>();
         for (int lane = 0; lane < index.lanes.size(); lane++) {
             if (kinds.contains(index.trackOf(lane).key().kind())) {
@@ -41,16 +41,14 @@ record Hits(Index index, Map<Integer, BitSet> byLane) {
     }
 
     /** The nearest after a place, or before it. It wraps around. */
-    @Nullable
-    Place next(Place origin, boolean forward) {
+    public @Nullable Place next(Place origin, boolean forward) {
         long edge = forward ? Long.MIN_VALUE : Long.MAX_VALUE;
         Place found = nearest(origin, forward);
         return found != null ? found : nearest(new Place(-1, 0, edge, edge, ""), forward);
     }
 
     /** Which hit an event is, from 1. Null if it is none. */
-    @Nullable
-    Long numberOf(Place event) {
+    public @Nullable Long numberOf(Place event) {
         if (!byLane.getOrDefault(event.lane(), new BitSet()).get((int) event.position())) {
             return null;
         }
@@ -62,7 +60,7 @@ record Hits(Index index, Map<Integer, BitSet> byLane) {
     }
 
     /** Each hit that is wider than a pixel, and of the others one in each pixel. */
-    void picture(int lane, long from, long to, long pixelNs, Consumer<Cell> cells) {
+    public void picture(int lane, long from, long to, long pixelNs, Consumer<Cell> cells) {
         BitSet positions = byLane.getOrDefault(lane, new BitSet());
         LaneReader events = index.reader(lane);
         LaneReader seeker = index.reader(lane);

@@ -20,7 +20,8 @@ import java.util.stream.Collectors;
  * @param notes the other notices
  */
 public record Outcome(List<String> troubles, List<String> reasons, List<String> losses, List<String> notes) {
-    private static final Set<String> REASONS = Set.of(Notice.KILLED, Notice.DIAGNOSIS, Notice.HANG, Notice.DEVICE_FAULT);
+    private static final Set<String> REASONS =
+            Set.of(Notice.KILLED, Notice.DIAGNOSIS, Notice.HANG, Notice.DEVICE_FAULT);
 
     static Outcome of(Summary summary, Database database) {
         Diagnostics diagnostics = summary.diagnostics().without(Notice.INTERRUPTED);

@@ -6,7 +6,6 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.steps.Phases;
-import dev.warpline.report.Diagnostics;
 import dev.warpline.report.Recommendation;
 import dev.warpline.report.Report;
 import dev.warpline.report.Summary;
@@ -102,6 +101,7 @@ public record Overview(
     private static ReportRows top(ViewedTrace trace, Report report, List<Values> rows) {
         List<List<? extends @Nullable Object>> cells = new ArrayList<>();
         rows.forEach(row -> cells.add(report.cells(row)));
-        return ReportRows.of(report.columns(), cells, List.of(), trace.kernelLabels).first(TOP);
+        return ReportRows.of(report.columns(), cells, List.of(), trace.kernelLabels)
+                .first(TOP);
     }
 }

@@ -1,12 +1,12 @@
 package dev.warpline.view.endpoints;
 
-import java.util.function.Consumer;
 import dev.warpline.system.Protobuf;
 import dev.warpline.view.index.Cell;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Name;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** What lanes look like at one zoom, as integers that ui/src/timeline/picture.ts reads. */
 public final class Pictures {

@@ -1,8 +1,5 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.symbols.ShortNames;
-import java.util.function.UnaryOperator;
-import java.util.HashMap;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.report.RowOrder;
@@ -12,18 +9,14 @@ import dev.warpline.report.output.Output;
 import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Unit;
 import dev.warpline.symbols.DistinctNames;
-import dev.warpline.system.Problem;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.Writer;
+import dev.warpline.symbols.ShortNames;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +79,11 @@ public record ReportRows(
 
     /** @param top how many rows are wanted; 0 for all */
     private static void produce(
-            ViewedTrace trace, Request request, int top, Consumer<String> notes, Consumer<List<@Nullable Object>> rows) {
+            ViewedTrace trace,
+            Request request,
+            int top,
+            Consumer<String> notes,
+            Consumer<List<@Nullable Object>> rows) {
         Report report = report(request);
         List<Column> columns = report.columns();
         Map<String, String> known = new HashMap<>(trace.kernelLabels);

@@ -1,7 +1,5 @@
 package dev.warpline.view.endpoints;
 
-import java.util.regex.Pattern;
-import java.util.Locale;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.analysis.Scope;
@@ -10,8 +8,10 @@ import dev.warpline.view.index.Index;
 import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** What the page asks for. Times count from the start of the trace. */
 public record Request(String name, SortedMap<String, String> parameters) {

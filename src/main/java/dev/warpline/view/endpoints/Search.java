@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param more how many names are not listed
  * @param found the next event after a place, or before it; it wraps around
  */
-public record Search(long count, long totalNs, List<Match> matches, long more, @Nullable Place found) {
+public record Search(
+        long count,
+        long totalNs,
+        List<Match> matches,
+        long more,
+        @Nullable Place found) {
     private static final int MAX_LISTED = 50;
 
     /**
@@ -25,20 +30,25 @@ public record Search(long count, long totalNs, List<Match> matches, long more, @
      * @param name in full; null where they have many
      */
     public record Match(
-            @Nullable String name, String label, String style, Track.Kind kind, long count, long totalNs, boolean chosen) {}
+            @Nullable String name,
+            String label,
+            String style,
+            Track.Kind kind,
+            long count,
+            long totalNs,
+            boolean chosen) {}
 
     /** Which of them an event is, from 1. */
     public record Ordinal(@Nullable Long number) {}
 
     public static Search of(ViewedTrace trace, Request request) {
         Target target = Target.of(trace.index, request);
-        List<Match> all =
-                switch (target) {
-                    case Target.LineWork work -> List.of(work.total(trace));
-                    case Target.Names(BitSet chosen, BitSet near) ->
-                        Stream.concat(matches(trace.index, chosen, true), matches(trace.index, near, false))
-                                .toList();
-                };
+        List<Match> all = switch (target) {
+            case Target.LineWork work -> List.of(work.total(trace));
+            case Target.Names(BitSet chosen, BitSet near) ->
+                Stream.concat(matches(trace.index, chosen, true), matches(trace.index, near, false))
+                        .toList();
+        };
         Place found = null;
         if (request.has("start")) {
             long start = request.number("start");

@@ -1,7 +1,5 @@
 package dev.warpline.view.endpoints;
 
-import java.util.EnumSet;
-import java.util.Set;
 import dev.warpline.view.index.Cell;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Index.Place;
@@ -9,8 +7,10 @@ import dev.warpline.view.index.Track.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,12 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.store.Values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
+import dev.warpline.store.Values;
 import dev.warpline.view.index.EventTracks;
 import dev.warpline.view.index.Index.Place;
 import java.io.IOException;
@@ -105,7 +105,9 @@ public final class Sources {
             return files.entrySet().stream()
                     .map(file -> new File(
                             file.getKey(),
-                            file.getValue().stream().mapToLong(line -> line.own.sumNs()).sum(),
+                            file.getValue().stream()
+                                    .mapToLong(line -> line.own.sumNs())
+                                    .sum(),
                             file.getValue()))
                     .sorted(Comparator.comparingLong(file -> -file.ownNs))
                     .toList();

@@ -1,11 +1,9 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.report.output.Terminal;
-import dev.warpline.report.output.Output;
-import java.util.function.Consumer;
-import java.util.Map;
 import dev.warpline.report.Queries;
 import dev.warpline.report.output.Column;
+import dev.warpline.report.output.Output;
+import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Text;
 import dev.warpline.store.Database;
 import dev.warpline.store.PartInventory;
@@ -16,7 +14,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +48,12 @@ public final class SqlBox {
     static ReportRows firstRows(TraceFolder trace, Request request, Duration limit) {
         List<Column> columns = new ArrayList<>();
         List<List<? extends @Nullable Object>> rows = new ArrayList<>();
-        run(trace, request, " LIMIT " + (ReportRows.MAX_ROWS + 1), limit, result -> result.query(
-                RESULT, headings -> columns.addAll(Queries.columns(headings)), values -> {
+        run(
+                trace,
+                request,
+                " LIMIT " + (ReportRows.MAX_ROWS + 1),
+                limit,
+                result -> result.query(RESULT, headings -> columns.addAll(Queries.columns(headings)), values -> {
                     List<@Nullable Object> row = values.all();
                     row.replaceAll(value -> value instanceof String text ? Text.cut(text, MAX_CELL_LENGTH) : value);
                     rows.add(row);

@@ -25,10 +25,10 @@ sealed interface Target {
         }
         if (request.has("file")) {
             String file = request.text("file");
-            String place = AnalysisTracks.SEPARATOR + file.substring(file.lastIndexOf('/') + 1) + ":"
-                    + request.number("line");
-            return Names.exactly(
-                    Names.where(index, name -> name.kind() == Kind.FRAMES && name.text().endsWith(place)));
+            String place =
+                    AnalysisTracks.SEPARATOR + file.substring(file.lastIndexOf('/') + 1) + ":" + request.number("line");
+            return Names.exactly(Names.where(
+                    index, name -> name.kind() == Kind.FRAMES && name.text().endsWith(place)));
         }
         if (request.has("name")) {
             return Names.exactly(Names.where(
@@ -99,18 +99,27 @@ sealed interface Target {
                       FROM (SELECT stack_id, count(*) AS n, sum(end_ns - start_ns) AS ns FROM gpu_ops
                             WHERE end_ns IS NOT NULL GROUP BY stack_id)
                            LEFT JOIN stack_shares USING (stack_id) WHERE %s GROUP BY stack_id)""".formatted(passesThrough());
-            return trace.analyse(Scope.Filter.NONE, scope -> scope.database()
-                    .list(
-                            sql,
-                            row -> new Search.Match(
-                                    null, "GPU work", "busy", Kind.OPS, row.numberOrZero(1), row.numberOrZero(2), true))
-                    .getFirst());
+            return trace.analyse(
+                    Scope.Filter.NONE,
+                    scope -> scope.database()
+                            .list(
+                                    sql,
+                                    row -> new Search.Match(
+                                            null,
+                                            "GPU work",
+                                            "busy",
+                                            Kind.OPS,
+                                            row.numberOrZero(1),
+                                            row.numberOrZero(2),
+                                            true))
+                            .getFirst());
         }
 
         @Override
         public Hits find(ViewedTrace trace) {
-            String sql = "SELECT op_id FROM gpu_ops LEFT JOIN stack_shares USING (stack_id) WHERE end_ns IS NOT NULL AND "
-                    + passesThrough();
+            String sql =
+                    "SELECT op_id FROM gpu_ops LEFT JOIN stack_shares USING (stack_id) WHERE end_ns IS NOT NULL AND "
+                            + passesThrough();
             LongOpenHashSet ids = trace.analyse(Scope.Filter.NONE, scope -> {
                 LongOpenHashSet found = new LongOpenHashSet();
                 scope.database().scan(sql, row -> found.add(row[0]));

@@ -1,17 +1,17 @@
 package dev.warpline.view.endpoints;
 
-import org.jspecify.annotations.Nullable;
-import dev.warpline.trace.GpuOp;
-import java.util.HashMap;
-import java.util.Map;
 import dev.warpline.analysis.Scope;
 import dev.warpline.session.Session;
 import dev.warpline.store.Database;
 import dev.warpline.store.TraceFolder;
+import dev.warpline.trace.GpuOp;
 import dev.warpline.view.index.Index;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A trace and its index. Query engines start when they are first needed, which a first picture never waits for. */
 public final class ViewedTrace implements AutoCloseable {

@@ -1,5 +1,6 @@
 package dev.warpline.view.index;
 
+import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
@@ -51,11 +52,12 @@ public final class AnalysisTracks {
                         "SELECT DISTINCT stack_id FROM stacks",
                         row -> stacks[graphs.catalog.sites.ofStack(row[0])] = row[0]);
         stacks[0] = Row.NULL;
+        boolean hasSamples = scope.database().number("SELECT count(*) FROM samples") > 0;
         List<Chart> charts = graphs.catalog.gpus.stream()
                 .map(gpu -> new Chart(index.track(new Track.Key(Kind.IDLE, gpu.process(), gpu.device(), ""))))
                 .toList();
         graphs.forEach(graphs.chunks.all(), chunk -> chunk, chunk -> {
-            addIdle(chunk, stacks, charts, index);
+            addIdle(chunk, stacks, hasSamples, charts, index);
             addCriticalPath(chunk.graph(), index);
         });
         charts.forEach(Chart::close);
@@ -79,14 +81,16 @@ public final class AnalysisTracks {
         });
     }
 
-    private static void addIdle(Chunk chunk, long[] stacks, List<Chart> charts, IndexWriter index) {
+    private static void addIdle(Chunk chunk, long[] stacks, boolean hasSamples, List<Chart> charts, IndexWriter index) {
         Graph graph = chunk.graph();
         Map<Long, List<Chart.Level>> names = new HashMap<>();
         Idle.ofEachDevice(chunk, (gpu, start, end, cause, site, _) -> {
             List<Chart.Level> name = names.computeIfAbsent((long) site << 8 | cause.ordinal(), _ -> {
-                String text = site == 0
-                        ? cause.label
-                        : cause.label + SEPARATOR + graph.sites.get(site).label();
+                // With no samples, only a data loader's range can tell of input.
+                boolean isLoader = cause == Cause.INPUT && (!hasSamples || graph.sites.callsLoader(site));
+                String text = cause.label
+                        + (isLoader ? SEPARATOR + "data loader" : "")
+                        + (site == 0 ? "" : SEPARATOR + graph.sites.get(site).label());
                 return List.of(new Chart.Level(
                         index.name(Kind.IDLE, text, "idle:" + cause.name().toLowerCase(Locale.ROOT)), 0));
             });

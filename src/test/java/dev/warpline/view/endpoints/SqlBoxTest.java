@@ -56,14 +56,14 @@ class SqlBoxTest {
     @Test
     void sortsAllOfTheRowsAndNotJustTheFirst() {
         Request request = Request.of("sql", "query", "FROM range(9000)", "sort", 0, "descending", 1);
-        assertThat(SqlBox.firstRows(trace, request, PATIENT).rows().getFirst().getFirst()).isEqualTo(8_999L);
+        assertThat(SqlBox.firstRows(trace, request, PATIENT).rows().getFirst().getFirst())
+                .isEqualTo(8_999L);
     }
 
     @Test
     void describesTheTables() {
         assertThat(run(trace, "SHOW TABLES", PATIENT).rows().toString()).contains("gpu_ops");
-        assertThat(run(trace, "DESCRIBE calls", PATIENT).rows().toString())
-                .contains("call_id");
+        assertThat(run(trace, "DESCRIBE calls", PATIENT).rows().toString()).contains("call_id");
     }
 
     @ParameterizedTest
@@ -96,8 +96,8 @@ class SqlBoxTest {
 
     @Test
     void stopsAtItsTimeLimit() {
-        assertThatThrownBy(() -> run(
-                        trace, "SELECT sum(hash(range)) FROM range(1_000_000_000_000_000)", Duration.ofSeconds(1)))
+        assertThatThrownBy(() ->
+                        run(trace, "SELECT sum(hash(range)) FROM range(1_000_000_000_000_000)", Duration.ofSeconds(1)))
                 .hasMessageContaining("limit of 1 s");
     }
 
