@@ -381,8 +381,8 @@ class AgreementTest {
                     "the timeline's work",
                     sections.getOrDefault("GPU work", 0L),
                     reference.ops.stream()
-                            .mapToLong(op -> Math.max(
-                                    0, Math.min(op.endNs(), reference.to) - Math.max(op.startNs(), reference.from)))
+                            .filter(op -> op.startNs() >= reference.from && op.startNs() < reference.to)
+                            .mapToLong(op -> op.endNs() - op.startNs())
                             .sum());
         }
     }

@@ -159,7 +159,7 @@ class CompiledCapturesTest {
                     .filter(each -> each.line() == squash)
                     .findFirst()
                     .orElseThrow();
-            assertThat((double) shown.gpuNs()).isEqualTo(time);
+            assertThat((double) shown.total().gpuNs()).isEqualTo(time);
             assertThat((double) shown.work().stream()
                             .mapToLong(Sources.Work::totalNs)
                             .sum())
