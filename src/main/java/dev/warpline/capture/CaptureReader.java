@@ -8,7 +8,7 @@ import dev.warpline.store.Folders;
 import dev.warpline.store.Preview;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
-import dev.warpline.system.Platform;
+import dev.warpline.system.Processes;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.Device;
 import dev.warpline.trace.ProcessInfo;
@@ -277,7 +277,7 @@ final class CaptureReader implements AutoCloseable {
 
     /** Asked as well as the lock, which some sandboxes release early. */
     private static boolean isAlive(long pid) {
-        return Platform.hasProcess(pid);
+        return Processes.exists(pid);
     }
 
     private void finish(String name, CaptureFile file) throws IOException {

@@ -1,11 +1,11 @@
 package dev.warpline.cli;
 
 import dev.warpline.analysis.Figures;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.cli.console.Console;
 import dev.warpline.cli.options.FormatOption;
 import dev.warpline.cli.options.SettingFlags;
 import dev.warpline.cli.options.TimeConverter;
-import dev.warpline.fixes.Candidate;
 import dev.warpline.fixes.TryFixes;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.StepClock;

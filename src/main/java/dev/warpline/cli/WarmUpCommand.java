@@ -1,7 +1,7 @@
 package dev.warpline.cli;
 
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.cli.console.Console;
-import dev.warpline.fixes.Candidate;
 import dev.warpline.importers.SmallText;
 import dev.warpline.record.RecordOptions;
 import java.io.IOException;

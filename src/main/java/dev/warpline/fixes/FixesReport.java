@@ -1,6 +1,7 @@
 package dev.warpline.fixes;
 
 import dev.warpline.analysis.Figures;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.fixes.Trial.Measured;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Output;

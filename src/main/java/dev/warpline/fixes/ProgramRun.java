@@ -8,7 +8,7 @@ import dev.warpline.record.Recording;
 import dev.warpline.record.StepClock;
 import dev.warpline.report.output.Text;
 import dev.warpline.store.TraceFolder;
-import dev.warpline.system.Platform;
+import dev.warpline.system.Processes;
 import dev.warpline.system.Progress;
 import dev.warpline.system.Signals;
 import java.io.IOException;
@@ -101,7 +101,7 @@ final class ProgramRun {
             }
         }
         PEAK_RESIDENT
-                .matcher(Platform.processFile(clock.pid(), "status"))
+                .matcher(Processes.file(clock.pid(), "status"))
                 .results()
                 .forEach(peak -> peakResidentBytes = 1024.0 * Long.parseLong(peak.group(1)));
         kill();

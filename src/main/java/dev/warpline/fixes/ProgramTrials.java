@@ -1,6 +1,7 @@
 package dev.warpline.fixes;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.fixes.Trial.Measured;
 import dev.warpline.record.RecordOptions;

@@ -1,5 +1,6 @@
 package dev.warpline.fixes;
 
+import dev.warpline.analysis.advice.Candidate;
 import java.util.List;
 import java.util.stream.Collectors;
 

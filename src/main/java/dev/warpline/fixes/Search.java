@@ -1,6 +1,7 @@
 package dev.warpline.fixes;
 
 import dev.warpline.analysis.Figures;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.fixes.Trial.Failed;
 import dev.warpline.fixes.Trial.Measured;
 import dev.warpline.store.Database;
@@ -55,7 +56,7 @@ final class Search {
 
     /** Those of Warpline's own candidates that a recording supports. */
     static List<Candidate> supported(Facts recorded, Database engine) {
-        return Candidate.builtIn().stream()
+        return Candidate.BUILT_IN.stream()
                 .filter(one -> recorded.evaluate(one.when(), recorded, engine) != 0)
                 .map(one -> one.with("value", recorded.evaluate(one.value(), recorded, engine)))
                 .toList();

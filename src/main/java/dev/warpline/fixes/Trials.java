@@ -1,5 +1,6 @@
 package dev.warpline.fixes;
 
+import dev.warpline.analysis.advice.Candidate;
 import java.util.List;
 
 /** Runs the program. */

@@ -1,5 +1,6 @@
 package dev.warpline.fixes;
 
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.report.output.Output;
 import dev.warpline.report.output.Terminal;

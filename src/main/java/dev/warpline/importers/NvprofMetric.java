@@ -15,9 +15,7 @@ import java.util.stream.Stream;
  * @param formula over Nsight Compute's metrics; empty where it has no equivalent
  */
 public record NvprofMetric(String name, Kind kind, String label, List<Long> ids, String formula) {
-    public static final List<NvprofMetric> ALL = Resources.text(NvprofMetric.class, "nvprof-metrics.txt")
-            .lines()
-            .filter(line -> !line.startsWith("#"))
+    public static final List<NvprofMetric> ALL = Resources.lines(NvprofMetric.class, "nvprof-metrics.txt")
             .map(line -> parse(line.split("\\|", -1)))
             .toList();
 

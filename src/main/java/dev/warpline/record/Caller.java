@@ -2,8 +2,8 @@ package dev.warpline.record;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Processes;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.FileDescriptor;
@@ -54,7 +54,7 @@ public final class Caller extends Starter {
     }
 
     private String mappedFiles() {
-        return Platform.processFile(pid, "maps");
+        return Processes.file(pid, "maps");
     }
 
     void send(Map<String, String> changes) throws IOException {

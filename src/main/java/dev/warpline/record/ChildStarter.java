@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.warpline.system.Platform;
+import dev.warpline.system.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,6 +132,6 @@ public final class ChildStarter extends Starter {
     }
 
     private boolean isOfThisRun(ProcessHandle other) {
-        return Platform.processFile(other.pid(), "environ").contains(tag);
+        return Processes.file(other.pid(), "environ").contains(tag);
     }
 }

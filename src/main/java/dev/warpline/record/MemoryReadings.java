@@ -1,6 +1,6 @@
 package dev.warpline.record;
 
-import dev.warpline.system.Platform;
+import dev.warpline.system.Processes;
 import dev.warpline.trace.ProcessMemory;
 import dev.warpline.trace.Row;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ final class MemoryReadings {
             reading.process = process;
             reading.device = device;
             reading.pid = pid;
-            String name = Platform.processFile(pid, "comm").strip();
+            String name = Processes.file(pid, "comm").strip();
             reading.name = name.isEmpty() ? null : name;
             reading.timeNs = System.nanoTime();
             reading.bytes = bytes;

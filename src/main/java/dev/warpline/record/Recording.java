@@ -7,6 +7,7 @@ import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Processes;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.ProcessInfo;
 import java.io.IOException;
@@ -232,9 +233,7 @@ public final class Recording {
 
     /** An orphan can stay a zombie for good, where nothing reaps it. */
     private static boolean isRunning(long pid) {
-        String status = Platform.processFile(pid, "stat");
-        return Platform.IS_WINDOWS
-                ? Platform.hasProcess(pid)
-                : !status.isEmpty() && !status.matches("(?s).*\\) Z [^)]*");
+        String status = Processes.file(pid, "stat");
+        return Platform.IS_WINDOWS ? Processes.exists(pid) : !status.isEmpty() && !status.matches("(?s).*\\) Z [^)]*");
     }
 }

@@ -2,8 +2,8 @@ package dev.warpline.record;
 
 import dev.warpline.capture.Capture;
 import dev.warpline.store.TraceFolder;
-import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Processes;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public final class RunningRecordings {
 
     private static List<TraceFolder> tracesOf(Stream<ProcessHandle> processes) {
         return processes
-                .map(process -> Platform.processFile(process.pid(), "maps"))
+                .map(process -> Processes.file(process.pid(), "maps"))
                 .flatMap(maps -> maps.lines().filter(line -> line.endsWith(".capture")))
                 .flatMap(line -> CAPTURE.matcher(line).results())
                 .map(found -> Capture.traceOf(Path.of(found.group(1))))

@@ -27,8 +27,7 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
 
         /** Words that the table does not list, such as an importer's, already fit their count. */
         private static String singular(String stored) {
-            for (String forms :
-                    Resources.text(Diagnostics.class, "losses.txt").lines().toList()) {
+            for (String forms : Resources.lines(Diagnostics.class, "losses.txt").toList()) {
                 String several = FORMS.matcher(forms).replaceAll("$2");
                 if (stored.startsWith(several)) {
                     return FORMS.matcher(forms).replaceAll("$1") + stored.substring(several.length());

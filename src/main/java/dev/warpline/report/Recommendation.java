@@ -2,6 +2,7 @@ package dev.warpline.report;
 
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Span;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.analysis.advice.Finding;
 import dev.warpline.analysis.advice.Framework;
 import dev.warpline.analysis.advice.Leaks;
@@ -79,7 +80,7 @@ public record Recommendation(Finding finding) {
 
     /** Whether {@code try-fixes} can make this change from outside. */
     public boolean canBeTried() {
-        return !Candidates.lineFor(finding).isEmpty();
+        return !Candidate.lineFor(finding).isEmpty();
     }
 
     /** The step before and after, or empty for a finding that is not about the steps. */
@@ -129,7 +130,7 @@ public record Recommendation(Finding finding) {
         return Sentence.of(
                 template,
                 name -> name.equals("paste")
-                        ? Candidates.lineFor(finding)
+                        ? Candidate.lineFor(finding)
                         : finding.evidence().get(name));
     }
 

@@ -11,7 +11,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** What differs between the systems that Warpline itself runs on. */
 public final class Platform {
@@ -64,13 +63,6 @@ public final class Platform {
                         });
     }
 
-    /** Whether the process exists, if only as a zombie. */
-    public static boolean hasProcess(long pid) {
-        return IS_WINDOWS
-                ? ProcessHandle.of(pid).filter(ProcessHandle::isAlive).isPresent()
-                : Files.exists(Path.of("/proc/" + pid));
-    }
-
     /** The owner of the files that this process makes. */
     public static UserPrincipal user() throws IOException {
         if (!IS_WINDOWS && !IS_MAC) {
@@ -98,27 +90,6 @@ public final class Platform {
             return new String(in.readNBytes(maxBytes), StandardCharsets.UTF_8);
         } catch (IOException e) {
             return "";
-        }
-    }
-
-    /** A file of /proc, such as {@code maps}. Empty where the process is gone or another user's. */
-    public static String processFile(long pid, String name) {
-        return peek(Path.of("/proc/" + pid, name), Integer.MAX_VALUE);
-    }
-
-    /** Gives a tool no input, and waits for its exit status. */
-    public static int await(Process tool, Runnable meanwhile) throws IOException {
-        try {
-            tool.getOutputStream().close();
-            while (!tool.waitFor(100, TimeUnit.MILLISECONDS)) {
-                meanwhile.run();
-            }
-            return tool.exitValue();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted", e);
-        } finally {
-            tool.destroy();
         }
     }
 

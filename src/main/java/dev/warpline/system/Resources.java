@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlTable;
@@ -20,6 +21,11 @@ public final class Resources {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Of a table in plain text, without its empty lines and {@code #} comments. */
+    public static Stream<String> lines(Class<?> owner, String name) {
+        return text(owner, name).lines().filter(line -> !line.isBlank() && !line.startsWith("#"));
     }
 
     public static TomlTable toml(Class<?> owner, String name) {

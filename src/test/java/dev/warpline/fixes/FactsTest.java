@@ -3,6 +3,7 @@ package dev.warpline.fixes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;

@@ -2,6 +2,7 @@ package dev.warpline.fixes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpline.analysis.advice.Candidate;
 import dev.warpline.store.Database;
 import dev.warpline.store.SqlFiles;
 import java.io.IOException;
@@ -211,7 +212,7 @@ class SearchTest {
         }
         sources.append(SqlFiles.read(Facts.class, "work")).append(SqlFiles.read(Facts.class, "waits"));
         String switches = Files.readString(Path.of("hooks/python/warpline_fixes/torch_switches.py"));
-        for (Candidate raw : Candidate.builtIn()) {
+        for (Candidate raw : Candidate.BUILT_IN) {
             Candidate candidate = raw.with("value", 1);
             for (String expression : List.of(candidate.when(), candidate.value(), candidate.applied())) {
                 assertThat(facts().evaluate(expression, facts(), ENGINE)).isNotNegative();

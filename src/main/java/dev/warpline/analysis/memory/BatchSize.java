@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 
 /** Scales the tensors that grow with the batch: all but the model's, the optimizer's, and those of a weight's size. */
 final class BatchSize {
-    private static final double MOST = 4096;
+    private static final double MAX_FACTOR = 4096;
     private static final int HALVINGS = 20;
 
     private final Set<Long> weightSizes;
@@ -55,11 +55,11 @@ final class BatchSize {
 
     /** The largest multiple of the batch whose peak is within the capacity. 0 if none is, or if any is. */
     double largestWithin(long capacity) {
-        if (peakAt(1 / MOST) > capacity || peakAt(MOST) <= capacity) {
+        if (peakAt(1 / MAX_FACTOR) > capacity || peakAt(MAX_FACTOR) <= capacity) {
             return 0;
         }
-        double fits = 1 / MOST;
-        double fails = MOST;
+        double fits = 1 / MAX_FACTOR;
+        double fails = MAX_FACTOR;
         for (int i = 0; i < HALVINGS && fails > 1.005 * fits; i++) {
             double middle = Math.sqrt(fits * fails);
             if (peakAt(middle) <= capacity) {

@@ -26,7 +26,7 @@ public record Refusal(
         @Nullable String message,
         boolean retried,
         long failures) {
-    private static final int MOST = 16;
+    private static final int MAX_PLACES = 16;
 
     /** The last that reached the program. Those of processes that ended badly come first, and then the earliest. */
     public static List<Refusal> all(Database database) {
@@ -34,7 +34,7 @@ public record Refusal(
                 SELECT f.*, count(*) OVER place AS failures FROM memory_failures f LEFT JOIN processes p USING (process)
                 WINDOW place AS (PARTITION BY process, device)
                 QUALIFY row_number() OVER (place ORDER BY retried, message IS NULL, time_ns DESC) = 1
-                ORDER BY exit_status IS NOT DISTINCT FROM 0, time_ns LIMIT\s""" + MOST, Refusal.class);
+                ORDER BY exit_status IS NOT DISTINCT FROM 0, time_ns LIMIT\s""" + MAX_PLACES, Refusal.class);
     }
 
     public Moment moment() {

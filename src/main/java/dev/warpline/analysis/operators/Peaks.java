@@ -47,9 +47,7 @@ public record Peaks(String device, Pattern reported, double bytesPerSecond, Map<
     }
 
     private static List<Peaks> read() {
-        List<String[]> lines = Resources.text(Peaks.class, "peaks.txt")
-                .lines()
-                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+        List<String[]> lines = Resources.lines(Peaks.class, "peaks.txt")
                 .map(line -> line.split(" {2,}", -1))
                 .toList();
         String[] headings = lines.getFirst();

@@ -43,9 +43,7 @@ public enum Library {
     }
 
     List<Key> keys() {
-        return Resources.text(Library.class, "keys.txt")
-                .lines()
-                .filter(line -> !line.startsWith("#"))
+        return Resources.lines(Library.class, "keys.txt")
                 .map(line -> line.split(" "))
                 .filter(row -> row[2].contains(packageName()) || (this == THEANO && row[2].contains("old")))
                 .map(this::key)

@@ -2,6 +2,7 @@ package dev.warpline.importers.ncu;
 
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Processes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +51,7 @@ public record Ncu(Path program) {
         Process ncu = builder.redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();
-        if (Platform.await(ncu, () -> {}) != 0) {
+        if (Processes.await(ncu, () -> {}) != 0) {
             throw new Problem(
                     program + " failed: " + errorIn(Platform.peek(output, MAX_OUTPUT_BYTES)),
                     "It reads only whole reports, of its own version or an older one.");

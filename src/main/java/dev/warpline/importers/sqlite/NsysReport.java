@@ -5,6 +5,7 @@ import dev.warpline.importers.TraceBuilder;
 import dev.warpline.system.CommandLines;
 import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ public record NsysReport(String program) {
                     e);
         }
         Runnable tick = () -> source.progress().update("Exporting " + source.shortName() + " with nsys", Double.NaN);
-        if (Platform.await(nsys, tick) != 0 || !Files.exists(export)) {
+        if (Processes.await(nsys, tick) != 0 || !Files.exists(export)) {
             String said = Platform.tail(log, 0, SHOWN_OUTPUT).strip().replaceAll("\\s+", " ");
             throw new Problem("nsys could not export " + source.name() + ": " + said, fix(source));
         }

@@ -1,4 +1,4 @@
-package dev.warpline.fixes;
+package dev.warpline.analysis.advice;
 
 import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
@@ -24,15 +24,14 @@ public record Candidate(
         boolean changesResults,
         boolean isSlow,
         boolean needsWarmCache) {
-    static List<Candidate> builtIn() {
-        return Resources.toml(Candidate.class, "candidates.toml").getArrayOrEmpty("candidate").toList().stream()
-                .map(table -> of((TomlTable) table))
-                .toList();
-    }
+    public static final List<Candidate> BUILT_IN =
+            Resources.toml(Candidate.class, "candidates.toml").getArrayOrEmpty("candidate").toList().stream()
+                    .map(table -> of((TomlTable) table))
+                    .toList();
 
     /** What {@code --only} takes. */
     public static List<String> keys() {
-        return builtIn().stream().map(Candidate::key).distinct().toList();
+        return BUILT_IN.stream().map(Candidate::key).distinct().toList();
     }
 
     private static Candidate of(TomlTable table) {
@@ -77,8 +76,25 @@ public record Candidate(
                 false);
     }
 
+    /** The first line to paste for a finding, less its comment; empty if no candidate makes its fix in its framework. */
+    public static String lineFor(Finding finding) {
+        return BUILT_IN.stream()
+                .filter(one -> one.key.equals(finding.change().candidate)
+                        && one.serves(finding.place().framework()))
+                .findFirst()
+                .map(one -> one.with("value", finding.evidence().getOrDefault("value", "N")))
+                .map(one -> one.fix.replaceFirst("(?s):?(  #|\\n).*", ""))
+                .orElse("");
+    }
+
+    private boolean serves(Framework framework) {
+        return fix.startsWith("export ")
+                || fix.startsWith("unset ")
+                || framework == (fix.startsWith("jax.") ? Framework.JAX : Framework.PYTORCH);
+    }
+
     /** With {@code {field}} filled in. */
-    Candidate with(String field, Object filling) {
+    public Candidate with(String field, Object filling) {
         UnaryOperator<String> fill = text -> text.replace("{" + field + "}", filling.toString());
         Map<String, String> filled = new TreeMap<>(variables);
         filled.replaceAll((_, text) -> fill.apply(text));
