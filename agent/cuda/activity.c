@@ -236,10 +236,16 @@ int cuda_activity_switch(bool on) {
     return status;
 }
 
+// Otherwise CUPTI clears each buffer itself, inside the first launch after every flush.
+static void promise_zeroed_buffers(uint8_t are_zeroed) {
+    cupti.ActivitySetAttribute(ZEROED_BUFFERS, &(size_t){sizeof are_zeroed}, &are_zeroed);
+}
+
 int cuda_activity_start(void) {
     int status = cupti.ActivityRegisterCallbacks(lend_buffer, take_buffer_back);
     status = status ? status : cuda_activity_switch(true);
     if (status == 0) {
+        promise_zeroed_buffers(true);
         write_clock();
         static struct backend backend = {.collect = collect, .trace = switches_trace};
         agent_add_backend(&backend);
@@ -251,6 +257,8 @@ void cuda_activity_stop(void) {
     cuda_activity_switch(false);
     // What other threads launched meanwhile must not turn up in the next recording.
     cuda_activity_flush(1);
+    // The next profiler's buffers may not be.
+    promise_zeroed_buffers(false);
 }
 
 void cuda_activity_add_unified_memory(void) {

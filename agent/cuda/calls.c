@@ -191,7 +191,8 @@ static void leave_among_windows(const struct function *function, int status) {
     if (function->action == ENDS_CAPTURE || (function->action == BEGINS_CAPTURE && status != 0)) {
         switches_count_capture(-1);
     }
-    if (function->action == ENDS_CAPTURE && !in_traced_window) {
+    // A call that outlasts its window may have switched the observer on again.
+    if ((current.located || function->action == ENDS_CAPTURE) && !in_traced_window && !switches_are_capturing()) {
         operators_rest();
     }
 }

@@ -5,7 +5,7 @@
 #include "cuda/subscription.h"
 #include "cuda/switches.h"
 
-enum { KINDS = 128, PER_THREAD_BUFFERS = 9 };
+enum { KINDS = 128 };
 
 // The calls, by correlation id, that began while the guest had a kind of record turned on.
 struct window {

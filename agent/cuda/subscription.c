@@ -4,9 +4,13 @@
 
 #include <stdatomic.h>
 
-enum { DOMAINS = 8, BY_AGENT = 1, BY_GUEST = 2 };
+enum { DOMAINS = 8, BY_AGENT = 1, BY_GUEST = 2, AGENT_RESTS = 4 };
+// The holder calls CUPTI, and whoever waits may be inside it.
+enum { PATIENCE = 20 * MILLISECOND };
 
 static void *handle;
+// CUPTI asks that callbacks be switched one at a time.
+static os_lock switching;
 static _Atomic uint8_t wanted[DOMAINS][MAX_CALLBACK_ID];
 static _Atomic uint32_t last_correlation;
 static void (*agent_callback)(int domain, uint32_t id, const void *data);
@@ -39,13 +43,33 @@ int subscription_open(void (*callback)(int domain, uint32_t id, const void *data
     return cupti.Subscribe(&handle, dispatch, NULL);
 }
 
+// Makes CUPTI's state what the agent and the guest now want between them.
+static int update(int domain, uint32_t id) {
+    bool locked = os_lock_take_by(&switching, os_now() + PATIENCE);
+    unsigned by = wanted[domain][id];
+    int status = cupti.EnableCallback(by == BY_AGENT || by & BY_GUEST, handle, domain, id);
+    if (locked) {
+        os_lock_release(&switching);
+    }
+    return status;
+}
+
+static void set_flag(int domain, uint32_t id, uint8_t flag, bool on) {
+    if (on) {
+        wanted[domain][id] |= flag;
+    } else {
+        wanted[domain][id] &= (uint8_t)~flag;
+    }
+}
+
 void subscription_add(int domain, uint32_t id) {
-    wanted[domain][id] |= BY_AGENT;
-    cupti.EnableCallback(1, handle, domain, id);
+    set_flag(domain, id, BY_AGENT, true);
+    subscription_switch(domain, id, true);
 }
 
 void subscription_switch(int domain, uint32_t id, bool on) {
-    cupti.EnableCallback(on || wanted[domain][id] & BY_GUEST, handle, domain, id);
+    set_flag(domain, id, AGENT_RESTS, !on);
+    update(domain, id);
 }
 
 void subscription_close(void) { cupti.Unsubscribe(handle); }
@@ -72,14 +96,12 @@ int guest_unsubscribe(void *subscriber) {
 
 int guest_enable_callback(uint32_t enable, void *subscriber, int domain, uint32_t id) {
     (void)subscriber;
-    if (is_listed(domain, id)) {
-        unsigned by = enable ? wanted[domain][id] |= BY_GUEST : (wanted[domain][id] &= BY_AGENT);
-        // Between windows, the agent's may be off.
-        if (by & BY_AGENT && !(enable && options.windows)) {
-            return 0;
-        }
+    if (!is_listed(domain, id)) {
+        return cupti.EnableCallback(enable, handle, domain, id);
     }
-    return cupti.EnableCallback(enable, handle, domain, id);
+    set_flag(domain, id, BY_GUEST, enable);
+    // The agent's are on already, except between windows.
+    return wanted[domain][id] & BY_AGENT && !options.windows ? 0 : update(domain, id);
 }
 
 int guest_enable_domain(uint32_t enable, void *subscriber, int domain) {
@@ -93,9 +115,14 @@ int guest_enable_domain(uint32_t enable, void *subscriber, int domain) {
         if (one_by_one && wanted[domain][id] & BY_GUEST) {
             guest_enable_callback(0, subscriber, domain, id);
         }
-        wanted[domain][id] = (uint8_t)((wanted[domain][id] & BY_AGENT) | (enable ? BY_GUEST : 0));
+        set_flag(domain, id, BY_GUEST, enable);
     }
-    return one_by_one ? 0 : cupti.EnableDomain(enable, handle, domain);
+    bool locked = os_lock_take_by(&switching, os_now() + PATIENCE);
+    int status = one_by_one ? 0 : cupti.EnableDomain(enable, handle, domain);
+    if (locked) {
+        os_lock_release(&switching);
+    }
+    return status;
 }
 
 int guest_enable_all_domains(uint32_t enable, void *subscriber) {

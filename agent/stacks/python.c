@@ -121,8 +121,20 @@ static uint64_t intern_string(uintptr_t string) {
     return intern_bytes(text, (size_t)(end - text));
 }
 
+static __attribute__((noinline)) void define_python_code(uint64_t id, const uint8_t *code) {
+    const struct layout *at = layout;
+    uintptr_t lines = number_at(code, at->code_lines, 8);
+    size_t table_bytes = peek_number(false, lines + OBJECT_LENGTH, sizeof(size_t));
+    define_code((struct code_record){.id = id,
+                                     .language = (uint64_t)(LANGUAGE_PYTHON + at->minor),
+                                     .name_text = intern_string(number_at(code, at->code_name, 8)),
+                                     .file_text = intern_string(number_at(code, at->code_file, 8)),
+                                     .first_line = number_at(code, at->code_first_line, 4),
+                                     .lines_text = intern_peeked(lines + BYTES_DATA, table_bytes)});
+}
+
 // 0 for anything that is not a code object.
-static uint64_t code_id(const struct layout *at, bool own, uintptr_t address) {
+static inline __attribute__((always_inline)) uint64_t code_id(const struct layout *at, bool own, uintptr_t address) {
     uint8_t copy[CODE_BYTES];
     const uint8_t *code = own ? (const uint8_t *)address : copy;
     if (!(own ? is_readable(address, sizeof copy) : peek(false, copy, address, sizeof copy)) ||
@@ -136,13 +148,7 @@ static uint64_t code_id(const struct layout *at, bool own, uintptr_t address) {
     // An address alone could be that of an earlier, freed code object.
     uint64_t id = hash_step(hash_step(address ^ first_line << 48, file ^ name << 20), lines) | 1;
     if (!is_defined(id)) {
-        size_t table_bytes = peek_number(false, lines + OBJECT_LENGTH, sizeof(size_t));
-        define_code((struct code_record){.id = id,
-                                         .language = (uint64_t)(LANGUAGE_PYTHON + at->minor),
-                                         .name_text = intern_string(name),
-                                         .file_text = intern_string(file),
-                                         .first_line = first_line,
-                                         .lines_text = intern_peeked(lines + BYTES_DATA, table_bytes)});
+        define_python_code(id, code);
     }
     return id;
 }
@@ -224,15 +230,14 @@ follow_links(struct stack_walker *walker, const struct layout *at, bool own, uin
     return address ? TORN : NO_FRAMES;
 }
 
-static inline __attribute__((always_inline)) uintptr_t add_frames(struct stack_walker *walker, bool own,
-                                                                  uintptr_t thread) {
-    const struct layout at = *layout;
+static inline __attribute__((always_inline)) uintptr_t add_frames(struct stack_walker *walker, const struct layout *at,
+                                                                  bool own, uintptr_t thread) {
     struct frame *kept = walker->frames + walker->count;
-    uintptr_t end = follow_links(walker, &at, own, thread);
+    uintptr_t end = follow_links(walker, at, own, thread);
     uintptr_t last_code = 0;
     uint64_t id = 0;
     for (struct frame *frame = kept, *stop = walker->frames + walker->count; frame < stop; frame++) {
-        id = frame->code == last_code ? id : code_id(&at, own, frame->code);
+        id = frame->code == last_code ? id : code_id(at, own, frame->code);
         last_code = frame->code;
         if (id) {
             *kept++ = (struct frame){id, frame->position};
@@ -244,12 +249,30 @@ static inline __attribute__((always_inline)) uintptr_t add_frames(struct stack_w
     return end;
 }
 
+static uintptr_t add_frames_from_outside(struct stack_walker *walker, uintptr_t thread) {
+    return add_frames(walker, layout, false, thread);
+}
+
+// Every launch pays for this. Unrolled, each version has a walk of its own, in which the offsets are constants.
+static uintptr_t add_frames_directly(struct stack_walker *walker, uintptr_t thread) {
+    const struct layout *at = layout;
+    uintptr_t end = NO_FRAMES;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < sizeof LAYOUTS / sizeof *LAYOUTS; i++) {
+        if (at == &LAYOUTS[i]) {
+            end = add_frames(walker, &LAYOUTS[i], true, thread);
+        }
+    }
+    return end;
+}
+
 void python_add_own_frames(struct stack_walker *walker) {
     uintptr_t thread = layout ? python.own_thread() : 0;
     if (thread) {
         size_t before = walker->count;
         // An interpreter that is shutting down frees the frames of daemon threads under them.
-        uintptr_t end = python.is_initialized() ? add_frames(walker, true, thread) : add_frames(walker, false, thread);
+        uintptr_t end =
+            python.is_initialized() ? add_frames_directly(walker, thread) : add_frames_from_outside(walker, thread);
         walker->cut_short |= end == TORN && walker->count > before;
     }
 }
@@ -296,7 +319,7 @@ static bool add_whole_stack(struct stack_walker *walker, uintptr_t state, uintpt
             os_wait(&never, 0, os_now() + PAUSE);
         }
         walker->count = 0;
-        uintptr_t end = add_frames(walker, false, state);
+        uintptr_t end = add_frames_from_outside(walker, state);
         if (end == NO_FRAMES) {
             return true;
         }

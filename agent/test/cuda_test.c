@@ -1,4 +1,5 @@
 // Each finished kernel is copied once: from buffers that come back, and from one that a hung kernel holds.
+#include "cuda/cuda.h"
 #include "cupti_double.h"
 #include "support.h"
 
@@ -24,6 +25,7 @@ static void expect_new(const void *record) {
 
 int main(void) {
     InitializeInjection();
+    EXPECT(double_gets_zeroed_buffers());
     on_threads(THREADS, launch_many);
     cuptiActivityFlushAll(0);
     double_launch("hung", true);
@@ -34,5 +36,7 @@ int main(void) {
     cuptiActivityFlushAll(1);
     EXPECT(each_record(RECORD_cuda_activity, expect_new) == FINISHED);
     EXPECT(each_record(RECORD_call_begin, NULL) == FINISHED + 1 && each_record(RECORD_call_end, NULL) == FINISHED + 1);
+    cuda_detach();
+    EXPECT(!double_gets_zeroed_buffers());
     return 0;
 }

@@ -10,6 +10,7 @@ enum { FAILURE = 1, LAUNCH = 1, PROFILER_START, PROFILER_STOP, SYNCHRONIZE, GRAP
 
 static const char *const CALLS[] = {
     NULL, "cudaLaunchKernel", "cudaProfilerStart", "cudaProfilerStop", "cudaDeviceSynchronize", "cudaGraphLaunch"};
+static const char DRIVER_LAUNCH[] = "cuLaunchKernel";
 
 // The fields that all of CUPTI's kernel records share, at their offsets.
 struct kernel_record {
@@ -31,7 +32,8 @@ static uint8_t *buffer;
 static size_t size, used;
 static bool holds_hung_kernel;
 static uint32_t last_traced_replay;
-static _Atomic bool callback_is_on[CALL_COUNT];
+static _Atomic bool callback_is_on[DOMAIN_RUNTIME + 1][CALL_COUNT];
+static _Atomic bool gets_zeroed_buffers;
 static _Atomic bool records_kernels;
 
 static int setting(const char *name, int otherwise) {
@@ -69,6 +71,7 @@ int cuptiUnsubscribe(void) {
 
 int cuptiGetCallbackName(int domain, uint32_t id, const char **name) {
     *name = domain == DOMAIN_RUNTIME && id < CALL_COUNT ? CALLS[id] : NULL;
+    *name = domain == DOMAIN_DRIVER && id == LAUNCH ? DRIVER_LAUNCH : *name;
     return *name ? 0 : FAILURE;
 }
 
@@ -94,8 +97,8 @@ int cuptiActivityFlushAll(uint32_t forced) {
 }
 
 int cuptiEnableCallback(uint32_t enable, void *subscriber, int domain, uint32_t id) {
-    if (subscriber && domain == DOMAIN_RUNTIME && id < CALL_COUNT) {
-        callback_is_on[id] = enable;
+    if (subscriber && domain <= DOMAIN_RUNTIME && id < CALL_COUNT) {
+        callback_is_on[domain][id] = enable;
     }
     return 0;
 }
@@ -111,10 +114,16 @@ int cuptiActivityEnable(int kind) { return switch_records(kind, true); }
 
 int cuptiActivityDisable(int kind) { return switch_records(kind, false); }
 
+int cuptiActivitySetAttribute(int attribute, const size_t *bytes, const uint8_t *value) {
+    if (attribute == ZEROED_BUFFERS && *bytes == sizeof *value) {
+        gets_zeroed_buffers = *value;
+    }
+    return 0;
+}
+
 #define DOES_NOTHING(name, status)                                                                                     \
     int name(void) { return status; }
 DOES_NOTHING(cuptiEnableDomain, 0)
-DOES_NOTHING(cuptiActivitySetAttribute, 0)
 DOES_NOTHING(cuptiGetContextId, FAILURE)
 DOES_NOTHING(cuptiGetDeviceId, FAILURE)
 DOES_NOTHING(cuptiGetStreamIdEx, FAILURE)
@@ -130,6 +139,11 @@ static void add_kernel(uint32_t correlation, const char *name, bool hangs) {
     if (!buffer) {
         want_buffer(&buffer, &size, &(size_t){0});
         used = 0;
+        if (!gets_zeroed_buffers) {
+            memset(buffer, 0, size);
+        } else if (buffer[0] || memcmp(buffer, buffer + 1, size - 1) != 0) {
+            abort();
+        }
     }
     struct kernel_record record = {.kind = ACTIVITY_KERNEL, .stream = 7, .correlation = correlation, .name = name};
     record.start = now();
@@ -152,16 +166,23 @@ static void replay_untraced(void) {
     pthread_mutex_unlock(&lock);
 }
 
+static void tell(int domain, uint32_t id, struct api_call call, bool is_exit) {
+    call.function = domain == DOMAIN_DRIVER ? DRIVER_LAUNCH : CALLS[id];
+    call.is_exit = is_exit;
+    if (callback && callback_is_on[domain][id]) {
+        callback(NULL, domain, id, &call);
+    }
+}
+
 static void call(uint32_t id, const char *kernel, bool hangs) {
-    struct api_call call = {.function = CALLS[id], .symbol = kernel, .context = &lock, .correlation = ++correlations};
+    struct api_call call = {.symbol = kernel, .context = &lock, .correlation = ++correlations};
     const void *graph_and_stream[] = {&last_traced_replay, NULL};
     call.parameters = id == GRAPH_LAUNCH ? graph_and_stream : NULL;
     if (setting("CUPTI_DOUBLE_WILD_SYMBOLS", 0)) {
         call.symbol = (const char *)0x2000000001;
     }
-    if (callback && callback_is_on[id]) {
-        callback(NULL, DOMAIN_RUNTIME, id, &call);
-    }
+    tell(DOMAIN_RUNTIME, id, call, false);
+    tell(DOMAIN_DRIVER, id, call, false);
     if (kernel && records_kernels) {
         add_kernel(call.correlation, kernel, hangs);
         if (id == GRAPH_LAUNCH) {
@@ -170,10 +191,8 @@ static void call(uint32_t id, const char *kernel, bool hangs) {
     } else if (id == GRAPH_LAUNCH) {
         replay_untraced();
     }
-    call.is_exit = 1;
-    if (callback && callback_is_on[id]) {
-        callback(NULL, DOMAIN_RUNTIME, id, &call);
-    }
+    tell(DOMAIN_DRIVER, id, call, true);
+    tell(DOMAIN_RUNTIME, id, call, true);
 }
 
 void double_launch(const char *kernel, bool hangs) { call(LAUNCH, kernel, hangs); }
@@ -184,4 +203,8 @@ void double_profiler(bool on) { call(on ? PROFILER_START : PROFILER_STOP, NULL, 
 
 void double_synchronize(void) { call(SYNCHRONIZE, NULL, false); }
 
-bool double_traces_launches(void) { return callback_is_on[LAUNCH] || records_kernels; }
+bool double_traces_launches(void) {
+    return callback_is_on[DOMAIN_RUNTIME][LAUNCH] || callback_is_on[DOMAIN_DRIVER][LAUNCH] || records_kernels;
+}
+
+bool double_gets_zeroed_buffers(void) { return gets_zeroed_buffers; }

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-// A call of cudaLaunchKernel. A kernel that hangs never ends.
+// A call of cudaLaunchKernel, and of cuLaunchKernel inside it. A kernel that hangs never ends.
 void double_launch(const char *kernel, bool hangs);
 // A call of cudaGraphLaunch, always of the same graph of one kernel.
 void double_replay(const char *kernel);
@@ -14,3 +14,5 @@ void double_profiler(bool on);
 void double_synchronize(void);
 // Whether a launch now would get a callback or a record.
 bool double_traces_launches(void);
+// Whether its client has promised that. A buffer that breaks the promise aborts the program.
+bool double_gets_zeroed_buffers(void);
