@@ -15,6 +15,7 @@ constexpr long WINDOW_LAUNCHES = 3;
 static std::mutex &pool_lock = *new std::mutex;
 static std::vector<uint8_t *> &pool = *new std::vector<uint8_t *>;
 static std::atomic<long> kernels;
+static CUpti_SubscriberHandle subscriber;
 
 static void lend(uint8_t **buffer, size_t *size, size_t *max_records) {
     std::lock_guard<std::mutex> held(pool_lock);
@@ -47,26 +48,34 @@ static void follow_schedule(void *block, CUpti_CallbackDomain, CUpti_CallbackId,
     }
 }
 
-static void watch_launches(bool wanted, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain) {
-    for (uint32_t id = 1; wanted && id < 2048; id++) {
+static void watch_launches(bool on, CUpti_CallbackDomain domain) {
+    for (uint32_t id = 1; id < 2048; id++) {
         const char *name = nullptr;
         if (cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS && name && strstr(name, "LaunchKernel")) {
-            cuptiEnableCallback(1, subscriber, domain, id);
+            cuptiEnableCallback(on, subscriber, domain, id);
         }
     }
+}
+
+// Under FLOOR_BLOCK=0: the kinds of record and the launches' callbacks that a window of Warpline's has on.
+extern "C" void switch_window(bool on) {
+    for (CUpti_ActivityKind kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                    CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET}) {
+        (on ? cuptiActivityEnable : cuptiActivityDisable)(kind);
+    }
+    watch_launches(on, CUPTI_CB_DOMAIN_RUNTIME_API);
+    watch_launches(on, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
 extern "C" int InitializeInjection() {
     const char *callbacks = getenv("FLOOR_CALLBACKS");
     if (callbacks) {
-        CUpti_SubscriberHandle subscriber;
         cuptiSubscribe(&subscriber, ignore, nullptr);
-        watch_launches(strcmp(callbacks, "driver") != 0, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
-        watch_launches(strcmp(callbacks, "runtime") != 0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+        watch_launches(strcmp(callbacks, "driver") != 0, CUPTI_CB_DOMAIN_RUNTIME_API);
+        watch_launches(strcmp(callbacks, "runtime") != 0, CUPTI_CB_DOMAIN_DRIVER_API);
     }
     cuptiActivityRegisterCallbacks(lend, take_back);
     if (const char *block = getenv("FLOOR_BLOCK")) {
-        CUpti_SubscriberHandle subscriber;
         cuptiSubscribe(&subscriber, follow_schedule, reinterpret_cast<void *>(atol(block)));
         cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
                             CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000);

@@ -1,13 +1,9 @@
-"""The groups of run.py for a recording that is left on: cost, graphs, estimates, switches, attach and triggers.
-
-EFFORT=0.2 takes a fifth of the rounds. KEEP may name a folder for the traces of the last four.
-"""
+"""The groups of run.py for a recording that is left on: cost, graphs, estimates, switches, attach and triggers."""
 
 import json
 import os
-import random
 import re
-import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -15,12 +11,39 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Sequence
+from typing import Mapping, Sequence
 
-from turns import BARE, HERE, Contender, Worker, build, build_floor, paired_ratio, query, rows_of, warpline
+from ratios import (
+    ADDS,
+    EFFORT,
+    RESNET,
+    TOKENS,
+    TORCH_WORKER,
+    against_bare,
+    median_ratios,
+    print_profiles,
+    print_ratios,
+    start_alike,
+    surviving_errors,
+)
+from turns import (
+    BARE,
+    HERE,
+    Contender,
+    Turns,
+    Worker,
+    all_do,
+    build,
+    build_floor,
+    by_name,
+    end_all,
+    keep,
+    paired_ratio,
+    query,
+    take_turns,
+    warpline,
+)
 
-EFFORT = float(os.environ.get("EFFORT", "1"))
-TORCH_WORKER = [sys.executable, str(HERE / "torch_worker.py")]
 STEPS = str(HERE.parent.parent / "workloads/production/steps.py")
 MODES = (["--standby"], ["--duty", "1%"], ["--duty", "5%"])
 # Windows of three steps, the shortest there are. They switch most often, and a few hundred steps hold whole blocks.
@@ -33,111 +56,141 @@ def with_shortest_windows(flags: Sequence[str]) -> Contender:
     return contender
 
 
-def start_all(contenders: Sequence[Contender], program: Sequence[str], folder: Path) -> "list[Worker]":
-    os.environ["WORKER_CORES"] = " ".join(map(str, sorted(os.sched_getaffinity(0))[-4::2]))
-    workers = [Worker(each, program, folder / f"worker-{number}") for number, each in enumerate(contenders)]
-    for worker in workers:
-        worker.do("ready")
-    return workers
+def warm_up(workers: Sequence[Worker], work: str, seconds: float, attached: Sequence[Worker] = ()) -> None:
+    """For as long as a recorder takes to find the new loop. Those that are attached to have a window meanwhile."""
+    all_do(workers, f"anywhere {work}")
+    command = ["warpline", "attach", "-q", "-f", "--duration=3s", "-o", "attached"]
+    attaching = [subprocess.Popen([*command, str(worker.process.pid)], cwd=worker.folder) for worker in attached]
+    take_turns(workers, work, 8, seconds)
+    while any(each.poll() is None for each in attaching):
+        take_turns(workers, work, 1)
 
 
-def end_all(workers: Sequence[Worker]) -> None:
-    for worker in workers:
-        worker.send("end")
-    for worker in workers:
-        if worker.process.wait() != 0:
-            print(f"{worker.name} failed: {(worker.folder / 'log').read_text(errors='replace')[-600:]}")
+def named(workers: Sequence[Worker], *words: str) -> "list[Worker]":
+    return [worker for worker in workers if not worker.has_failed and any(word in worker.name for word in words)]
 
 
-def warm_up(workers: Sequence[Worker], work: str, seconds: float) -> None:
-    """For as long as a recorder takes to find the new loop, which is eight steps at least."""
-    with ThreadPoolExecutor(len(workers)) as pool:
-        list(pool.map(lambda worker: worker.do(work), workers))
-    end, rounds = time.monotonic() + seconds, 1
-    while rounds < 8 or time.monotonic() < end:
-        rounds += 1
-        for worker in workers:
-            worker.do(work)
-
-
-def take_turns(workers: Sequence[Worker], work: str, rounds: int) -> None:
-    """A median tells what the untraced steps cost. Only the sum has the windows in it."""
-    seconds: dict[Worker, list[float]] = defaultdict(list)
-    for _ in range(max(5, round(rounds * EFFORT))):
-        for worker in random.sample(workers, len(workers)):
-            seconds[worker].append(worker.do(work) or float("nan"))
-    bare = [statistics.mean(turn) for turn in zip(*(seconds[each] for each in workers if each.name == BARE.name))]
-    print(f"\n{work}: {1000 * statistics.mean(bare):.2f} ms bare, {len(bare)} turns of each process")
-    for name in dict.fromkeys(worker.name for worker in workers):
-        copies = [seconds[worker] for worker in workers if worker.name == name]
-        whole = statistics.mean(sum(times) / sum(bare) for times in copies)
-        medians = [paired_ratio(times, bare)[1] for times in copies]
-        print(f"  {name:24} in all {whole:.3f}x; median of each process", *(f"{x:.3f}" for x in medians), flush=True)
+def floor(client: str, name: str, block: int) -> Contender:
+    return Contender(f"CUPTI alone, {name}", (), {"CUDA_INJECTION64_PATH": client, "FLOOR_BLOCK": str(block)})
 
 
 def cost(folder: Path) -> None:
-    """Three processes of each, since two differ by more than is measured here. Their turns make one block at 1%."""
-    workers = start_all([BARE, *map(with_shortest_windows, MODES)] * 3, TORCH_WORKER, folder)
-    # A loop gives way at once to a module's, but to another module's only after as long as it has run, up to 5 s.
-    for work, rounds, seconds in (("500 adds", 300, 1), ("one ResNet-50 step", 100, 1), ("two tokens", 150, 6)):
-        warm_up(workers, work, seconds if EFFORT >= 1 else 1)
-        take_turns(workers, work, rounds)
+    contenders = [BARE, floor(build_floor(folder), "off", 0), *map(with_shortest_windows, MODES)]
+    workers = start_alike(contenders, TORCH_WORKER, folder, copies=5)
+    before: dict[str, Turns] = {}
+    spans: dict[str, tuple[int, int]] = {}
+    # A loop gives way at once to a module's, but to another module's only after four steps and up to 5 s.
+    for work, finding, seconds in ((ADDS, 1, 10), (RESNET, 1, 25), (TOKENS, 10, 20)):
+        with surviving_errors():
+            # A job of any length has learnt its shapes, and has whatever a window leaves behind.
+            warm_up(workers, work, finding, attached=named(workers, "--duty"))
+            start = time.monotonic_ns()
+            before[work] = take_turns(workers, work, seconds=seconds * EFFORT)
+            spans[work] = (start, time.monotonic_ns())
+            print_ratios(work, before[work])
+    with surviving_errors():
+        print_lasting_cost(named(workers, BARE.name, "CUPTI", "--standby"), before)
+    with surviving_errors():
+        print_recorders_cost(named(workers, BARE.name)[0], named(workers, "warpline"))
+    print_profiles(workers[: len(contenders)], 5)
     end_all(workers)
-    for worker in workers[2:4]:
-        traced = "SELECT mark, round(100 * avg((tracing <> 'off')::INT), 1) FROM clock_steps GROUP BY mark"
-        print(
-            f"{worker.name} traced:",
-            *(f"{share}% of {mark}" for mark, share in rows_of("sql", worker.folder / "trace", traced)),
-            sep="  ",
-        )
+    print_traced_shares(named(workers, "--duty"), spans)
+    keep(workers[len(contenders) - 1].folder / "trace", "cost.warpline")
+
+
+def print_lasting_cost(workers: Sequence[Worker], before: Mapping[str, Turns]) -> None:
+    """Gives one window to those that have had none. Each is compared with itself, which takes out its luck."""
+    all_do(named(workers, "CUPTI"), "open a window")
+    warm_up(workers, TOKENS, 0, attached=named(workers, "--standby"))
+    all_do(named(workers, "CUPTI"), "close the window")
+    print("\nThe median turn after one window, over the same process's before it")
+    for work, seconds in ((TOKENS, 9), (ADDS, 6)):
+        earlier = median_ratios(before[work])
+        later = median_ratios(take_turns(workers, work, seconds=seconds * EFFORT))
+        for name, (ratio, reach) in against_bare({each: later[each] / earlier[each] for each in later}).items():
+            print(f"  {work:12} {name:24} {ratio:.3f} ±{reach:.3f}")
+
+
+def print_recorders_cost(bare: Worker, recorded: Sequence[Worker]) -> None:
+    """What recorders do to the whole device or host, as by reading NVML, slows the bare turns too, and so is hidden."""
+    recorders = [worker.children()["java"] for worker in recorded]
+    seconds: dict[int, list[float]] = {signal.SIGSTOP: [], signal.SIGCONT: []}
+    try:
+        for sent in list(seconds) * max(3, round(15 * EFFORT)):
+            for pid in recorders:
+                os.kill(pid, sent)
+            seconds[sent].append(statistics.mean(take_turns([bare], ADDS, seconds=0.2)[bare]))
+    finally:
+        for pid in recorders:
+            os.kill(pid, signal.SIGCONT)
+    low, middle, high = paired_ratio(seconds[signal.SIGCONT], seconds[signal.SIGSTOP])
+    print(f"\nBeside {len(recorders)} recorders, bare adds take {middle:.3f}x ({low:.3f} to {high:.3f})")
+
+
+def print_traced_shares(workers: Sequence[Worker], spans: Mapping[str, "tuple[int, int]"]) -> None:
+    """So few turns hold a whole number of windows, which can be more or fewer than are due."""
+    shares = ", ".join(
+        f"coalesce(avg((tracing <> 'off')::INT) FILTER (start_ns BETWEEN {start} AND {end}), 'nan'::DOUBLE)"
+        for start, end in spans.values()
+    )
+    with ThreadPoolExecutor() as pool:
+        rows = pool.map(lambda worker: query(worker.folder / "trace", f"SELECT {shares} FROM clock_steps"), workers)
+    for name, copies in by_name(dict(zip(workers, rows))).items():
+        means = (statistics.mean(map(float, column)) for column in zip(*copies))
+        print(f"{name} traced", ", ".join(f"{mean:.1%} of {work}" for mean, work in zip(means, spans)))
 
 
 def graphs(folder: Path) -> None:
     """A graph of 1,000 kernels, beside a client of CUPTI that only counts, on the same schedules."""
-    client = build_floor(folder)
-    floors = [
-        Contender(f"CUPTI alone, {name}", (), {"CUDA_INJECTION64_PATH": client, "FLOOR_BLOCK": str(block)})
-        for name, block in (("off", 0), ("1%", 300), ("5%", 60))
-    ]
-    contenders = [BARE, *floors, *map(with_shortest_windows, MODES)] * 2
-    workers = start_all(contenders, [build(folder, "launch_worker.cu"), "graph"], folder)
-    warm_up(workers, "10 replays", 1)
-    take_turns(workers, "10 replays", 90)
+    client, work = build_floor(folder), "10 replays"
+    floors = [floor(client, name, block) for name, block in (("off", 0), ("1%", 300), ("5%", 60))]
+    program = [build(folder, "launch_worker.cu"), "graph"]
+    workers = start_alike([BARE, *floors, *map(with_shortest_windows, MODES)], program, folder, copies=3)
+    warm_up(workers, work, 1)
+    start = time.monotonic_ns()
+    print_ratios(work, take_turns(workers, work, seconds=16 * EFFORT))
+    spans = {work: (start, time.monotonic_ns())}
     end_all(workers)
+    print_traced_shares(named(workers, "--duty"), spans)
 
 
 def estimates(folder: Path) -> None:
     """Two minutes of ResNet-50 at 5%. A full trace and a bare run take a few steps in between."""
-    work, long_turn, short_turn = "one ResNet-50 step", 40, 3
-    workers = sampled, full, bare = start_all([warpline("--duty", "5%"), warpline(), BARE], TORCH_WORKER, folder)
+    long_turn, short_turn = 40, 2
+    workers = start_alike([warpline("--duty", "5%"), warpline(), BARE], TORCH_WORKER, folder, copies=1)
+    sampled, full, bare = workers[:3]
+    all_do(workers, f"anywhere {RESNET}")
     seconds: dict[Worker, list[float]] = defaultdict(list)
-    while sum(seconds[sampled]) < 120 * EFFORT:
-        for worker in workers:
-            seconds[worker] += [worker.do(work) or 0 for _ in range(long_turn if worker is sampled else short_turn)]
+    end = time.monotonic() + 120 * EFFORT
+    while time.monotonic() < end and not sampled.has_failed:
+        for worker, steps in ((sampled, long_turn), (full, short_turn), (bare, short_turn)):
+            seconds[worker] += [worker.do(RESNET) or 0 for _ in range(steps)]
     end_all(workers)
-    weight = len(seconds[sampled]) / len(seconds[full])
+    keep(sampled.folder / "trace", "estimates.warpline")
+    low, middle, high = paired_ratio(seconds[full], seconds[bare])
+    print(f"A fully traced step takes {middle:.3f}x a bare one ({low:.3f} to {high:.3f}).")
+    weight = (len(seconds[sampled]) + 1) / (len(seconds[full]) + 1)
     for report, name, total in (("kernels", "name", "total_ns"), ("lines", "location", "gpu_ns")):
-        truth = {row[name]: float(row[total]) for row in report_of(report, full.folder / "trace") if float(row[total])}
-        guess = {row[name]: float(row[total]) for row in report_of(report, sampled.folder / "trace")}
-        top = sorted(truth, key=truth.__getitem__, reverse=True)[:10]
+        truth, guess = (
+            {
+                row[name]: float(row[total] or 0)
+                for row in report_of(report, each.folder / "trace", "--mine=torchvision")
+            }
+            for each in (full, sampled)
+        )
+        # The bounds are for those with 1% or more. That leaves out the set-up, which `weight` would multiply.
+        heavy = [each for each in truth if truth[each] >= sum(truth.values()) / 100]
+        top = sorted(heavy, key=truth.__getitem__, reverse=True)[:10]
         print(
             f"top {report}, off by %:",
             *(f"{100 * (guess.get(each, 0) / weight / truth[each] - 1):+.1f}" for each in top),
         )
     summary = " ".join(subprocess.check_output(["warpline", "report", sampled.folder / "trace"], text=True).split())
     print(*re.findall(r"With 95% confidence.*?more within ±[\d.]+%|tracing cost .*?as long\)", summary), sep="\n")
-    low, middle, high = paired_ratio(seconds[full], seconds[bare])
-    print(f"A fully traced step takes {middle:.3f}x a bare one ({low:.3f} to {high:.3f}).")
-    keep(sampled.folder / "trace", "estimates")
 
 
-def report_of(name: str, trace: Path) -> "list[dict[str, str]]":
-    return list(json.loads(subprocess.check_output(["warpline", "report", name, trace, "--format", "json"])))
-
-
-def keep(trace: Path, name: str) -> None:
-    if "KEEP" in os.environ:
-        shutil.copytree(trace, Path(os.environ["KEEP"]) / f"{name}.warpline", dirs_exist_ok=True)
+def report_of(name: str, trace: Path, *flags: str) -> "list[dict[str, str]]":
+    return list(json.loads(subprocess.check_output(["warpline", "report", name, trace, *flags, "--format", "json"])))
 
 
 def command_for(mode: str) -> "list[str]":
@@ -147,7 +200,7 @@ def command_for(mode: str) -> "list[str]":
 
 def run(folder: Path, mode: str, *flags: str) -> "subprocess.CompletedProcess[str]":
     recorder = ["warpline", "-q", "-o", f"{mode}.warpline", *flags] if flags else []
-    variables = {**os.environ, **SHORTEST_WINDOWS}
+    variables = {**os.environ, **SHORTEST_WINDOWS, "PYTHONFAULTHANDLER": "1"}
     return subprocess.run(recorder + command_for(mode), cwd=folder, env=variables, text=True, capture_output=True)
 
 
@@ -176,7 +229,7 @@ def switches(folder: Path) -> None:
                 flush=True,
             )
             return
-        keep(folder / f"{mode}.warpline", mode)
+        keep(folder / f"{mode}.warpline", f"{mode}.warpline")
         count, mark, kernels, on_lines, with_operators, wrong, lost = query(folder / f"{mode}.warpline", SWITCHED)
         print(
             f"{mode:8} {'same results' if results[0] == results[1] else 'RESULTS DIFFER'}; {count} switches at {mark};"
@@ -186,7 +239,22 @@ def switches(folder: Path) -> None:
         )
 
     with ThreadPoolExecutor(8) as pool:
+        loading = pool.submit(switch_while_loading, folder)
         list(pool.map(check, ("threads", "queued", "graphs", "profiler", "compiled", "nccl")))
+        loading.result()
+
+
+def switch_while_loading(folder: Path) -> None:
+    """A model's first step is long, so the agent's own thread switches while libraries and kernels are being loaded."""
+    workers = start_alike([with_shortest_windows(["--duty", "50%"])], TORCH_WORKER, folder, copies=4)
+    warm_up(workers, ADDS, 1)
+    for work in (RESNET, TOKENS, ADDS):
+        for _ in range(10):
+            all_do(workers, f"anywhere {work}")
+    end_all(workers)
+    for worker in named(workers, "warpline"):
+        count, _, kernels, *_, lost = query(worker.folder / "trace", SWITCHED)
+        print(f"loading  ended normally; {count} switches; {kernels} kernels; lost {lost}")
 
 
 def attach(folder: Path) -> None:
@@ -205,7 +273,7 @@ def attach(folder: Path) -> None:
             f" {wrong} replays with wrong times; lost {lost}",
             flush=True,
         )
-        keep(trace, name)
+        keep(trace, trace.name)
     job.communicate()
 
 
@@ -220,7 +288,7 @@ def triggers(folder: Path) -> None:
             line for line in (alerts or ["NO ALERT"])[-1].splitlines() if not line.startswith((" ", "`", "Its trace"))
         ]
         print(f"{case[0]:8} status {ended.returncode}, {len(alerts)} alerts:", *told[:5], sep="\n    ", flush=True)
-        keep(folder / f"{case[0]}.warpline", case[0])
+        keep(folder / f"{case[0]}.warpline", f"{case[0]}.warpline")
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(check, cases))

@@ -18,6 +18,17 @@ from pathlib import Path
 from typing import Any
 
 import production
+from ratios import (
+    ADDS,
+    EFFORT,
+    RESNET,
+    TOKENS,
+    TORCH_WORKER,
+    print_profiles,
+    print_ratios,
+    start_alike,
+    surviving_errors,
+)
 from turns import (
     BARE,
     HERE,
@@ -25,13 +36,17 @@ from turns import (
     TOOLKIT,
     Contender,
     Worker,
+    all_do,
     baseline,
     build,
     build_floor,
     compare,
+    end_all,
     nsys,
     paired_ratio,
+    print_kernels,
     query,
+    take_turns,
     warpline,
 )
 
@@ -45,24 +60,28 @@ def floors(folder: Path) -> "list[Contender]":
 
 
 def torch(folder: Path) -> None:
-    inside = [Contender(name, (), {"PROFILER": name}) for name in ("torch", "proton")]
-    rounds = {
-        "5,000 adds": 10,
-        "5,000 adds that allocate": 10,
-        "ResNet-50, batch 8": 10,
-        "decoding": 10,
-        "GPU-bound": 4,
-    }
-    contenders = [
-        BARE,
-        *floors(folder),
-        warpline("--no-tensors", "--no-operators"),
-        warpline(),
-        baseline(),
-        nsys(),
-        *inside,
-    ]
-    compare(contenders, [sys.executable, str(HERE / "torch_worker.py")], rounds, folder, copies=2)
+    peers = [*(Contender(name, (), {"PROFILER": name}) for name in ("torch", "proton")), nsys()]
+    ours = [warpline("--no-tensors", "--no-operators"), warpline()]
+    workers = start_alike([BARE, *floors(folder), *ours, baseline(), *peers], TORCH_WORKER, folder, copies=3)
+    one_of_each = workers[: len({worker.name for worker in workers})]
+    for work, seconds in ((ADDS, 8), (RESNET, 20), (TOKENS, 14)):
+        with surviving_errors():
+            # These learn the shapes.
+            for _ in range(4):
+                all_do(workers, f"anywhere {work}")
+            ratios = print_ratios(work, take_turns(workers, work, seconds=seconds * EFFORT))
+            added, best = min((ratios[peer.name] - 1, peer.name) for peer in peers if peer.name in ratios)
+            print(f"  Warpline adds {(ratios[warpline().name] - 1) / added:.2f} of what {best} does.")
+    # Only the times of nsys are wanted: it has a sampler of its own, and not every copy of it can make a report.
+    inspected = [worker for worker in one_of_each if worker.name != nsys().name]
+    print_profiles(inspected, 6)
+    # The GPU has no room for all of them to do this.
+    end_all(workers[len(one_of_each) :])
+    with surviving_errors():
+        all_do(one_of_each, "anywhere GPU-bound")
+        print_ratios("GPU-bound", take_turns(one_of_each, "GPU-bound"))
+    end_all(one_of_each)
+    print_kernels(inspected)
 
 
 def cost_of(feature: str, adds: str, folder: Path) -> None:
@@ -70,8 +89,8 @@ def cost_of(feature: str, adds: str, folder: Path) -> None:
 
     Turns are short and many, since a host's speed drifts by more than a feature costs.
     """
-    worker = Worker(warpline(), [sys.executable, str(HERE / "torch_worker.py")], folder / "worker")
-    for work, rounds in ((adds, 500), ("one ResNet-50 step", 200), ("two tokens", 400)):
+    worker = Worker(warpline(), TORCH_WORKER, folder / "worker")
+    for work, rounds in ((adds, 500), (RESNET, 200), (TOKENS, 400)):
         # These learn, and use up what may be spent at once.
         worker.do(f"with {feature}")
         for _ in range(20):
@@ -87,12 +106,11 @@ def cost_of(feature: str, adds: str, folder: Path) -> None:
             f" (95% within {low:.3f} to {high:.3f}), in all {sum(seconds['with']) / sum(seconds['without']):.3f}x",
             flush=True,
         )
-    worker.send("end")
-    worker.process.wait()
+    worker.end()
 
 
 def operators(folder: Path) -> None:
-    cost_of("operators", "500 adds", folder)
+    cost_of("operators", ADDS, folder)
 
 
 def tensors(folder: Path) -> None:
@@ -129,9 +147,7 @@ def soak_under(flags: "list[str]", pause_seconds: float, folder: Path) -> None:
     program = build(folder, "opencl_worker.c", f"-L{TOOLKIT}/lib64", "-lOpenCL")
     worker = Worker(warpline(*flags), [program], folder / "soak")
     worker.do("ready")
-    pid = worker.process.pid
-    children = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-    named = {Path(f"/proc/{child}/comm").read_text().strip(): child for child in children}
+    named = worker.children()
     print("minute  kernels  program and Warpline, own+mapped MB  trace MB")
     start, kernels = time.monotonic(), 0
     for minute in range(2, 21, 2):
@@ -141,8 +157,7 @@ def soak_under(flags: "list[str]", pause_seconds: float, folder: Path) -> None:
         stored = sum(file.stat().st_size for file in worker.folder.glob("trace/*/*.parquet")) / 1e6
         memory = (resident_megabytes(named[name]) for name in ("opencl_worker", "java"))
         print(minute, kernels, *memory, f"{stored:.1f}", sep="\t", flush=True)
-    worker.send("end")
-    worker.process.wait()
+    worker.end()
     print("losses:", *query(worker.folder / "trace", "SELECT count(*) FROM losses"))
     for table in sorted((worker.folder / "trace").iterdir()):
         stored = sum(file.stat().st_size for file in table.glob("*.parquet"))
@@ -217,5 +232,6 @@ GROUPS = {
 }
 if len(sys.argv) != 2 or sys.argv[1] not in GROUPS or not shutil.which("warpline"):
     sys.exit(__doc__)
+sys.stdout.reconfigure(line_buffering=True)
 with tempfile.TemporaryDirectory() as scratch:
     GROUPS[sys.argv[1]](Path(scratch))

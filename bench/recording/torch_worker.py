@@ -1,8 +1,12 @@
-"""PyTorch work, in about 6 GB of the GPU. PROFILER=torch or proton turns that profiler on for the whole process."""
+"""PyTorch work. PROFILER=torch or proton turns that profiler on for the whole process.
+
+Launch-bound work takes about 2 GB of the GPU, and the rest 4 GB more. With no GPU, it runs on the CPU at a small size.
+"""
 
 import ctypes
 import json
 import os
+from functools import lru_cache
 from typing import Any, Callable
 
 import torch
@@ -10,40 +14,57 @@ import torchvision
 from transformers import GPT2Config, GPT2LMHeadModel
 from worker import serve
 
+HAS_GPU = torch.cuda.is_available()
+DEVICE = torch.device("cuda" if HAS_GPU else "cpu")
+synchronize = torch.cuda.synchronize if HAS_GPU else torch.cpu.synchronize
+
 
 def add(count: int) -> None:
     for _ in range(count):
         value.add_(1)
-    torch.cuda.synchronize()
+    synchronize()
 
 
 def allocate(count: int) -> None:
     for _ in range(count):
         value.add(1)
-    torch.cuda.synchronize()
+    synchronize()
 
 
-def training(model: torch.nn.Module, shape: "tuple[int, ...]", steps: int) -> Callable[[], None]:
-    inputs = torch.zeros(shape, device="cuda")
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.0)
+def training(make_model: Callable[[], torch.nn.Module], shape: "tuple[int, ...]") -> Callable[[], None]:
+    @lru_cache
+    def prepare() -> "tuple[torch.nn.Module, torch.optim.Optimizer, torch.Tensor]":
+        with DEVICE:
+            model = make_model()
+            return model, torch.optim.SGD(model.parameters(), lr=0.0), torch.zeros(shape)
 
-    def train() -> None:
-        for _ in range(steps):
-            optimizer.zero_grad()
-            model(inputs).square().mean().backward()
-            optimizer.step()
-        torch.cuda.synchronize()
+    def step() -> None:
+        model, optimizer, inputs = prepare()
+        optimizer.zero_grad()
+        model(inputs).square().mean().backward()
+        optimizer.step()
+        synchronize()
 
-    return train
+    return step
+
+
+def encoder() -> torch.nn.Module:
+    width = 2048 if HAS_GPU else 16
+    layers = (torch.nn.TransformerEncoderLayer(width, 16, 4 * width, batch_first=True) for _ in range(4))
+    return torch.nn.Sequential(*layers)
 
 
 @torch.no_grad()
 def decode(tokens: int) -> None:
-    token, cache = torch.zeros(1, 1, dtype=torch.long, device="cuda"), None
+    token, cache = torch.zeros(1, 1, dtype=torch.long, device=DEVICE), None
     for _ in range(tokens):
         output = gpt(input_ids=token, past_key_values=cache, use_cache=True)
         token, cache = output.logits[:, -1:].argmax(-1), output.past_key_values
-    torch.cuda.synchronize()
+    synchronize()
+
+
+def switch_floor(on: bool) -> None:
+    ctypes.CDLL(os.environ["CUDA_INJECTION64_PATH"]).switch_window(on)
 
 
 def count_in(node: Any) -> int:
@@ -59,28 +80,22 @@ elif profiler == "proton":
 
     proton.start("proton", context="shadow")
 
-with torch.device("cuda"):
+with DEVICE:
     value = torch.zeros(16)
-    resnet = torchvision.models.resnet50()
-    gpt = GPT2LMHeadModel(GPT2Config()).eval()
-    encoder = torch.nn.Sequential(
-        *(torch.nn.TransformerEncoderLayer(2048, 16, 8192, batch_first=True) for _ in range(4))
-    )
+    gpt = GPT2LMHeadModel(GPT2Config() if HAS_GPU else GPT2Config(n_embd=12)).eval()
 serve(
     {
-        "5,000 adds": lambda: add(5000),
-        "5,000 adds that allocate": lambda: allocate(5000),
-        "ResNet-50, batch 8": training(resnet, (8, 3, 224, 224), 3),
-        "decoding": lambda: decode(10),
         "500 adds": lambda: add(500),
         "500 adds that allocate": lambda: allocate(500),
-        "one ResNet-50 step": training(resnet, (8, 3, 224, 224), 1),
+        "one ResNet-50 step": training(torchvision.models.resnet50, (8, 3, 224, 224) if HAS_GPU else (2, 3, 8, 8)),
         "two tokens": lambda: decode(2),
+        "GPU-bound": training(encoder, (8, 512, 2048) if HAS_GPU else (1, 8, 16)),
+        "open a window": lambda: switch_floor(True),
+        "close the window": lambda: switch_floor(False),
         "without operators": lambda: ctypes.CDLL(None).warpline_operators_switch(False),
         "with operators": lambda: ctypes.CDLL(None).warpline_operators_switch(True),
         "without tensors": lambda: ctypes.CDLL(None).warpline_tensors_switch(False),
         "with tensors": lambda: ctypes.CDLL(None).warpline_tensors_switch(True),
-        "GPU-bound": training(encoder, (8, 512, 2048), 1),
     }
 )
 

@@ -2,25 +2,35 @@
 
 A worker is given a folder. It reads the name of a piece of work from the pipe `requests` there, does it, and writes the
 seconds that it took to `replies`. It answers `ready` once it has started, and exits on `end`.
+
+KEEP may name a folder for traces, and for the logs of workers that failed.
 """
 
 import csv
 import math
 import os
+import random
 import re
 import select
 import shutil
 import sqlite3
 import statistics
 import subprocess
-from collections import defaultdict
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import Mapping, Sequence
+from typing import Dict, List, Mapping, Sequence, TypeVar
 
 HERE = Path(__file__).resolve().parent
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 PATIENCE_SECONDS = 90
+MAX_SHOWN_LOG = 4000
 NSYS = "nsys profile -t cuda,nvtx -s none --cpuctxsw=none --cuda-graph-trace=node -f true".split()  # noqa: SIM905
+
+Value = TypeVar("Value")
+# The seconds of each worker's turns, round by round.
+Turns = Dict["Worker", List[float]]
 
 
 def build(folder: Path, source: str, *flags: str) -> str:
@@ -32,6 +42,11 @@ def build(folder: Path, source: str, *flags: str) -> str:
 
 def build_floor(folder: Path) -> str:
     return build(folder, "cupti_floor.cu", "-shared", "-Xcompiler=-fPIC", "-lcupti", f"-Xlinker=-rpath={TOOLKIT}/lib64")
+
+
+def keep(path: Path, name: str) -> None:
+    if "KEEP" in os.environ and path.exists():
+        (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(os.environ["KEEP"]) / name)
 
 
 def rows_of(*arguments: object) -> "list[list[str]]":
@@ -76,6 +91,7 @@ def nsys() -> Contender:
 class Worker:
     def __init__(self, contender: Contender, program: Sequence[str], folder: Path) -> None:
         self.name, self.folder = contender.name, folder
+        self.has_failed = False
         folder.mkdir()
         for pipe in ("requests", "replies"):
             os.mkfifo(folder / pipe)
@@ -94,17 +110,47 @@ class Worker:
         os.write(self.requests, f"{work}\n".encode())
 
     def do(self, work: str) -> "float | None":
-        """None once the worker has died."""
+        """None once the worker has failed."""
+        if self.has_failed:
+            return None
         self.send(work)
         for _ in range(PATIENCE_SECONDS * 10):
             if select.select([self.replies], [], [], 0.1)[0]:
                 return float(os.read(self.replies, 100))
             if self.process.poll() is not None:
                 break
-        self.process.kill()
+        self.fail(work)
         return None
 
+    def end(self) -> None:
+        if not self.has_failed:
+            self.send("end")
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(PATIENCE_SECONDS)
+            if self.process.returncode != 0:
+                self.fail("end")
+
+    def fail(self, work: str) -> None:
+        """Says so at once, since the run may never reach its end."""
+        self.has_failed = True
+        status = self.process.poll()
+        if status is None:
+            self.process.terminate()
+        how = f"gave no answer in {PATIENCE_SECONDS} s" if status is None else f"ended with status {status}"
+        log = (self.folder / "log").read_text(errors="replace")
+        print(f"FAILED: {self.name} ({self.folder.name}) {how}, at `{work}`:\n{log[-MAX_SHOWN_LOG:]}", flush=True)
+        for name in ("log", "trace"):
+            keep(self.folder / name, f"failed-{self.process.pid}.{name}")
+
+    def children(self) -> "dict[str, int]":
+        """Their pids, by name."""
+        pid = self.process.pid
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return {Path(f"/proc/{child}/comm").read_text().strip(): int(child) for child in children}
+
     def kernels(self) -> "int | None":
+        if self.has_failed:
+            return None
         if (self.folder / "trace").is_dir():
             return int(query(self.folder / "trace", "SELECT count(end_ns) FROM gpu_ops WHERE kind = 'kernel'")[0])
         if (self.folder / "trace.sqlite").exists():
@@ -116,7 +162,42 @@ class Worker:
         return int(told[1]) if told else None
 
 
-def print_times(work: str, seconds: "Mapping[str, list[float]]") -> None:
+def start_all(contenders: Sequence[Contender], program: Sequence[str], folder: Path, copies: int = 1) -> "list[Worker]":
+    """Several copies of each worker even out the luck of a process's layout in memory."""
+    chosen = [contender for contender in contenders if contender.is_installed()] * copies
+    workers = [Worker(contender, program, folder / f"worker-{number}") for number, contender in enumerate(chosen)]
+    all_do(workers, "ready")
+    return workers
+
+
+def all_do(workers: Sequence[Worker], work: str) -> None:
+    """Side by side, for what is not timed."""
+    with ThreadPoolExecutor(len(workers) or 1) as pool:
+        list(pool.map(lambda worker: worker.do(work), workers))
+
+
+def end_all(workers: Sequence[Worker]) -> None:
+    with ThreadPoolExecutor(len(workers) or 1) as pool:
+        list(pool.map(Worker.end, workers))
+
+
+def take_turns(workers: Sequence[Worker], work: str, rounds: int = 3, seconds: float = 0) -> Turns:
+    """For at least so many rounds and so long. The order is random, since a turn is quicker after one of its own."""
+    turns: Turns = {worker: [] for worker in workers}
+    end = time.monotonic() + seconds
+    while rounds > 0 or time.monotonic() < end:
+        rounds -= 1
+        for worker in random.sample(workers, len(workers)):
+            turns[worker].append(worker.do(work) or 0)
+    return {worker: times for worker, times in turns.items() if not worker.has_failed}
+
+
+def by_name(values: Mapping[Worker, Value]) -> "dict[str, list[Value]]":
+    return {worker.name: [values[each] for each in values if each.name == worker.name] for worker in values}
+
+
+def print_times(work: str, turns: Turns) -> None:
+    seconds = {name: [each for times in copies for each in times] for name, copies in by_name(turns).items()}
     first = next(iter(seconds))
     bare = 1000 * statistics.median(seconds[first])
     print(f"\n{work}: median (quartiles) in ms, times {first}, added ms")
@@ -125,30 +206,21 @@ def print_times(work: str, seconds: "Mapping[str, list[float]]") -> None:
         print(f"  {name:28} {middle:8.2f} ({low:.2f}, {high:.2f})  {middle / bare:.3f}x  {middle - bare:+.2f}")
 
 
-def compare(
-    contenders: Sequence[Contender], program: Sequence[str], rounds: Mapping[str, int], folder: Path, copies: int = 1
-) -> None:
-    """Several copies of each worker even out the luck of a process's layout in memory."""
-    chosen = [contender for contender in contenders if contender.is_installed()] * copies
-    workers = [Worker(contender, program, folder / f"worker-{number}") for number, contender in enumerate(chosen)]
-    for worker in workers:
-        worker.do("ready")
-    for work, count in rounds.items():
-        seconds: dict[str, list[float]] = defaultdict(list)
-        for number in range(count + 1):
-            for worker in workers if number % 2 == 0 else reversed(workers):
-                taken = worker.do(work)
-                if taken is not None and number > 0:
-                    seconds[worker.name].append(taken)
-        print_times(work, seconds)
-    for worker in workers:
-        worker.send("end")
-    seen: dict[str, set[int | None]] = defaultdict(set)
-    for worker in workers:
-        if worker.process.wait() != 0:
-            print(f"{worker.name} failed: {(worker.folder / 'log').read_text(errors='replace')[-600:]}")
-        seen[worker.name].add(worker.kernels())
-    counts = {name: sorted(filter(None, each)) for name, each in seen.items() if any(each)}
+def print_kernels(workers: Sequence[Worker]) -> None:
+    with ThreadPoolExecutor() as pool:
+        seen = by_name(dict(zip(workers, pool.map(Worker.kernels, workers))))
+    counts = {name: sorted(set(filter(None, each))) for name, each in seen.items() if any(each)}
     if counts:
         agree = len({count for each in counts.values() for count in each}) == 1
         print(f"\nkernels seen: {'all agree' if agree else 'THEY DIFFER'}: {counts}")
+
+
+def compare(
+    contenders: Sequence[Contender], program: Sequence[str], rounds: Mapping[str, int], folder: Path, copies: int = 1
+) -> None:
+    workers = start_all(contenders, program, folder, copies)
+    for work, count in rounds.items():
+        take_turns(workers, work, 1)
+        print_times(work, take_turns(workers, work, count))
+    end_all(workers)
+    print_kernels(workers)

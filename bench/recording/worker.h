@@ -5,6 +5,9 @@
 #include <string.h>
 #include <time.h>
 
+// These workers may always use every core.
+static const char ANYWHERE[] = "anywhere ";
+
 static double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -18,7 +21,7 @@ static void serve(void (*work)(const char *name)) {
     while (fgets(name, sizeof name, requests) && strcmp(name, "end\n") != 0) {
         double start = seconds_now();
         if (strcmp(name, "ready\n") != 0) {
-            work(name);
+            work(strncmp(name, ANYWHERE, strlen(ANYWHERE)) == 0 ? name + strlen(ANYWHERE) : name);
         }
         fprintf(replies, "%.9f\n", seconds_now() - start);
         fflush(replies);
