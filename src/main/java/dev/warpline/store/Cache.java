@@ -39,6 +39,8 @@ public final class Cache {
     private static final Duration DRAFT_GRACE = Duration.ofMinutes(1);
     /** One channel a file: closing any would drop all of this process's locks on it. */
     private static final Map<Path, FileChannel> HELD = new ConcurrentHashMap<>();
+    /** Each cache's size when this process last walked it, and what it has added since. A report adds dozens of entries. */
+    private static final Map<Path, Long> KNOWN_BYTES = new ConcurrentHashMap<>();
 
     private final Path root;
     private final long maxBytes;
@@ -110,7 +112,11 @@ public final class Cache {
                 throw e;
             }
         }
-        trim();
+        long added = bytesIn(entry);
+        Long total = KNOWN_BYTES.computeIfPresent(root, (_, known) -> known + added);
+        if (total == null || total > maxBytes) {
+            trim();
+        }
         return entry;
     }
 
@@ -148,6 +154,7 @@ public final class Cache {
                 total -= entry.bytes;
             }
         }
+        KNOWN_BYTES.put(root, total);
     }
 
     @SuppressWarnings("try")
