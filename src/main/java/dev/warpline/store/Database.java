@@ -194,16 +194,13 @@ public final class Database implements Engine {
 
     private String createScratch(String definition) {
         String name = "t" + SCRATCH_TABLES.incrementAndGet();
-        synchronized (engine) {
-            engine.use(link -> link.execute("CREATE SCHEMA IF NOT EXISTS scratch"));
-        }
         execute("CREATE TABLE scratch." + name + " " + definition);
         return name;
     }
 
     /** For an engine that lives long. No view that made such a table may be used afterwards. */
     public void dropScratch() {
-        execute("DROP SCHEMA IF EXISTS scratch CASCADE");
+        execute("DROP SCHEMA scratch CASCADE; CREATE SCHEMA scratch");
     }
 
     @Override
@@ -213,9 +210,7 @@ public final class Database implements Engine {
 
     private void use(Map<String, String> views, DuckDb.Work work) {
         engine.use(link -> {
-            for (Map.Entry<String, String> view : views.entrySet()) {
-                link.define(view.getKey(), view.getValue());
-            }
+            link.define(views);
             work.run(link);
         });
     }

@@ -30,11 +30,18 @@ final class DuckDb implements AutoCloseable {
             }
         }
 
-        void define(String name, String query) throws SQLException {
-            if (!query.equals(views.get(name))) {
-                execute("CREATE OR REPLACE TEMP VIEW " + name + " AS FROM " + query);
-                views.put(name, query);
+        /** In one call, which costs as much as a view does. */
+        void define(Map<String, String> wanted) throws SQLException {
+            StringBuilder statements = new StringBuilder();
+            wanted.forEach((name, query) -> {
+                if (!query.equals(views.remove(name))) {
+                    statements.append("CREATE OR REPLACE TEMP VIEW " + name + " AS FROM " + query + "\n;");
+                }
+            });
+            if (!statements.isEmpty()) {
+                execute(statements.toString());
             }
+            views.putAll(wanted);
         }
     }
 
@@ -56,7 +63,7 @@ final class DuckDb implements AutoCloseable {
                 Path.of(System.getProperty("java.io.tmpdir"), spill).toString());
         try {
             first = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
-            new Link(first, Map.of()).execute(SqlFiles.read(DuckDb.class, "macros"));
+            new Link(first, Map.of()).execute(SqlFiles.read(DuckDb.class, "macros") + "CREATE SCHEMA scratch");
         } catch (SQLException e) {
             throw new Problem("The query engine did not start: " + e.getMessage(), "Install Warpline again.", e);
         }
