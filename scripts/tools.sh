@@ -3,7 +3,8 @@
 
 TOOLS=${WARPLINE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/warpline-tools}
 SYSTEM_TRUST=/etc/ssl/certs/java/cacerts
-export MAVEN_OPTS="${MAVEN_OPTS:-} --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED"
+# Maven ends before the optimising compiler could pay.
+export MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${MAVEN_OPTS:-} --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED"
 
 give_up() {
     printf 'warpline: %s\n  %s\n' "$1" "$2" >&2
