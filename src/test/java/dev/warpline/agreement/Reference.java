@@ -145,7 +145,7 @@ final class Reference {
 
     long busy(Predicate<Event> counts, long start, long end) {
         TreeMap<Long, Integer> changes = new TreeMap<>();
-        for (Event op : only(ops, counts)) {
+        for (Event op : only(ops, counts.and(op -> op.startNs < end && op.endNs > start))) {
             changes.merge(Math.clamp(op.startNs, start, end), 1, Integer::sum);
             changes.merge(Math.clamp(op.endNs, start, end), -1, Integer::sum);
         }

@@ -14,10 +14,12 @@ import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,11 +27,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Decodes what the agent wrote on an H100 or H200 with CUDA 13.0 or 12.4. testdata/captures/record makes the files. */
 class CudaCapturesTest {
-    @TempDir
-    private Path folder;
+    private static final Map<String, Recorded> DECODED = new HashMap<>();
 
-    private Recorded decode(String name) throws IOException {
-        return decode(name, _ -> {});
+    @TempDir
+    private static Path folder;
+
+    private Recorded decode(String name) {
+        return DECODED.computeIfAbsent(name, _ -> Uncheck.get(() -> decode(name, _ -> {})));
     }
 
     private Recorded decode(String name, Consumer<byte[]> change) throws IOException {
@@ -74,7 +78,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void eagerGraphAndTritonKernelsHaveTheirOperators() throws IOException {
+    void eagerGraphAndTritonKernelsHaveTheirOperators() {
         Recorded run = decode("operators");
 
         assertThat(run.report("operators"))
@@ -95,7 +99,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void kernelsHaveTheirShapeAndTheirCall() throws IOException {
+    void kernelsHaveTheirShapeAndTheirCall() {
         Recorded run = decode("tour");
         assertThat(run.outcome().out()).contains("H100", "125 kernels", "nothing lost");
         assertThat(run.texts("""
@@ -115,7 +119,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void eachNcclCallIsTiedToItsKernelAndLine() throws IOException {
+    void eachNcclCallIsTiedToItsKernelAndLine() {
         Recorded run = decode("nccl");
         assertThat(run.texts("""
             SELECT concat_ws(' ', operation, members, k.bytes, split_part(o.name, '_', 2), line)
@@ -131,7 +135,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void copiesAndAllocationsHaveTheirMemory() throws IOException {
+    void copiesAndAllocationsHaveTheirMemory() {
         Recorded run = decode("tour");
         assertThat(run.texts("SELECT concat_ws(' ', kind, direction, src_memory, dst_memory, sum(bytes)) FROM gpu_ops"
                         + " WHERE kind <> 'kernel' AND (kind, direction) IS DISTINCT FROM ('migration', 'DtoH')"
@@ -147,7 +151,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void rangesNestAndWaitsNameWhatTheyWaitFor() throws IOException {
+    void rangesNestAndWaitsNameWhatTheyWaitFor() {
         Recorded run = decode("tour");
         assertThat(run.texts("SELECT concat_ws(' in ', a.name, b.name) FROM ranges a LEFT JOIN ranges b"
                         + " ON a.parent_id = b.range_id WHERE a.source = 'nvtx' ORDER BY a.start_ns"))
@@ -159,13 +163,13 @@ class CudaCapturesTest {
     }
 
     @Test
-    void exitWithoutHandlersAndSigkillLoseNothing() throws IOException {
+    void exitWithoutHandlersAndSigkillLoseNothing() {
         assertThat(decode("exit").outcome().out()).contains("1,000 kernels", "nothing lost");
         assertThat(decode("kill").outcome().out()).contains("1,000 kernels", "nothing lost");
     }
 
     @Test
-    void aHangNamesItsKernel() throws IOException {
+    void aHangNamesItsKernel() {
         Recorded run = decode("hang");
         assertThat(run.finishedKernels()).isEqualTo(1000);
         assertThat(run.outcome().out()).contains("stuck was still running");
@@ -174,7 +178,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void eachWayOfLaunchingIsCountedUnderCuda12() throws IOException {
+    void eachWayOfLaunchingIsCountedUnderCuda12() {
         Recorded run = decode("cuda-12");
         assertThat(run.texts("SELECT value FROM settings WHERE name = 'cupti_version'"))
                 .containsExactly("22");
@@ -191,7 +195,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void aWaitForOneContextSaysNothingOfAnother() throws IOException {
+    void aWaitForOneContextSaysNothingOfAnother() {
         Recorded run = decode("contexts");
         assertThat(run.texts("SELECT cause || ' ' || count FROM losses")).containsExactly("no_result 1");
         assertThat(run.outcome().out()).contains("stuck was still running on stream 7");
@@ -201,7 +205,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void aCopyWithinTheDeviceDoesNotWait() throws IOException {
+    void aCopyWithinTheDeviceDoesNotWait() {
         assertThat(decode("contexts")
                         .texts("SELECT direction || ' ' || waits FROM gpu_ops JOIN calls c USING (call_id)"
                                 + " WHERE kind = 'memcpy' ORDER BY c.start_ns"))
@@ -209,7 +213,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void graphsThatTheDeviceLaunchesAreCountedAsLost() throws IOException {
+    void graphsThatTheDeviceLaunchesAreCountedAsLost() {
         Recorded run = decode("device_graphs");
         assertThat(run.finishedKernels())
                 .as("5 launchers and 20 under a condition")
@@ -218,7 +222,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void aDeviceAssertListsItsSuspects() throws IOException {
+    void aDeviceAssertListsItsSuspects() {
         assertThat(decode("assert").texts("SELECT message FROM notices WHERE code = 'device_fault'"))
                 .singleElement()
                 .asString()
@@ -226,7 +230,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void backwardAndReplayedKernelsGoToTheLinesThatCausedThem() throws IOException {
+    void backwardAndReplayedKernelsGoToTheLinesThatCausedThem() {
         Recorded run = decode("pytorch");
         String source = Tools.workload("python/backward.py");
         String kernelsOn = "SELECT count(*) FROM gpu_ops JOIN stacks USING (stack_id) WHERE kind = 'kernel'"
@@ -259,7 +263,7 @@ class CudaCapturesTest {
     }
 
     @Test
-    void eachCallHasTheRoleThatAnOlderTraceGetsFromItsName() throws IOException {
+    void eachCallHasTheRoleThatAnOlderTraceGetsFromItsName() {
         List<String> calls = new ArrayList<>();
         for (String capture : List.of("tour", "nccl")) {
             calls.addAll(decode(capture).texts("SELECT DISTINCT name || ' ' || role FROM calls"));

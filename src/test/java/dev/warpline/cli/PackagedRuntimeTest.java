@@ -16,7 +16,7 @@ class PackagedRuntimeTest {
                 .succeeded()
                 .out()
                 .strip();
-        sandbox.with("WARPLINE_START_CACHE", "off").with("WARPLINE_JAVA_OPTIONS", "--limit-modules=" + modules);
+        sandbox.with("WARPLINE_START_CACHE", "off").withJavaOption("--limit-modules=" + modules);
         sandbox.write("warpline.toml", "sample-rate = 50");
 
         assertThat(sandbox.warpline("demo", "-o", "demo").succeeded().toString())

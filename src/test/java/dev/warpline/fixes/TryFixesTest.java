@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,9 +28,10 @@ class TryFixesTest {
     }
 
     private Map<String, Row> tryFixes(Object... arguments) {
-        Object[] words = Stream.concat(Stream.of("try-fixes", "--yes", "--format=json"), Stream.of(arguments))
-                .toArray();
-        return Recorded.rows(sandbox.warpline(words).succeeded().out()).stream()
+        return Recorded.rows(sandbox.warpline("try-fixes", "--yes", "--format=json", arguments)
+                        .succeeded()
+                        .out())
+                .stream()
                 .collect(Collectors.toMap(row -> row.text("change"), row -> row));
     }
 
@@ -97,7 +97,7 @@ class TryFixesTest {
 
     @Test
     void aStarvedLoaderGetsWorkers() {
-        sandbox.with("WARPLINE_JAVA_OPTIONS", "-XX:ActiveProcessorCount=6").with("OMP_NUM_THREADS", 1);
+        sandbox.withJavaOption("-XX:ActiveProcessorCount=6").with("OMP_NUM_THREADS", 1);
         Map<String, Row> rows = tryFixes(
                 "--steps=16",
                 "--only=workers,pin-memory,tf32",

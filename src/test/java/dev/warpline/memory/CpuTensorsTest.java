@@ -20,7 +20,11 @@ class CpuTensorsTest {
     @BeforeAll
     static void record(@TempDir Path folder) {
         run = new Sandbox(folder)
-                .record("--memory", Tools.installed("pytorch/bin/python"), Tools.workload("memory/cpu_training.py"));
+                .record(
+                        "-q",
+                        "--memory",
+                        Tools.installed("pytorch/bin/python"),
+                        Tools.workload("memory/cpu_training.py"));
     }
 
     private static long bytesOf(String category) {

@@ -9,7 +9,6 @@ import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Tools;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,15 +29,22 @@ class ModelCommandTest {
     }
 
     private Outcome model(String model, Object... options) {
-        Stream<Object> common = Stream.of(
-                "model", "--python", Tools.installed("pytorch/bin/python"), "--lua", "luajit", "-i", 1, "-m", model);
-        return sandbox.warpline(Stream.concat(common, Stream.of(options)).toArray());
+        return sandbox.warpline(
+                "model",
+                "--python",
+                Tools.installed("pytorch/bin/python"),
+                "--lua",
+                "luajit",
+                "-i",
+                1,
+                "-m",
+                model,
+                options);
     }
 
     private List<Row> rows(String model, Object... options) {
-        Object[] all =
-                Stream.concat(Stream.of(options), Stream.of("--format", "json")).toArray();
-        return Recorded.rows(model(model, all).succeeded().out());
+        return Recorded.rows(
+                model(model, options, "--format", "json").succeeded().out());
     }
 
     private static void assertCounts(Layers layers, String name, long parameters, long products) {

@@ -51,7 +51,9 @@ class RecordedLayersTest {
 
     @Test
     void theanoNodesOnPoclAddUpToTheKernelTime() {
-        sandbox.with("THEANO_FLAGS", "device=opencl0:0,floatX=float32,blas.ldflags=,base_compiledir=" + sandbox.folder);
+        sandbox.with(
+                "THEANO_FLAGS",
+                "device=opencl0:0,floatX=float32,blas.ldflags=,gcc.cxxflags=-O0,base_compiledir=" + sandbox.folder);
         Recorded run = graph("theano");
         Layers layers = Layers.of(run.report("layers"));
         assertThat(layers.number("step", "kernel_ns")).isPositive().isEqualTo(run.number(KERNEL_TIME));

@@ -11,9 +11,6 @@ import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Spin;
 import dev.warpline.testing.Tools;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,8 +18,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Four real ranks of Open MPI, each with a kernel on PoCL. */
 class MpiTest {
     private static final String SOURCE = Tools.workload("ranks/steps.c");
-    private static final List<Object> MPIRUN =
-            List.of("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "-n", 4);
+    private static final Object[] MPIRUN = {
+        "mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "-n", 4
+    };
 
     @TempDir
     static Path folder;
@@ -33,13 +31,15 @@ class MpiTest {
     static void build() {
         sandbox = new Sandbox(folder).with("POCL_MAX_PTHREAD_COUNT", 1);
         Spin.library(sandbox, false);
-        sandbox.run("mpicc", "-O2", "-g", SOURCE, "-L.", "-lspin", "-Wl,-rpath,$ORIGIN", "-o", "steps")
+        // A rank that waits would keep a core busy by yielding it.
+        Path nap = sandbox.write("nap.c", "#include <unistd.h>\nint sched_yield(void) { return usleep(500); }");
+        sandbox.run("mpicc", "-O2", "-g", SOURCE, nap, "-L.", "-lspin", "-Wl,-rpath,$ORIGIN", "-o", "steps")
                 .succeeded();
     }
 
     @Test
     void aRecorderOnEachRankGivesOneTraceThatNamesTheSlowLine() {
-        Outcome outcome = sandbox.run(mpirun(Tools.WARPLINE, "-o", "late.warpline", "./steps", "late", 2))
+        Outcome outcome = sandbox.run(MPIRUN, Tools.WARPLINE, "-q", "-o", "late.warpline", "./steps", "late", 2)
                 .succeeded();
         Recorded job = Recorded.at(folder.resolve("late.warpline"));
 
@@ -63,14 +63,16 @@ class MpiTest {
     void nullHandlesRaiseOnlyTheErrorsThatTheyRaiseUnrecorded() {
         sandbox.run("mpicc", Tools.workload("faults/mpi_null_handles.c"), "-o", "null")
                 .succeeded();
-        List<Object> command = Stream.<Object>concat(Stream.of("-o", "null.warpline"), Stream.of(mpirun("./null")))
-                .toList();
-        assertThat(sandbox.warpline(command.toArray()).succeeded().out()).isEqualTo("2 1 1\n".repeat(4));
+        assertThat(sandbox.warpline("-q", "-o", "null.warpline", MPIRUN, "./null")
+                        .succeeded()
+                        .out())
+                .isEqualTo("2 1 1\n".repeat(4));
     }
 
     @Test
     void aStallNamesTheMissingRankWhileTheJobLives() {
-        Sandbox.Running job = sandbox.start(mpirun(
+        Sandbox.Running job = sandbox.start(
+                MPIRUN,
                 Tools.WARPLINE,
                 "-q",
                 "-o",
@@ -83,7 +85,7 @@ class MpiTest {
                 "2s",
                 "./steps",
                 "hang",
-                1));
+                1);
         String stack = "Rank 1, thread \\d+ is sleeping at steps.c:" + Spin.markedLine(SOURCE, "HANG");
         Sandbox.await(
                 () -> !job.process().isAlive() || job.err().matches("(?s).*" + stack + ".*Its trace.*"), "the report");
@@ -98,7 +100,7 @@ class MpiTest {
 
     @Test
     void aKilledRankSpoilsNothing() {
-        assertThat(sandbox.run(mpirun(Tools.WARPLINE, "-o", "each.warpline", "./steps", "die", 1))
+        assertThat(sandbox.run(MPIRUN, Tools.WARPLINE, "-q", "-o", "each.warpline", "./steps", "die", 1)
                         .status())
                 .isNotZero();
         // mpirun does not wait for the recorders.
@@ -109,9 +111,8 @@ class MpiTest {
 
     @Test
     void oneRecorderAroundMpirunSeesTheSame() {
-        Object[] command = Stream.concat(Stream.of("-o", "around.warpline"), Arrays.stream(mpirun("./steps", "die", 1)))
-                .toArray();
-        Outcome outcome = sandbox.warpline(command).endedWith(137);
+        Outcome outcome = sandbox.warpline("-o", "around.warpline", MPIRUN, "./steps", "die", 1)
+                .endedWith(137);
         assertThat(outcome.err()).contains("Rank 1 never entered");
         assertRankOneIsMissing(folder.resolve("around.warpline"));
     }
@@ -131,7 +132,7 @@ class MpiTest {
                 if world.rank == 0:
                     print(list(every))
                 """);
-        Recorded job = sandbox.record(mpirun(Tools.PYTHON, script));
+        Recorded job = sandbox.record("-q", MPIRUN, Tools.PYTHON, script);
 
         assertThat(job.outcome().out()).isEqualTo("[0, 4, 2, 4]\n");
         assertThat(job.report("collectives"))
@@ -150,9 +151,5 @@ class MpiTest {
         assertThat(Outcome.of("report", "collectives", trace).succeeded().err())
                 .contains("Rank 1 never entered all_reduce #7 of communicator 0-3 (steps.c:"
                         + Spin.markedLine(SOURCE, "SUM") + "), where ranks 0, 2-3 waited. Rank 1 was last seen at");
-    }
-
-    private static Object[] mpirun(Object... command) {
-        return Stream.concat(MPIRUN.stream(), Arrays.stream(command)).toArray();
     }
 }

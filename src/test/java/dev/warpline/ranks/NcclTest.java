@@ -50,9 +50,7 @@ class NcclTest {
 
     private Recorded record(String calls) {
         sandbox.write("job.py", PRELUDE + calls);
-        Recorded run = sandbox.record("--cupti", "libcupti.so", Tools.PYTHON, "job.py");
-        run.outcome().succeeded();
-        return run;
+        return sandbox.record("-q", "--cupti", "libcupti.so", Tools.PYTHON, "job.py");
     }
 
     private static List<String> callsWithKernels(Recorded run) {
@@ -104,7 +102,7 @@ class NcclTest {
                     nccl.double_all_gather(communicator, 100), nccl.double_group_hangs()
             """);
         String job = "for rank in 0 1 2; do RANK=$rank WORLD_SIZE=3 $0 rank.py; done";
-        Recorded run = sandbox.record("--cupti", "libcupti.so", "sh", "-c", job, Tools.PYTHON);
+        Recorded run = sandbox.record("-q", "--cupti", "libcupti.so", "sh", "-c", job, Tools.PYTHON);
         Outcome report = Outcome.of("report", "collectives", run.trace()).succeeded();
         assertThat((report.out() + report.err()).replaceAll("\\s+", " "))
                 .contains("Rank 1 never entered all_gather #2 of communicator 2")

@@ -56,8 +56,8 @@ class CuptiTest {
 
     @Test
     void saysSoWhenTorchsProfilerStartedAndGotNoShareOfCupti() {
-        Recorded run =
-                sandbox.record("--cupti", "libcupti.so", Tools.installed("pytorch/bin/python"), "-c", PROGRAM + """
+        Recorded run = sandbox.record(
+                "-q", "--cupti", "libcupti.so", Tools.installed("pytorch/bin/python"), "-c", PROGRAM + """
             import torch
             with torch.profiler.profile():
                 torch.ones(3).sum()
@@ -117,7 +117,7 @@ class CuptiTest {
     @Test
     void survivesASymbolThatPointsNowhere() {
         Recorded run = sandbox.with("CUPTI_DOUBLE_WILD_SYMBOLS", 1)
-                .record("--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
+                .record("-q", "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
         assertThat(run.texts("SELECT name FROM gpu_ops ORDER BY start_ns"))
                 .containsExactly("before", "inside", "after");
     }
@@ -125,7 +125,7 @@ class CuptiTest {
     @Test
     void keepsWhatAWaitCoveredAndTellsWhatFinishedFromWhatDidNot() {
         Recorded run = Recorded.at(sandbox.folder.resolve("killed"));
-        sandbox.warpline("-o", run.trace(), "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
+        sandbox.warpline("-q", "-o", run.trace(), "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
             cupti.double_launch(b"timeless", True)
             cupti.double_synchronize()
             cupti.double_launch(b"hung", True)
@@ -141,7 +141,7 @@ class CuptiTest {
     @CsvSource({"--no-standby, 5", "--standby, 0"})
     void aGuestWithItsOwnCopyOfCuptiGetsItsRecords(String flag, int kernels) throws IOException {
         Files.copy(sandbox.folder.resolve("libcupti.so"), sandbox.folder.resolve("libcupti-own.so"));
-        Recorded run = sandbox.record(flag, "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
+        Recorded run = sandbox.record("-q", flag, "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM + """
             from ctypes import CFUNCTYPE, POINTER, byref, c_size_t, c_void_p
             own, memory = ctypes.CDLL("./libcupti-own.so"), ctypes.create_string_buffer(1 << 16)
             @CFUNCTYPE(None, POINTER(c_void_p), POINTER(c_size_t), POINTER(c_size_t))
@@ -167,7 +167,8 @@ class CuptiTest {
     @Test
     void aProgramWithNoCuptiFindsNone() {
         String program = "import ctypes; print(hasattr(ctypes.CDLL(None), 'cuptiSubscribe'))";
-        assertThat(sandbox.record(Tools.PYTHON, "-c", program).outcome().out()).isEqualTo("False\n");
+        assertThat(sandbox.record("-q", Tools.PYTHON, "-c", program).outcome().out())
+                .isEqualTo("False\n");
     }
 
     @ParameterizedTest
@@ -178,14 +179,14 @@ class CuptiTest {
                 .resolve("libcupti.so.12");
         Files.move(sandbox.folder.resolve("libcupti.so"), wheel);
         Recorded run = sandbox.with(variable, sandbox.folder.resolve(value))
-                .record(Tools.PYTHON, "-c", PROGRAM.replace("./libcupti.so", wheel.toString()));
+                .record("-q", Tools.PYTHON, "-c", PROGRAM.replace("./libcupti.so", wheel.toString()));
         assertThat(run.finishedKernels()).isEqualTo(3);
     }
 
     @Test
     void recordsBetweenProfilerStartAndStop() {
-        Recorded run =
-                sandbox.record("--profile-from-start", "off", "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
+        Recorded run = sandbox.record(
+                "-q", "--profile-from-start", "off", "--cupti", "libcupti.so", Tools.PYTHON, "-c", PROGRAM);
         assertThat(run.texts("SELECT name FROM gpu_ops")).containsExactly("inside");
     }
 }

@@ -97,7 +97,7 @@ class DeviceSamplerTest {
                         "allocated_bytes.all.peak": 6_000_000_000, "allocated_bytes.all.current": 5,
                         "reserved_bytes.all.peak": 7_000_000_000, "reserved_bytes.all.current": 9}
                 """);
-        Recorded run = sandbox.record(Tools.PYTHON, "-c", "import torch");
+        Recorded run = sandbox.record("-q", Tools.PYTHON, "-c", "import torch");
 
         assertThat(run.report("memory").getFirst().cells())
                 .containsEntry("peak_bytes", "6000000000")

@@ -19,9 +19,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** However the program or Warpline ends, finished work is kept and the rest is counted. */
 class EndingsTest {
-    /** Well past the 250 ms after which finished work is promised, so that a busy machine does no harm. */
-    private static final long SETTLING_MILLISECONDS = 700;
-
     private static Path endings;
     private Sandbox sandbox;
     private Recorded run;
@@ -37,11 +34,9 @@ class EndingsTest {
         run = Recorded.at(folder.resolve("run.warpline"));
     }
 
-    private Sandbox.Running startUntilReady(String how) throws InterruptedException {
-        Sandbox.Running running =
-                sandbox.start(Tools.WARPLINE, "-o", run.trace(), endings, how).awaitOutput("ready");
-        Thread.sleep(SETTLING_MILLISECONDS);
-        return running;
+    /** The program has waited for its first kernels by then, so they are in its capture. */
+    private Sandbox.Running startUntilReady(String how) {
+        return sandbox.start(Tools.WARPLINE, "-o", run.trace(), endings, how).awaitOutput("ready");
     }
 
     private static ProcessHandle child(Sandbox.Running running, String name) {
@@ -99,7 +94,7 @@ class EndingsTest {
         for (int rank = 0; rank < 2; rank++) {
             sandbox.with("SLURM_PROCID", rank)
                     .with("SLURM_STEP_NUM_TASKS", 17)
-                    .warpline("-o", run.trace(), "sh", "-c", "exit " + 5 * rank)
+                    .warpline("-q", "-o", run.trace(), "sh", "-c", "exit " + 5 * rank)
                     .endedWith(5 * rank);
         }
         assertThat(Outcome.of("report", run.trace()).out().lines().findFirst().orElseThrow())
@@ -109,7 +104,7 @@ class EndingsTest {
     @ParameterizedTest
     @CsvSource({"return, 3", "exit, 4", "_exit, 5", "exec, 0"})
     void orderlyEndingsNeedNoFlush(String how, int status) {
-        sandbox.warpline("-o", run.trace(), endings, how).endedWith(status);
+        sandbox.warpline("-q", "-o", run.trace(), endings, how).endedWith(status);
         assertWhole(100);
     }
 
@@ -123,13 +118,13 @@ class EndingsTest {
     void norDoPythons(String ending, int status) {
         String script = "import ctypes, os; spin = ctypes.CDLL('" + endings.resolveSibling("libspin.so") + "')\n"
                 + "spin.spin_open(); [spin.spin_launch(1) for _ in range(100)]; spin.spin_wait()\n" + ending;
-        sandbox.warpline("-o", run.trace(), Tools.PYTHON, "-c", script).endedWith(status);
+        sandbox.warpline("-q", "-o", run.trace(), Tools.PYTHON, "-c", script).endedWith(status);
         assertWhole(100);
     }
 
     @ParameterizedTest
     @CsvSource({"KILL, 137", "TERM, 143", "INT, 130"})
-    void signalsLoseNothingThatHadFinished(String signal, int status) throws InterruptedException {
+    void signalsLoseNothingThatHadFinished(String signal, int status) {
         Sandbox.Running running = startUntilReady("wait");
         sandbox.run("kill", "-" + signal, child(running, "endings").pid()).succeeded();
         assertThat(running.finish().endedWith(status).err()).contains("100 kernels");
@@ -140,7 +135,8 @@ class EndingsTest {
 
     @ParameterizedTest
     @CsvSource({"abort, 134", "segv, 139"})
-    void norDoCrashes(String how, int status) throws InterruptedException, IOException {
+    void norDoCrashes(String how, int status) throws IOException {
+        sandbox.with("WARPLINE_QUIET", true);
         Sandbox.Running running = startUntilReady(how);
         running.process().getOutputStream().close();
         running.finish().endedWith(status);
@@ -150,6 +146,8 @@ class EndingsTest {
     @Test
     void aHangNamesItsKernelAndCountsWhatNeverRan() throws InterruptedException {
         Sandbox.Running running = startUntilReady("hang");
+        // A kernel that has run for under 250 ms is not named.
+        Thread.sleep(700);
         sandbox.run("kill", "-INT", running.process().pid()).succeeded();
         assertThat(running.finish().endedWith(130).err()).contains("spin was still running");
         assertThat(run.number("SELECT count(*) FROM calls WHERE name = 'clEnqueueNDRangeKernel'"))
@@ -160,7 +158,8 @@ class EndingsTest {
     }
 
     @Test
-    void sigtermToWarplineAloneReachesTheProgram() throws InterruptedException {
+    void sigtermToWarplineAloneReachesTheProgram() {
+        sandbox.with("WARPLINE_QUIET", true);
         Sandbox.Running running = startUntilReady("wait");
         sandbox.run("kill", "-TERM", running.process().pid()).succeeded();
         running.finish().endedWith(143);
@@ -168,7 +167,7 @@ class EndingsTest {
     }
 
     @Test
-    void theNextCommandFinishesTheTraceOfAKilledRecorder() throws InterruptedException, IOException {
+    void theNextCommandFinishesTheTraceOfAKilledRecorder() throws IOException {
         Sandbox.Running running = startUntilReady("wait");
         child(running, "java").destroyForcibly();
         running.process().getOutputStream().close();

@@ -125,7 +125,7 @@ class FaithfulnessTest {
     @Test
     void keepsOnlyListedVariables() {
         Recorded run =
-                sandbox.with("CUDA_LAUNCH_BLOCKING", 1).with("TOKEN", "hunter2").record("true");
+                sandbox.with("CUDA_LAUNCH_BLOCKING", 1).with("TOKEN", "hunter2").record("-q", "true");
         assertThat(run.texts("SELECT name || '=' || value FROM settings"))
                 .contains("CUDA_LAUNCH_BLOCKING=1")
                 .noneMatch(setting -> setting.contains("hunter2"));

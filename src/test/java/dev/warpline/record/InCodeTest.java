@@ -231,7 +231,7 @@ class InCodeTest {
     }
 
     private void checkBothWays(String output, List<String> ranges, Object... command) {
-        Recorded run = sandbox.record(command);
+        Recorded run = sandbox.record("-q", command);
         assertThat(run.outcome().out()).isEqualTo(output);
         assertThat(run.texts(NESTING)).isEqualTo(ranges);
         sandbox.with("LUA_PATH", API.resolve("lua/?.lua"));

@@ -32,7 +32,7 @@ class InterruptsTest {
     }
 
     private static Recorded sameAsAlone(String program, String kind) {
-        Recorded run = sandbox.record("--sample-rate=1000", program, kind);
+        Recorded run = sandbox.record("-q", "--sample-rate=1000", program, kind);
         assertThat(run.outcome().out())
                 .isEqualTo(sandbox.run(program, kind).succeeded().out());
         return run;
@@ -54,14 +54,14 @@ class InterruptsTest {
     @ParameterizedTest
     @ValueSource(strings = {"signal", "sigaction", "sigwait", "signalfd", "ppoll", "sigpending"})
     void aProgramThatStartsToListenHearsNothing(String way) {
-        Recorded run = sandbox.record("--sample-rate=1000", "./lateurg", way);
+        Recorded run = sandbox.record("-q", "--sample-rate=1000", "./lateurg", way);
         assertThat(run.outcome().out()).isEqualTo("stray SIGURG: 0\n");
         assertThat(run.number(BURNING)).isPositive();
     }
 
     @Test
     void nothingIsPendingAfterExec() {
-        Recorded run = sandbox.record("--sample-rate=1000", "sh", "-c", "exec ./lateurg exec $(seq 20)");
+        Recorded run = sandbox.record("-q", "--sample-rate=1000", "sh", "-c", "exec ./lateurg exec $(seq 20)");
         assertThat(run.outcome().out()).isEqualTo("stray SIGURG: 0\n");
     }
 
@@ -72,7 +72,7 @@ class InterruptsTest {
         sandbox.run("sh", "-c", compiler + " -g -pthread $0 -o sanitized", Tools.workload("faults/manythreads.c"))
                 .succeeded();
         // Sanitizers can't place their shadow memory under the widest address randomisation.
-        Recorded run = sandbox.record("setarch", "-R", "./sanitized");
+        Recorded run = sandbox.record("-q", "setarch", "-R", "./sanitized");
         run.outcome().succeeded();
         assertThat(run.number(BURNING) > 0).isEqualTo(sampled);
         assertThat(run.number("SELECT count(*) FROM losses WHERE cause = 'no_threads'"))
@@ -81,7 +81,7 @@ class InterruptsTest {
 
     @Test
     void everyOneOfThousandsOfThreadsIsSampled() {
-        Recorded run = sandbox.record("./manythreads", 2100);
+        Recorded run = sandbox.record("-q", "./manythreads", 2100);
         assertThat(run.number("SELECT count(DISTINCT thread) FROM samples")).isEqualTo(2102);
         assertThat(run.number(BURNING)).isPositive();
     }

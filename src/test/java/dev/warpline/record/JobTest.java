@@ -7,11 +7,9 @@ import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,8 +54,7 @@ class JobTest {
     }
 
     private static List<Integer> both(Sandbox sandbox, String... words) {
-        Object[] command = Stream.concat(Stream.of(Tools.WARPLINE, "-q", "-o", "run.warpline"), Arrays.stream(words))
-                .toArray();
+        Object[] command = {Tools.WARPLINE, "-q", "-o", "run.warpline", words};
         return List.of(
                         sandbox.with("RANK", 0).start(command),
                         sandbox.with("RANK", 1).start(command))

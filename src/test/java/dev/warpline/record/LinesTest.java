@@ -32,7 +32,7 @@ class LinesTest {
     void python(String interpreter) {
         Spin.library(sandbox, false);
         String source = Tools.workload("lines/lines.py");
-        assertCharged(sandbox.record(interpreter, source), source);
+        assertCharged(sandbox.record("-q", interpreter, source), source);
     }
 
     @ParameterizedTest
@@ -40,10 +40,9 @@ class LinesTest {
     void lua(String interpreter, String binding) {
         Spin.library(sandbox, true);
         String source = Tools.workload("lines/lines.lua");
-        Recorded run = sandbox.record(interpreter, source, binding);
-        assertCharged(run, source);
-        assertThat(line(run, source, "THIRD").number("launches")).isEqualTo(200);
-        assertThat(line(run, source, "REST").number("launches")).isEqualTo(400);
+        List<Recorded.Row> lines = assertCharged(sandbox.record("-q", interpreter, source, binding), source);
+        assertThat(line(lines, source, "THIRD").number("launches")).isEqualTo(200);
+        assertThat(line(lines, source, "REST").number("launches")).isEqualTo(400);
     }
 
     @Test
@@ -52,26 +51,26 @@ class LinesTest {
                 CL.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         Path java = Path.of(System.getProperty("java.home"), "bin/java");
         String source = Tools.workload("lines/Lines.java");
-        assertCharged(sandbox.record(java, "--enable-native-access=ALL-UNNAMED", "-cp", jocl, source), source);
+        assertCharged(sandbox.record("-q", java, "--enable-native-access=ALL-UNNAMED", "-cp", jocl, source), source);
     }
 
     @Test
     void nativeCodeWithoutFramePointers() {
-        assertCharged(sandbox.record(Spin.program(sandbox, "lines")), Tools.workload("lines/lines.c"));
+        assertCharged(sandbox.record("-q", Spin.program(sandbox, "lines")), Tools.workload("lines/lines.c"));
     }
 
-    private static Recorded.Row line(Recorded run, String source, String marker) {
-        List<Recorded.Row> rows = run.report("lines");
+    private static Recorded.Row line(List<Recorded.Row> rows, String source, String marker) {
         return rows.stream()
                 .filter(row -> row.text("file").equals(source) && row.number("line") == Spin.markedLine(source, marker))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("No " + marker + " line in " + rows));
     }
 
-    private static void assertCharged(Recorded run, String source) {
-        Recorded.Row launch = line(run, source, "LAUNCH");
-        Recorded.Row compute = line(run, source, "COMPUTE");
-        Recorded.Row wait = line(run, source, "WAIT");
+    private static List<Recorded.Row> assertCharged(Recorded run, String source) {
+        List<Recorded.Row> lines = run.report("lines");
+        Recorded.Row launch = line(lines, source, "LAUNCH");
+        Recorded.Row compute = line(lines, source, "COMPUTE");
+        Recorded.Row wait = line(lines, source, "WAIT");
         assertThat(launch.text("source")).endsWith("LAUNCH");
         assertThat(launch.number("launches")).isEqualTo(3);
         assertThat(launch.number("gpu_ns"))
@@ -88,5 +87,6 @@ class LinesTest {
                 .isCloseTo(computed / whole, within(0.05));
         assertThat(wait.number("gpu_wait_ns") / whole).isCloseTo(waited / whole, within(0.05));
         assertThat(wait.number("cpu_ns") / whole).isLessThan(0.05);
+        return lines;
     }
 }

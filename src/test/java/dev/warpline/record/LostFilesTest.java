@@ -19,7 +19,7 @@ class LostFilesTest {
     private static final String LOSSES = "SELECT cause || ' ' || count FROM losses";
     /** Runs 100 kernels, and waits until they are in the trace. */
     private static final String FIRST_COMMIT =
-            "\"$0\"; until [ -e $WARPLINE_AGENT_CAPTURE/checkpoint ] && [ -d run.warpline/gpu_ops ]; do sleep 0.1; done; sleep 0.2;";
+            "\"$0\"; until [ -d run.warpline/gpu_ops ] && [ $WARPLINE_AGENT_CAPTURE/checkpoint -nt run.warpline/gpu_ops ]; do sleep 0.1; done;";
 
     private static Path endings;
     private Sandbox sandbox;

@@ -45,7 +45,7 @@ class NvtxTest {
         sandbox.run("gcc", "-I" + Tools.installed("nvtx/targets/x86_64-linux/include"), "bad.c", "-obad")
                 .succeeded();
         sandbox.run("./bad").succeeded();
-        Recorded run = sandbox.record("./bad");
+        Recorded run = sandbox.record("-q", "./bad");
         run.outcome().succeeded();
         String unreadable = "[unreadable name]";
         assertThat(run.texts("SELECT name FROM ranges WHERE source = 'nvtx' ORDER BY start_ns"))

@@ -55,7 +55,7 @@ class OpenClCoverageTest {
 
     private Recorded onPocl7(String what) {
         usePocl7();
-        return sandbox.record(programs.resolve("extensions"), what);
+        return sandbox.record("-q", programs.resolve("extensions"), what);
     }
 
     private static List<String> losses(Recorded run) {
@@ -87,7 +87,7 @@ class OpenClCoverageTest {
 
     @Test
     void soDoesThatOfWorkersWhichTheirPoolEnds() {
-        Recorded run = sandbox.record(Tools.PYTHON, Tools.workload("faults/spawn_pool.py"));
+        Recorded run = sandbox.record("-q", Tools.PYTHON, Tools.workload("faults/spawn_pool.py"));
         assertThat(run.outcome().out()).isEqualTo("[5, 5, 5, 5]\n");
         assertThat(run.finishedKernels()).isEqualTo(20);
         assertThat(run.texts("SELECT cause FROM losses")).doesNotContain("no_result", "no_times");
@@ -97,7 +97,10 @@ class OpenClCoverageTest {
     @CsvSource({"system, 7", "toolkit, 7", "system, 3"})
     void aCommandBufferOfOneKernelIsThatKernel(String loader, int pocl) {
         useLoader(loader);
-        Recorded run = pocl == 7 ? onPocl7("one") : sandbox.record(programs.resolve("extensions"), "one");
+        if (pocl == 7) {
+            usePocl7();
+        }
+        Recorded run = sandbox.record(programs.resolve("extensions"), "one");
         assertThat(run.outcome().out()).isEqualTo("10\n");
         assertThat(run.texts("SELECT concat_ws(' ', o.name, grid_x, block_x) FROM gpu_ops o JOIN calls c"
                         + " USING (call_id) WHERE c.name = 'clEnqueueCommandBufferKHR' AND o.start_ns >= c.start_ns"
@@ -140,7 +143,7 @@ class OpenClCoverageTest {
         useLoader(loader);
         usePocl7();
         Path program = programs.resolve("opencl_bad_arguments");
-        Recorded run = sandbox.record(program);
+        Recorded run = sandbox.record("-q", program);
         assertThat(run.outcome().succeeded().out())
                 .isEqualTo(sandbox.run(program).succeeded().out())
                 .hasLineCount(12);

@@ -31,14 +31,14 @@ class OpenClTest {
 
     @Test
     void countsClblastsKernels() {
-        Recorded run = sandbox.record("clblast_test_xaxpy", "-q");
+        Recorded run = sandbox.record("-q", "clblast_test_xaxpy", "-q");
         assertThat(run.finishedKernels()).isEqualTo(144);
         assertThat(run.number("SELECT count(*) FROM losses")).isZero();
     }
 
     @Test
     void fiveQueuesAreFiveStreamsWithTheProgramsOwnTimes() {
-        Recorded run = sandbox.record(Tools.PYTHON, Tools.workload("opencl/five_queues.py"));
+        Recorded run = sandbox.record("-q", Tools.PYTHON, Tools.workload("opencl/five_queues.py"));
         assertThat(run.texts("SELECT name || ' ' || (end_ns - start_ns) FROM gpu_ops"))
                 .hasSize(15)
                 .containsExactlyInAnyOrderElementsOf(run.outcome().out().lines().toList());
@@ -51,7 +51,7 @@ class OpenClTest {
     @Test
     void recordsEachKindOfCommandUnseenByTheProgram() {
         String script = Tools.workload("opencl/commands.py");
-        Recorded run = sandbox.record(Tools.PYTHON, script);
+        Recorded run = sandbox.record("-q", Tools.PYTHON, script);
         assertThat(run.outcome().out())
                 .isEqualTo(sandbox.run(Tools.PYTHON, script).out())
                 .isEqualTo("2 0 -7\n");
@@ -87,7 +87,7 @@ class OpenClTest {
             print([line for line in open("/proc/self/maps") if "libOpenCL" in line])
             """ + then);
         return sandbox.with("LD_LIBRARY_PATH", Tools.installed("cuda-opencl/targets/x86_64-linux/lib"))
-                .record(Tools.PYTHON, "twice.py");
+                .record("-q", Tools.PYTHON, "twice.py");
     }
 
     @Test
@@ -113,7 +113,7 @@ class OpenClTest {
     @Test
     void survivesTheProgramClosingItsLoader() {
         Spin.library(sandbox, false);
-        Recorded run = sandbox.record(Tools.PYTHON, "-c", """
+        Recorded run = sandbox.record("-q", Tools.PYTHON, "-c", """
             import ctypes, _ctypes, time
             spin = ctypes.CDLL("./libspin.so")
             spin.spin_open(), spin.spin_launch(1), spin.spin_wait()
@@ -126,7 +126,7 @@ class OpenClTest {
     @Test
     void childrenShareOneClock() {
         Spin.program(sandbox, "endings");
-        Recorded run = sandbox.record("sh", "-c", "./endings; ./endings exit; true");
+        Recorded run = sandbox.record("-q", "sh", "-c", "./endings; ./endings exit; true");
         assertThat(run.texts("SELECT exit_status || ': ' || count(*) FROM gpu_ops o JOIN processes p USING (process)"
                         + " WHERE o.start_ns > p.start_ns AND o.end_ns < p.end_ns"
                         + " GROUP BY exit_status ORDER BY min(o.start_ns)"))

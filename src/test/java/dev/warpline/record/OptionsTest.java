@@ -34,14 +34,14 @@ class OptionsTest {
 
     @Test
     void replacesATraceOnlyWhenForced() {
-        Recorded first = sandbox.record("echo", "first");
+        Recorded first = sandbox.record("-q", "echo", "first");
         Outcome refused =
                 sandbox.warpline("-o", first.trace(), "echo", "second").endedWith(1);
         assertThat(refused.out()).isEmpty();
         assertThat(refused.err()).contains("Add -f");
         sandbox.warpline("-f", "-o", first.trace(), "no-such-program").endedWith(127);
         assertThat(first.texts("SELECT command FROM processes")).containsExactly("echo first");
-        sandbox.warpline("-f", "-o", first.trace(), "echo", "third").succeeded();
+        sandbox.warpline("-qf", "-o", first.trace(), "echo", "third").succeeded();
         assertThat(first.texts("SELECT command FROM processes")).containsExactly("echo third");
     }
 
@@ -85,7 +85,7 @@ class OptionsTest {
         Spin.library(sandbox, false);
         // The first launch compiles the kernel, which could outlast the window. This leaves it in PoCL's cache.
         sandbox.run(Tools.PYTHON, "-c", TICKS.formatted(1)).succeeded();
-        Recorded run = sandbox.record(option, value, Tools.PYTHON, "-c", """
+        Recorded run = sandbox.record("-q", option, value, Tools.PYTHON, "-c", """
             import ctypes, time
             later = time.monotonic() + %d
             spin = ctypes.CDLL("./libspin.so")
@@ -126,11 +126,11 @@ class OptionsTest {
     @Test
     void stacksAndSamplesTurnOffApart() {
         Spin.library(sandbox, false);
-        Recorded noStacks = sandbox.record("--no-stacks", Tools.PYTHON, "-c", TICKS.formatted(5));
+        Recorded noStacks = sandbox.record("-q", "--no-stacks", Tools.PYTHON, "-c", TICKS.formatted(5));
         assertThat(noStacks.number("SELECT count(*) FROM gpu_ops WHERE stack_id IS NULL"))
                 .isEqualTo(5);
         assertThat(noStacks.number("SELECT count(*) FROM samples")).isPositive();
-        Recorded noSamples = sandbox.record("--no-samples", Tools.PYTHON, "-c", TICKS.formatted(5));
+        Recorded noSamples = sandbox.record("-q", "--no-samples", Tools.PYTHON, "-c", TICKS.formatted(5));
         assertThat(noSamples.number("SELECT count(stack_id) FROM gpu_ops")).isEqualTo(5);
         assertThat(noSamples.number("SELECT count(*) FROM samples")).isZero();
     }
@@ -139,9 +139,9 @@ class OptionsTest {
     void nativeFramesJoinAScriptsOnlyWhenAsked() {
         Spin.library(sandbox, false);
         String frames = "SELECT DISTINCT function FROM stacks JOIN gpu_ops USING (stack_id)";
-        assertThat(sandbox.record(Tools.PYTHON, "-c", TICKS.formatted(1)).texts(frames))
+        assertThat(sandbox.record("-q", Tools.PYTHON, "-c", TICKS.formatted(1)).texts(frames))
                 .containsExactly("<module>");
-        assertThat(sandbox.record("--native-stacks", Tools.PYTHON, "-c", TICKS.formatted(1))
+        assertThat(sandbox.record("-q", "--native-stacks", Tools.PYTHON, "-c", TICKS.formatted(1))
                         .texts(frames))
                 .contains("<module>", "spin_launch");
     }

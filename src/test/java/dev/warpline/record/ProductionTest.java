@@ -11,8 +11,7 @@ import dev.warpline.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,45 +45,69 @@ class ProductionTest {
 
     @Test
     void aDutyCycleTracesWholeStepsAndScalesToTheRun() {
-        Recorded run = sandbox.record("--duty", "25%", loop, 2100);
+        Recorded run = recordUntilTraced(400, "--duty", "25%", loop);
+        long steps = stepsOf(run);
 
-        assertThat(run.outcome().out()).isEqualTo("looping\n2100 steps gave 500.022\n");
+        assertThat(run.outcome().out())
+                .isEqualTo(
+                        sandbox.run("sh", "-c", "rm stop; $0 $1", loop, steps).out());
         assertThat(run.outcome().err().replaceAll("\\s+", " "))
-                .contains("nothing lost", "a traced step takes", "totals are estimates", "2,100 steps");
-        assertThat(run.finishedKernels()).isLessThan(4500 / 2);
+                .contains("nothing lost", "a traced step takes", "totals are estimates")
+                .contains(String.format(Locale.ROOT, " %,d steps", steps));
+        assertThat(run.number("SELECT avg(if(tracing = 'off', 0, 100))::BIGINT FROM clock_steps"))
+                .isBetween(20L, 30L);
         assertThat(run.texts("""
                 SELECT DISTINCT tracing || ' ' || count(c.call_id) // steps FROM clock_steps s
                 LEFT JOIN (SELECT c.* FROM calls c JOIN gpu_ops o USING (call_id) WHERE o.name = 'relax') c
                   ON c.start_ns BETWEEN s.start_ns AND s.end_ns
                 WHERE tracing <> 'mixed' GROUP BY step, steps, tracing""")).containsExactlyInAnyOrder("off 0", "first 2", "on 2");
-        assertRelaxIsScaledTo(run, 2100);
-        assertThat(count(run, "seventh")).isCloseTo(300, withinPercentage(50));
+        assertRelaxIsScaled(run);
+        assertThat(count(run, "seventh")).isCloseTo(steps / 7.0, withinPercentage(50));
     }
 
     /** At this duty a window by the time is open when the loop starts, before the clock has chosen its mark. */
     @Test
     void stepsThatAWindowByTheTimeMeetsCountAsTraced() {
-        assertRelaxIsScaledTo(sandbox.record("-q", "--duty", "100%", loop, 1000), 1000);
+        assertRelaxIsScaled(recordUntilTraced(100, "-q", "--duty", "100%", loop));
+    }
+
+    /** On a slow machine, a loop of a set length could end before the recorder had chosen its mark. */
+    private Recorded recordUntilTraced(long steps, Object... arguments) {
+        Recorded run = Recorded.at(sandbox.folder.resolve("job.warpline"));
+        Sandbox.Running job =
+                sandbox.start(Tools.WARPLINE, "-o", run.trace(), arguments).awaitOutput("looping");
+        Sandbox.await(
+                () -> run.number("SELECT count(*) FROM clock_steps WHERE tracing = 'on'") >= steps, "traced steps");
+        sandbox.write("stop", "");
+        return new Recorded(run.trace(), job.finish().succeeded());
+    }
+
+    private static long stepsOf(Recorded run) {
+        return Long.parseLong(run.outcome().out().split("\\s")[1]);
     }
 
     /** Only a step in which a window opens or closes can be counted wrongly, and a mixed row has a few of those. */
-    private static void assertRelaxIsScaledTo(Recorded run, long steps) {
+    private static void assertRelaxIsScaled(Recorded run) {
         long cutSteps = run.number("SELECT sum(least(steps, 4))::BIGINT FROM clock_steps WHERE tracing = 'mixed'");
         long tracedSteps = run.number("SELECT count(*) // 2 FROM gpu_ops WHERE name = 'relax'");
-        assertThat(count(run, "relax")).isCloseTo(2 * steps, withinPercentage(100.0 * cutSteps / tracedSteps));
+        assertThat(count(run, "relax")).isCloseTo(2 * stepsOf(run), withinPercentage(100.0 * cutSteps / tracedSteps));
     }
 
     @Test
     void theOutermostModuleMarksPyTorchsSteps() {
-        Recorded run = sandbox.record("-q", "--duty", "50%", Tools.installed("pytorch/bin/python"), "-c", """
-                import time, torch
+        Recorded run = recordUntilTraced(10, "-q", "--duty", "50%", Tools.installed("pytorch/bin/python"), "-c", """
+                import os, time, torch
                 model = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
-                for _ in range(500):
+                print("looping", flush=True)
+                steps = 0
+                while not os.path.exists("stop"):
                     model(torch.ones(2))
                     time.sleep(0.002)
+                    steps += 1
+                print(steps)
                 """);
         assertThat(run.texts("SELECT mark || ' ' || max(step) FROM clock_steps GROUP BY mark"))
-                .containsExactly("Sequential 500");
+                .containsExactly("Sequential " + stepsOf(run));
     }
 
     @Test
@@ -129,7 +152,7 @@ class ProductionTest {
         Recorded whole = Recorded.at(sandbox.folder.resolve("job.warpline"));
         Sandbox.await(
                 () -> whole.number("SELECT coalesce(sum(end_ns - start_ns), 0) FROM clock_steps WHERE tracing = 'off'")
-                        > 1.5e9,
+                        > 4e9,
                 "the usual pace");
         sandbox.write("slow", "");
         awaitAlert(job, "loop.c:" + Spin.markedLine(SOURCE, "SLOW") + " went from");
@@ -172,10 +195,8 @@ class ProductionTest {
     }
 
     private Sandbox.Running start(Object... flags) {
-        List<Object> command = new ArrayList<>(List.of(Tools.WARPLINE, "-q", "-o", "job.warpline"));
-        command.addAll(List.of(flags));
-        command.add(loop);
-        return sandbox.start(command.toArray()).awaitOutput("looping");
+        return sandbox.start(Tools.WARPLINE, "-q", "-o", "job.warpline", flags, loop)
+                .awaitOutput("looping");
     }
 
     private Recorded attach(long pid, String name) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.warpline.store.Folders;
+import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Sandbox;
 import dev.warpline.testing.Spin;
@@ -37,24 +38,30 @@ class SamplesTest {
             def lock(): threading.Event().wait(0.3)
             def read(pipe): os.read(pipe, 1)
             def child(pid): os.waitpid(pid, 0)
-            def want_gil(): time.sleep(0.02)
+            def want_gil():
+                entered.set()
+                while True: time.sleep(0.02)
             compress(), sleep(), lock()
             read(subprocess.Popen(["sleep", "0.3"], stdout=subprocess.PIPE).stdout.fileno())
             child(os.posix_spawnp("sleep", ["sleep", "0.3"], {}))
-            threading.Thread(target=want_gil).start()
+            entered = threading.Event()
+            threading.Thread(target=want_gil, daemon=True).start()
+            entered.wait()
             ctypes.PyDLL(None).usleep(400_000)
+            os._exit(0)
             """);
-        assertThat(sandbox.record(Tools.PYTHON, "states.py").texts("""
+        // How long a thread waits for a core is up to the machine.
+        assertThat(sandbox.record("-q", Tools.PYTHON, "states.py").texts("""
             SELECT function || ' ' || arg_max(state, total) FROM (
-                SELECT function, replace(state, 'runnable', 'running') AS state, sum(weight_ns) AS total
+                SELECT function, state, sum(weight_ns) AS total
                 FROM samples JOIN stacks USING (stack_id)
-                WHERE NOT library AND function <> '<module>' GROUP BY ALL) GROUP BY function"""))
+                WHERE NOT library AND function <> '<module>' AND state <> 'runnable' GROUP BY ALL) GROUP BY function"""))
                 .contains("compress running", "sleep sleep", "lock lock", "read io", "child child", "want_gil gil");
     }
 
     @Test
     void waitingForACoreIsNotCpuTime() {
-        Recorded run = sandbox.record(Tools.PYTHON, Tools.workload("faults/cpu_contended.py"));
+        Recorded run = sandbox.record("-q", Tools.PYTHON, Tools.workload("faults/cpu_contended.py"));
         double used = Double.parseDouble(run.outcome().out());
         Recorded.Row work = run.report("functions").stream()
                 .filter(row -> row.text("function").equals("work"))
@@ -62,7 +69,7 @@ class SamplesTest {
                 .orElseThrow();
         assertThat(work.number("cpu_ns")).isCloseTo(used, within(used / 4));
         assertThat(work.number("runnable_ns")).isGreaterThan(used);
-        assertThat(sandbox.warpline("report", "lines", run.trace()).out()).contains("Runnable");
+        assertThat(Outcome.of("report", "lines", run.trace()).out()).contains("Runnable");
     }
 
     /** Each keeps its frames in another way. */
@@ -84,7 +91,7 @@ class SamplesTest {
                 while time.thread_time() < 0.7: dive(4)
             churn()
             """);
-        Recorded run = sandbox.record("--sample-rate=2000", python, "churn.py");
+        Recorded run = sandbox.record("-q", "--sample-rate=2000", python, "churn.py");
         String during = """
             WITH whole AS (SELECT time_ns FROM samples JOIN stacks USING (stack_id) WHERE function = 'churn')
             SELECT count(*) FROM samples
@@ -97,7 +104,7 @@ class SamplesTest {
 
     @Test
     void moreThanAThousandPythonThreadsHaveTheirFrames() {
-        Recorded run = sandbox.record(Tools.PYTHON, "-c", """
+        Recorded run = sandbox.record("-q", Tools.PYTHON, "-c", """
             import threading, time
             def rest(): time.sleep(600)
             threading.stack_size(1 << 18)
@@ -118,7 +125,7 @@ class SamplesTest {
             def add(): return sum(fractions.Fraction(1, 7) for _ in range(200_000))
             add()
             """);
-        Recorded run = sandbox.record(Tools.PYTHON, script);
+        Recorded run = sandbox.record("-q", Tools.PYTHON, script);
         assertThat(script.toFile().delete()).isTrue();
         Recorded.Row top = run.report("lines").getFirst();
         assertThat(top.text("location")).endsWith("slow.py:2");
@@ -131,14 +138,14 @@ class SamplesTest {
     @Test
     void compilersShowWithTheirCommandAndStatus() {
         sandbox.write("broken.c", "not C");
-        assertThat(sandbox.record("sh", "-c", "gcc -c broken.c; true").report("compile"))
+        assertThat(sandbox.record("-q", "sh", "-c", "gcc -c broken.c; true").report("compile"))
                 .anyMatch(row -> row.text("detail").contains("gcc -c broken.c") && row.number("exit_status") == 1);
     }
 
     @Test
     void compilingThatADriverPutsOffIsFoundFromItsCallOrElseFromSamples() throws IOException {
         sandbox.with("PYOPENCL_NO_CACHE", "1");
-        Recorded run = sandbox.record(Tools.PYTHON, Tools.workload("opencl/binaries.py"));
+        Recorded run = sandbox.record("-q", Tools.PYTHON, Tools.workload("opencl/binaries.py"));
         assertThat(run.texts("SELECT DISTINCT name || ' ' || role FROM calls"))
                 .contains(
                         "clBuildProgram compile", "clGetProgramInfo compile", "clCreateProgramWithBinary module_load");
@@ -158,10 +165,13 @@ class SamplesTest {
 
     @Test
     void theanosColdRunCompilesMoreThanItsWarmOne() {
-        sandbox.with("THEANO_FLAGS", "device=opencl0:0,floatX=float32,blas.ldflags=,base_compiledir=" + sandbox.folder)
+        sandbox.with(
+                        "THEANO_FLAGS",
+                        "device=opencl0:0,floatX=float32,blas.ldflags=,gcc.cxxflags=-O0,base_compiledir="
+                                + sandbox.folder)
                 .with("PATH", Tools.installed("theano/bin") + ":" + System.getenv("PATH"));
-        Recorded cold = sandbox.record("python", Tools.workload("theano_steps.py"));
-        Recorded warm = sandbox.record("python", Tools.workload("theano_steps.py"));
+        Recorded cold = sandbox.record("-q", "python", Tools.workload("theano_steps.py"));
+        Recorded warm = sandbox.record("-q", "python", Tools.workload("theano_steps.py"));
         assertThat(cold.finishedKernels()).isEqualTo(warm.finishedKernels()).isGreaterThanOrEqualTo(10);
 
         // Theano compiles a few GPU operations anew in every run.
@@ -194,7 +204,7 @@ class SamplesTest {
     @MethodSource("pythons")
     void aWildLinkBetweenPythonFramesDoesNoHarm(String python) {
         Spin.library(sandbox, false);
-        Recorded run = sandbox.record("--sample-rate=1000", python, "-c", """
+        Recorded run = sandbox.record("-q", "--sample-rate=1000", python, "-c", """
             import ctypes, gc, sys, time
             gc.disable()
             spin = ctypes.CDLL("./libspin.so")

@@ -118,7 +118,7 @@ class AdviceTest {
 
         assertThat(slow.outcome().err()).contains("Do this first", "compiles again", "Build the program once");
         assertThat(findings(slow, "recompiling").getFirst().text("source")).endsWith("advice: recompiling");
-        assertThat(findings(sandbox.record("./recompile", "fixed"), "recompiling"))
+        assertThat(findings(sandbox.record("-q", "./recompile", "fixed"), "recompiling"))
                 .isEmpty();
     }
 

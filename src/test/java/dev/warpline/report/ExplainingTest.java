@@ -36,12 +36,8 @@ class ExplainingTest {
         return rows.stream().mapToDouble(row -> row.number(column)).sum();
     }
 
-    private static double figure(Recorded run, String name) {
-        return sum(
-                run.report("summary").stream()
-                        .filter(row -> row.text("name").equals(name))
-                        .toList(),
-                "value");
+    private static double figure(List<Row> summary, String name) {
+        return sum(summary.stream().filter(row -> row.text("name").equals(name)).toList(), "value");
     }
 
     @Test
@@ -53,10 +49,11 @@ class ExplainingTest {
                 .kernel("fill", 5)
                 .finish();
 
-        assertThat(run.report("idle").getFirst().text("cause")).isEqualTo("runnable");
-        assertThat(figure(run, "runnable"))
-                .isEqualTo(run.report("idle").getFirst().number("idle_ns"));
-        assertThat(figure(run, "cpu") + figure(run, "waiting")).isZero();
+        Row idle = run.report("idle").getFirst();
+        List<Row> summary = run.report("summary");
+        assertThat(idle.text("cause")).isEqualTo("runnable");
+        assertThat(figure(summary, "runnable")).isEqualTo(idle.number("idle_ns"));
+        assertThat(figure(summary, "cpu") + figure(summary, "waiting")).isZero();
         List<Row> lines = run.report("lines");
         assertThat(sum(lines, "runnable_ns")).isEqualTo(5e6);
         assertThat(sum(lines, "cpu_ns") + sum(lines, "other_wait_ns")).isZero();
@@ -122,8 +119,9 @@ class ExplainingTest {
     void idleCausesAddUpAndNameTheLine(String trace, String cause, String source) {
         Recorded run = recorded.trace(trace);
         List<Row> idle = run.report("idle");
+        List<Row> summary = run.report("summary");
 
-        assertThat(sum(idle, "idle_ns")).isEqualTo(figure(run, "wall") - figure(run, "gpu_busy"));
+        assertThat(sum(idle, "idle_ns")).isEqualTo(figure(summary, "wall") - figure(summary, "gpu_busy"));
         assertThat(idle.stream().filter(row -> row.text("cause").equals(cause)).limit(2))
                 .anyMatch(row -> row.text("source").contains(source));
     }
@@ -136,7 +134,7 @@ class ExplainingTest {
             double copying = sum(
                     path.stream().filter(row -> row.text("kind").equals("copy")).toList(), "path_ns");
 
-            assertThat(sum(path, "path_ns")).isEqualTo(figure(run, "wall"));
+            assertThat(sum(path, "path_ns")).isEqualTo(figure(run.report("summary"), "wall"));
             assertThat(copying / sum(run.report("copies"), "total_ns"))
                     .isBetween(version.equals("slow") ? 0.99 : 0, version.equals("slow") ? 1 : 0.5);
         }

@@ -29,7 +29,7 @@ class RowOrderTest {
         long more = new RowOrder("time", top)
                 .apply(
                         List.of(Column.of("time_ns", "Time", Unit.DURATION), Column.of("row", "Row", Unit.ID)),
- name -> name,
+                        name -> name,
                         rows -> IntStream.range(0, times.size())
                                 .forEach(row -> rows.accept(Arrays.asList(times.get(row), row))),
                         row -> kept.add(row.get(1)));

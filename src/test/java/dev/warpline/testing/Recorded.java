@@ -14,6 +14,14 @@ import tools.jackson.core.json.JsonFactory;
 
 /** A trace, and the outcome of the run that made it. */
 public record Recorded(Path trace, Outcome outcome) {
+    /** Starting one takes longer than most queries. */
+    private static final Database ENGINE = new Database();
+
+    static {
+        // Tests change files under it.
+        ENGINE.execute("SET GLOBAL enable_external_file_cache = false; SET GLOBAL parquet_metadata_cache = false");
+    }
+
     /** One row of a report or a query. A NULL is an empty text. */
     public record Row(Map<String, String> cells) {
         public String text(String column) {
@@ -33,16 +41,16 @@ public record Recorded(Path trace, Outcome outcome) {
     }
 
     public long number(String sql) {
-        try (Database database = Database.open(TraceFolder.open(trace))) {
-            return database.number(sql);
-        }
+        return database().number(sql);
     }
 
     /** The first column of every row. */
     public List<String> texts(String sql) {
-        try (Database database = Database.open(TraceFolder.open(trace))) {
-            return database.list(sql, row -> row.text(1));
-        }
+        return database().list(sql, row -> row.text(1));
+    }
+
+    private Database database() {
+        return ENGINE.showing(TraceFolder.open(trace), true);
     }
 
     public long finishedKernels() {

@@ -6,14 +6,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** A folder in which real processes run. */
 public final class Sandbox {
@@ -61,11 +60,16 @@ public final class Sandbox {
         return this;
     }
 
+    /** For Warpline's own JVM, beside the options that ./check gives it. */
+    public Sandbox withJavaOption(String option) {
+        return with("WARPLINE_JAVA_OPTIONS", System.getenv().getOrDefault("WARPLINE_JAVA_OPTIONS", "") + " " + option);
+    }
+
+    /** A word may be an array of words. */
     public Running start(Object... command) {
         Path out = folder.resolve(".out-" + ++runs);
         Path err = folder.resolve(".err-" + runs);
-        ProcessBuilder builder = new ProcessBuilder(
-                        Arrays.stream(command).map(String::valueOf).toList())
+        ProcessBuilder builder = new ProcessBuilder(words(command).toList())
                 .directory(folder.toFile())
                 .redirectOutput(out.toFile())
                 .redirectError(err.toFile());
@@ -82,14 +86,13 @@ public final class Sandbox {
     }
 
     public Outcome warpline(Object... arguments) {
-        return run(join(List.of(Tools.WARPLINE), arguments));
+        return run(Tools.WARPLINE, arguments);
     }
 
     /** Records a program that must succeed, with any options before it. */
     public Recorded record(Object... arguments) {
         Path trace = folder.resolve("run-" + (runs + 1) + ".warpline");
-        return new Recorded(
-                trace, warpline(join(List.of("-o", trace), arguments)).succeeded());
+        return new Recorded(trace, warpline("-o", trace, arguments).succeeded());
     }
 
     public Path write(String name, String text) {
@@ -111,10 +114,10 @@ public final class Sandbox {
         }
     }
 
-    private static Object[] join(List<Object> first, Object[] rest) {
-        List<Object> all = new ArrayList<>(first);
-        all.addAll(Arrays.asList(rest));
-        return all.toArray();
+    private static Stream<String> words(Object word) {
+        return word instanceof Object[] array
+                ? Arrays.stream(array).flatMap(Sandbox::words)
+                : Stream.of(String.valueOf(word));
     }
 
     private static String read(Path file) {

@@ -50,12 +50,9 @@ class TableCacheTest {
     }
 
     private String report(Object... flags) {
-        Object[] command = Stream.concat(
-                        Stream.of("report", "critical-path", trace, "--format", "csv"), Stream.of(flags))
-                .toArray();
         return new Sandbox(folder)
                 .with("XDG_CACHE_HOME", cache)
-                .warpline(command)
+                .warpline("report", "critical-path", trace, "--format", "csv", flags)
                 .succeeded()
                 .out();
     }
