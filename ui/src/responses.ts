@@ -233,6 +233,8 @@ export interface Overview {
   split: { cause: string; label: string; ns: number }[];
   /** Sentences on memory that ran out. */
   memory: string[];
+  /** What bounds a step, or the run. */
+  verdict: string;
   advice: Advice[];
   lines: Rows;
   kernels: Rows;

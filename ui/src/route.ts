@@ -108,7 +108,7 @@ export function toEvent(place: Place, trace: number | string = shownTrace()): st
   return link("timeline", { trace: Number(trace) || undefined, view: intervalText(around(place, 3)), event });
 }
 
-/** Lights some events on the timeline: those of a `name`, or of a `file` and a `line`. Target.java reads it. */
+/** Lights some events on the timeline: those of a `name`, a `layer`, or a `file` and a `line`. Target.java reads it. */
 export const toHits = (target: Parameters): string | undefined => (isSaved ? undefined : link("timeline", target));
 
 export const toInterval = (interval: Interval): string =>

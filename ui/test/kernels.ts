@@ -11,7 +11,7 @@ export function testKernels(): void {
       await tab.open(await bench.serve(project("testdata/counters/imported.zip")), "kernels");
       await tab.sees(tab.region("Roofline"), "FP32 66.9");
       await tab.sees(tab.region("Inside the kernel"), "Spills at faults.cu:54");
-      await tab.page.locator("tr", { hasText: "sum_series" }).locator("td").first().click();
+      await tab.page.locator("tr", { hasText: "sum_series" }).locator("td").nth(1).click();
       await tab.sees(tab.region("Inside the kernel"), /result of the instruction before\s*75.*sums\[k % SUMS\]/);
       assert.deepEqual(tab.faults, []);
       await tab.page.close();

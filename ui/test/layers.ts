@@ -1,5 +1,6 @@
 // The tree of layers, and the roofline.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
@@ -24,6 +25,26 @@ export function testLayers(): void {
       assert.equal(await rows.count(), 2);
       await tab.open(await CUDA.url(), "layers");
       await tab.sees(tab.page.locator("body"), "This trace has no layers");
+      await tab.page.close();
+    });
+
+    it("leads from a layer's GPU time to the same time on the timeline", async () => {
+      execFileSync("unzip", [
+        "-q",
+        project("testdata/advice/corpus-h200.zip"),
+        "tiny_stories.warpline/*",
+        "-d",
+        bench.folder,
+      ]);
+      const tab = await bench.tab();
+      await tab.open(await bench.serve("tiny_stories.warpline"), "layers");
+      for (const column of [3, 4]) {
+        const figure = tab.page.locator(`.layer-tree tbody td:nth-child(${column}) a[href]`).nth(2);
+        const time = await figure.innerText();
+        await tab.click(figure);
+        await tab.sees(tab.page.locator("output"), `, ${time}`);
+        await tab.go("layers");
+      }
       await tab.page.close();
     });
 

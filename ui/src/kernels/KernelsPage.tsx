@@ -7,7 +7,7 @@ import type { Rows, Value } from "../responses";
 import { type PageProps, type Route, update } from "../route";
 import { type Stall, Stalls } from "./Stalls";
 
-const SHOWN = ["Time", "Launches", "Bound by", "SM", "Memory", "DRAM", "Tensor", "Occupancy", "Grid", "Kernel"];
+const SHOWN = ["Kernel", "Time", "Bound by", "SM", "Memory", "DRAM", "Tensor", "Occupancy", "Launches", "Grid"];
 
 interface Kernel {
   name: string;

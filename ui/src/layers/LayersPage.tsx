@@ -6,12 +6,13 @@ import { Icon } from "../parts/Icon";
 import { BOUNDS } from "../parts/Roofline";
 import { Await, NoRows, Remarks } from "../parts/States";
 import type { Rows } from "../responses";
-import { type PageProps, type Route, toLine, update } from "../route";
+import { type PageProps, type Route, toHits, toLine, update } from "../route";
 import { type Figure, LayerTree } from "./LayerTree";
 import { amount, groupBy, type Layer, layersOf } from "./layers";
 import { ModelRoofline } from "./ModelRoofline";
 
 const TOTALS = "totals";
+const OUTSIDE = "[outside layers]";
 
 const figure = (title: string, column: string, format: (value: number) => string): Figure => ({
   title,
@@ -30,6 +31,17 @@ function operations(layer: Layer) {
   return <span title={`Unknown: ${layer.uncounted}`}>{counted > 0 ? `≥ ${metric(counted)}` : "unknown"}</span>;
 }
 
+/** A layer that was timed leads to its ranges, by its name. Any other has only the stacks of its work. */
+const gpuTime = (measure: string): Figure => ({
+  title: `GPU ${measure}`,
+  column: `${measure}_gpu_ns`,
+  show: (layer) => {
+    const time = amount(layer, `${measure}_gpu_ns`);
+    const hasStacks = time > 0 && !layer.forward_cpu_ns && (layer.parent ?? layer.name) !== OUTSIDE;
+    return <a href={hasStacks ? toHits({ layer: layer.name, measure }) : undefined}>{duration(time)}</a>;
+  },
+});
+
 const BOUND: Figure = {
   title: "Bound",
   column: "bound",
@@ -42,8 +54,8 @@ const BOUND: Figure = {
 };
 
 const RECORDED: Figure[] = [
-  figure("GPU forward", "forward_gpu_ns", duration),
-  figure("GPU backward", "backward_gpu_ns", duration),
+  gpuTime("forward"),
+  gpuTime("backward"),
   figure("Rate", "flops_per_second", (rate) => `${flops(rate)}/s`),
   figure("Of its roof", "roof_percent", (share) => percent(share / 100)),
   BOUND,
@@ -72,7 +84,7 @@ function Layers({ route, recorded, model }: { route: Route; recorded: Rows; mode
   const totals = useMemo(() => layersOf(recorded), [recorded]);
   const run = route.get("run") ?? String([...runs.keys()].at(-1) ?? TOTALS);
   const counted = runs.get(Number(run));
-  if (!counted && totals.every(({ name, parent }) => (parent ?? name) === "[outside layers]")) {
+  if (!counted && totals.every(({ name, parent }) => (parent ?? name) === OUTSIDE)) {
     return <NoRows icon="layers" title="This trace has no layers." notes={recorded.notes} route={route} />;
   }
   const onGpu = totals.some((layer) => layer.gpu_percent);

@@ -4,9 +4,16 @@ import { Prose } from "../parts/States";
 import type { Advice } from "../responses";
 import { link, toInterval, toLine } from "../route";
 
-export function AdviceCard({ advice }: { advice: Advice[] }) {
+export function AdviceCard({ verdict, advice }: { verdict: string; advice: Advice[] }) {
   return (
-    <Card title="Do this first" class="whole" more={["All advice", link("reports", { name: "advice" })]}>
+    <Card
+      title={advice.length > 0 ? "Do this first" : "What bounds it"}
+      class="whole"
+      more={["All advice", link("reports", { name: "advice" })]}
+    >
+      <p>
+        <Prose text={verdict} />
+      </p>
       <ol class="advice">
         {advice.map(({ file, line, title, evidence, fix, saving, example }) => (
           <li key={`${title}${file}${line}`}>

@@ -132,10 +132,10 @@ function Run({ route, name, overview }: { route: Route; name: string; overview: 
       )}
       {steps && steps.count > 0 && (
         <Card title="Step times" note={`from ${steps.origin}`} more={["All steps", toReport("steps")]}>
-          <StepsChart steps={steps} />
+          <StepsChart steps={steps} meanNs={loop?.stepNs} />
         </Card>
       )}
-      {overview.advice.length > 0 && <AdviceCard advice={overview.advice} />}
+      {overview.verdict && <AdviceCard verdict={overview.verdict} advice={overview.advice} />}
       <Card title="Your lines" more={["Source", link("source")]}>
         {overview.lines.rows.length > 0 ? (
           <Table table={overview.lines} only={["Line", "source", "gpu_ns", "cpu_ns", "gpu_wait_ns"]} />

@@ -9,7 +9,13 @@ import { toInterval } from "../route";
 const TALLEST = 3;
 const KINDS = { "step:steady": "Steady", "step:warm_up": "Warm-up", "step:outlier": "Slow" };
 
-export function StepsChart({ steps: { bars, medianNs, ...steps } }: { steps: StepTimes }) {
+export function StepsChart({
+  steps: { bars, medianNs, ...steps },
+  meanNs,
+}: {
+  steps: StepTimes;
+  meanNs: number | undefined;
+}) {
   const lengths = bars.map(({ place }) => place.end - place.start);
   const top = Math.max(1.25 * medianNs, Math.min(TALLEST * medianNs, Math.max(...lengths)));
   return (
@@ -39,6 +45,11 @@ export function StepsChart({ steps: { bars, medianNs, ...steps } }: { steps: Ste
           <i class="dashes" />
           Median <b>{duration(medianNs)}</b>
         </span>
+        {meanNs !== undefined && (
+          <span>
+            Mean after warm-up <b>{duration(meanNs)}</b>
+          </span>
+        )}
         {Object.entries(KINDS)
           .filter(([style]) => bars.some((bar) => bar.style === style))
           .map(([style, label]) => (

@@ -9,7 +9,7 @@ import { type Route, update } from "../route";
 import { CsvButton } from "./CsvButton";
 import { rowCount } from "./Report";
 
-const TABLES = "SELECT name, array_to_string(column_names, ', ') FROM (SHOW ALL TABLES)";
+const TABLES = "SELECT name, array_to_string(column_names, ', ') FROM (SHOW ALL TABLES) WHERE name <> 'The result'";
 
 const EXAMPLE = `SELECT count(*) AS launches, round(avg(end_ns - start_ns) / 1e3, 1) AS mean_us, name
 FROM gpu_ops WHERE kind = 'kernel'

@@ -9,7 +9,7 @@ import type { Match, Place, Search } from "../responses";
 import { amended, type Route, update } from "../route";
 
 /** The parameters by which a link names its events. */
-const IDENTITY = ["name", "style", "kind", "file", "line", "measure"];
+const IDENTITY = ["name", "style", "kind", "layer", "file", "line", "measure"];
 const NO_IDENTITY = Object.fromEntries(IDENTITY.map((name) => [name, undefined]));
 
 const WHERE: Record<string, string> = {
@@ -21,7 +21,7 @@ const WHERE: Record<string, string> = {
 
 function targetOf(route: Route, text: string): Parameters | undefined {
   if (isSaved) return undefined;
-  if (route.get("name") ?? route.get("file")) {
+  if (route.get("name") ?? route.get("layer") ?? route.get("file")) {
     return { trace: route.trace, ...Object.fromEntries(IDENTITY.map((name) => [name, route.get(name)])) };
   }
   return plain(text) ? { trace: route.trace, text: plain(text) } : undefined;
@@ -34,6 +34,11 @@ export const useTarget = (route: Route): Parameters | undefined =>
 function useSearch(route: Route) {
   const target = targetOf(route, route.get("search") ?? "");
   return { target, answer: useResponse<Search>("search", target) };
+}
+
+function titleOf({ file, line, layer, measure }: Parameters): string | undefined {
+  if (file) return `${baseName(String(file))}:${line}, with what it calls`;
+  return layer ? `${layer}, ${measure}` : undefined;
 }
 
 interface Props {
@@ -73,11 +78,10 @@ export function Finder({ route, selected, start, onFound }: Props) {
       <IconButton icon="right" label="Next match" onClick={() => findNext(false)} />
     </>
   );
-  const file = route.get("file");
   return target && !target.text ? (
     <>
       <Chip closeLabel="Show everything" onClose={() => update(NO_IDENTITY)}>
-        {file ? `${baseName(file)}:${route.get("line")}, with what it calls` : (all?.matches[0]?.label ?? target.name)}
+        {titleOf(target) ?? all?.matches[0]?.label ?? target.name}
       </Chip>
       {figures}
     </>

@@ -1,5 +1,6 @@
 package dev.warpline.report;
 
+import java.util.function.Consumer;
 import static dev.warpline.report.output.Column.data;
 import static dev.warpline.report.output.Column.optional;
 import static dev.warpline.trace.Row.NULL;
@@ -22,6 +23,7 @@ public final class AdviceReport {
                     "What should I change, and how much will that save?",
                     20,
                     List.of(
+                            optional("step_saving_ns", "Saves a step", Unit.DURATION).onlyInTables(),
                             Column.of("saving_ns", "Saves", Unit.DURATION),
                             optional("least_saving_ns", "At least", Unit.DURATION),
                             optional("most_saving_ns", "At most", Unit.DURATION),
@@ -39,8 +41,7 @@ public final class AdviceReport {
                             data("step_ns", Unit.DURATION),
                             data("step_saving_ns", Unit.DURATION),
                             data("bottleneck", Unit.TEXT)),
-                    (scope, options, rows) ->
-                            findings(scope, options).forEach(finding -> rows.accept(row(finding, scope))))
+                    AdviceReport::produce)
             .withScreen((scope, options, page) -> page.verbatim(terminal -> AdviceScreen.print(
                     Verdict.of(scope),
                     findings(scope, options),
@@ -72,6 +73,19 @@ public final class AdviceReport {
     /** Largest saving first. */
     public static List<Recommendation> findings(Scope scope) {
         return Advice.of(scope).stream().map(Recommendation::new).toList();
+    }
+
+    /** What bounds a step, or the run. */
+    public static String verdict(Scope scope) {
+        return Recommendation.of(Verdict.of(scope));
+    }
+
+    private static void produce(Scope scope, Report.Options options, Consumer<Record> rows) {
+        List<Recommendation> all = findings(scope, options);
+        all.forEach(finding -> rows.accept(row(finding, scope)));
+        if (all.isEmpty()) {
+            options.notes().accept(verdict(scope) + " " + AdviceScreen.NO_FIX);
+        }
     }
 
     private static List<Recommendation> findings(Scope scope, Report.Options options) {

@@ -12,6 +12,8 @@ import java.util.function.Consumer;
 
 /** Lays findings out as short paragraphs. */
 public final class AdviceScreen {
+    static final String NO_FIX = "No fix that Warpline knows would save much of it.";
+
     private static final String INDENT = "     ";
 
     private AdviceScreen() {}
@@ -55,7 +57,7 @@ public final class AdviceScreen {
     static void print(Verdict verdict, List<Recommendation> findings, Span run, String command, Terminal terminal) {
         terminal.out().println(Text.wrap(Text.safe(Recommendation.of(verdict)), terminal.proseColumns()));
         if (findings.isEmpty()) {
-            terminal.out().println("No fix that Warpline knows would save much of it.");
+            terminal.out().println(NO_FIX);
         }
         for (int i = 0; i < findings.size(); i++) {
             Recommendation finding = findings.get(i);

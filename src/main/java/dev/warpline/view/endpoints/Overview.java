@@ -1,5 +1,6 @@
 package dev.warpline.view.endpoints;
 
+import dev.warpline.report.AdviceReport;
 import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
@@ -29,6 +30,7 @@ public record Overview(
         @Nullable Loop loop,
         List<Share> split,
         List<String> memory,
+        String verdict,
         List<Tip> advice,
         ReportRows lines,
         ReportRows kernels,
@@ -66,6 +68,7 @@ public record Overview(
             Phases phases = summary.knowsPhases() ? summary.phases() : null;
             List<Share> split = new ArrayList<>();
             wall.split().forEach((cause, ns) -> split.add(new Share(cause, cause.label(), ns)));
+            boolean knowsTime = split.stream().anyMatch(part -> part.cause != Cause.Part.OTHER && part.ns > 0);
             return new Overview(
                     summary.command(),
                     summary.devices(),
@@ -87,6 +90,7 @@ public record Overview(
                                     phases.endNs() - scope.origin()),
                     split,
                     summary.memory().verdict(),
+ knowsTime ? AdviceReport.verdict(scope) : "",
                     summary.advice().stream()
                             .limit(Summary.TOP_ADVICE)
                             .map(finding -> Tip.of(finding, scope.origin()))

@@ -18,10 +18,13 @@ import java.util.stream.Collectors;
 sealed interface Target {
     Hits find(ViewedTrace trace);
 
-    /** A link gives a {@code name}, or a {@code file} and a {@code line}. A user types {@code text}. */
+    /** A link gives a {@code name}, a {@code layer}, or a {@code file} and a {@code line}. A user types {@code text}. */
     static Target of(Index index, Request request) {
         if (request.has("file") && !request.text("measure").equals("samples")) {
-            return new LineWork(request.text("file"), request.number("line"));
+            return Work.ofLine(request.text("file"), request.number("line"));
+        }
+        if (request.has("layer")) {
+            return Work.ofLayer(request.text("layer"), request.text("measure").equals("backward"));
         }
         if (request.has("file")) {
             String file = request.text("file");
@@ -83,12 +86,30 @@ sealed interface Target {
         }
     }
 
-    /** The GPU work that a line launched, itself or by what it calls. */
-    record LineWork(String file, long line) implements Target {
-        /** As a condition on a stack, which for a fused kernel is one of its parts. */
-        private String passesThrough() {
-            return "coalesce(part, stack_id) IN (SELECT stack_id FROM stack_frames WHERE NOT library AND file = "
-                    + Sql.text(file) + " AND line = " + line + ")";
+    /**
+     * The GPU work of some stacks. That of a fused kernel is each of its parts'.
+     *
+     * @param stacks a query of their ids
+     * @param pass a condition on {@code backward}
+     */
+    record Work(String stacks, String pass) implements Target {
+        /** With what it calls. */
+        static Work ofLine(String file, long line) {
+            return new Work(
+                    "SELECT stack_id FROM stack_frames WHERE NOT library AND file = " + Sql.text(file) + " AND line = " + line,
+                    "true");
+        }
+
+        /** With its children. */
+        static Work ofLayer(String name, boolean backward) {
+            return new Work(
+                    "SELECT stack_id FROM stack_layers s JOIN layer_tree t ON t.name = s.layer WHERE list_contains(lineage,"
+                            + " (SELECT id FROM layer_tree WHERE NOT outside AND name = " + Sql.text(name) + "))",
+                    "coalesce(backward, false) = " + backward);
+        }
+
+        private String isOfIt() {
+            return "coalesce(part, stack_id) IN (" + stacks + ")";
         }
 
         /** Its operations, and its share of their time. */
@@ -97,8 +118,8 @@ sealed interface Target {
                     SELECT sum(n), sum(share_ns) FROM (
                       SELECT any_value(n) AS n, sum(portion(ns, low, high)) AS share_ns
                       FROM (SELECT stack_id, count(*) AS n, sum(end_ns - start_ns) AS ns FROM gpu_ops
-                            WHERE end_ns IS NOT NULL GROUP BY stack_id)
-                           LEFT JOIN stack_shares USING (stack_id) WHERE %s GROUP BY stack_id)""".formatted(passesThrough());
+                            WHERE end_ns IS NOT NULL AND %s GROUP BY stack_id)
+                           LEFT JOIN stack_shares USING (stack_id) WHERE %s GROUP BY stack_id)""".formatted(pass, isOfIt());
             return trace.analyse(
                     Scope.Filter.NONE,
                     scope -> scope.database()
@@ -119,7 +140,7 @@ sealed interface Target {
         public Hits find(ViewedTrace trace) {
             String sql =
                     "SELECT op_id FROM gpu_ops LEFT JOIN stack_shares USING (stack_id) WHERE end_ns IS NOT NULL AND "
-                            + passesThrough();
+                            + pass + " AND " + isOfIt();
             LongOpenHashSet ids = trace.analyse(Scope.Filter.NONE, scope -> {
                 LongOpenHashSet found = new LongOpenHashSet();
                 scope.database().scan(sql, row -> found.add(row[0]));
