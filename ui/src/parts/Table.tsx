@@ -48,7 +48,7 @@ export function Table({
 }: Props) {
   const [grown, setGrown] = useState(0);
   const reached = Math.max(grown, Number(route?.get("top") ?? 0) / ROW_HEIGHT, chosen ? rows.indexOf(chosen) : 0);
-  const limit = BATCH * (1 + Math.round(reached / BATCH + 0.2));
+  const limit = Math.ceil(reached) + BATCH;
   const box = useRef<HTMLDivElement>(null);
   const keepScroll = useKeptScroll(route, "top", box);
   const marked = useRef<HTMLTableRowElement>(null);

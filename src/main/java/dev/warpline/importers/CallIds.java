@@ -1,6 +1,7 @@
 package dev.warpline.importers;
 
 import dev.warpline.trace.Call;
+import dev.warpline.trace.IdSet;
 import dev.warpline.trace.Row;
 
 /** Gives calls their ids. An id follows from the vendor's correlation id, so finding it again costs one bit a call. */

@@ -1,6 +1,5 @@
 package dev.warpline.report;
 
-import java.util.function.Consumer;
 import static dev.warpline.report.output.Column.data;
 import static dev.warpline.report.output.Column.optional;
 import static dev.warpline.trace.Row.NULL;
@@ -14,6 +13,7 @@ import dev.warpline.analysis.graph.Site;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Unit;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What to change, with the saving that a replay of the trace predicts. */
@@ -23,7 +23,8 @@ public final class AdviceReport {
                     "What should I change, and how much will that save?",
                     20,
                     List.of(
-                            optional("step_saving_ns", "Saves a step", Unit.DURATION).onlyInTables(),
+                            optional("step_saving_ns", "Saves a step", Unit.DURATION)
+                                    .onlyInTables(),
                             Column.of("saving_ns", "Saves", Unit.DURATION),
                             optional("least_saving_ns", "At least", Unit.DURATION),
                             optional("most_saving_ns", "At most", Unit.DURATION),

@@ -1,7 +1,7 @@
 package dev.warpline.importers.audit;
 
-import dev.warpline.importers.IdSet;
 import dev.warpline.trace.GpuOp;
+import dev.warpline.trace.IdSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.warpline.importers.rocm;
 
 import static dev.warpline.trace.Row.NULL;
 
-import dev.warpline.importers.IdSet;
+import dev.warpline.trace.IdSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

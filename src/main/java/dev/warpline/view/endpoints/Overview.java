@@ -1,12 +1,12 @@
 package dev.warpline.view.endpoints;
 
-import dev.warpline.report.AdviceReport;
 import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.steps.Phases;
+import dev.warpline.report.AdviceReport;
 import dev.warpline.report.Recommendation;
 import dev.warpline.report.Report;
 import dev.warpline.report.Summary;
@@ -90,7 +90,7 @@ public record Overview(
                                     phases.endNs() - scope.origin()),
                     split,
                     summary.memory().verdict(),
- knowsTime ? AdviceReport.verdict(scope) : "",
+                    knowsTime ? AdviceReport.verdict(scope) : "",
                     summary.advice().stream()
                             .limit(Summary.TOP_ADVICE)
                             .map(finding -> Tip.of(finding, scope.origin()))

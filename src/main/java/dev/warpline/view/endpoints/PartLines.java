@@ -27,7 +27,7 @@ public final class PartLines {
             WITH summed AS (
               SELECT *, row_number() OVER (ORDER BY ns DESC, label, location) > 8 AS rest
               FROM (SELECT label, file || ':' || line AS location, trim(source) AS source, sum(total_ns) AS ns
-                    FROM wall_time WHERE gpu IS NULL AND cause IN (%s) GROUP BY ALL))
+                    FROM wall_time WHERE gpu IS NULL AND cause IN ($causes) GROUP BY ALL))
             SELECT sum(ns)::BIGINT, 1e2 * sum(ns) / sum(sum(ns)) OVER (), label,
                    if(rest, 'other lines', coalesce(location, 'none of yours')), if(rest, NULL, source)
             FROM summed GROUP BY rest, 3, 4, 5 ORDER BY rest, 1 DESC, 3, 4""";
@@ -44,7 +44,7 @@ public final class PartLines {
                 Scope.Filter.NONE,
                 scope -> ReportRows.of(
                         COLUMNS,
-                        new ArrayList<>(scope.database().list(LINES.formatted(causes), Values::all)),
+                        new ArrayList<>(scope.database().list(Sql.fill(LINES, Map.of("causes", causes)), Values::all)),
                         List.of(),
                         Map.of()));
     }

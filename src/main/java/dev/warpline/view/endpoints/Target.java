@@ -2,11 +2,11 @@ package dev.warpline.view.endpoints;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.store.Sql;
+import dev.warpline.trace.IdSet;
 import dev.warpline.view.index.AnalysisTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Name;
 import dev.warpline.view.index.Track.Kind;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
@@ -96,7 +96,8 @@ sealed interface Target {
         /** With what it calls. */
         static Work ofLine(String file, long line) {
             return new Work(
-                    "SELECT stack_id FROM stack_frames WHERE NOT library AND file = " + Sql.text(file) + " AND line = " + line,
+                    "SELECT stack_id FROM stack_frames WHERE NOT library AND file = " + Sql.text(file) + " AND line = "
+                            + line,
                     "true");
         }
 
@@ -141,8 +142,8 @@ sealed interface Target {
             String sql =
                     "SELECT op_id FROM gpu_ops LEFT JOIN stack_shares USING (stack_id) WHERE end_ns IS NOT NULL AND "
                             + pass + " AND " + isOfIt();
-            LongOpenHashSet ids = trace.analyse(Scope.Filter.NONE, scope -> {
-                LongOpenHashSet found = new LongOpenHashSet();
+            IdSet ids = trace.analyse(Scope.Filter.NONE, scope -> {
+                IdSet found = new IdSet();
                 scope.database().scan(sql, row -> found.add(row[0]));
                 return found;
             });

@@ -1,4 +1,4 @@
-package dev.warpline.importers;
+package dev.warpline.trace;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.warpline.importers;
+package dev.warpline.trace;
 
 import java.util.BitSet;
 import java.util.NavigableMap;
