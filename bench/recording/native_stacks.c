@@ -1,18 +1,21 @@
 // What a worker can't see from Python: where its threads' CPU time goes, and where it crashed. It needs no perf.
 #define _GNU_SOURCE
+#include "../../agent/platform/processor.h"
+
 #include <execinfo.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
-enum { DEPTH = 10, MAX_SAMPLES = 100000, MAX_THREADS = 8, PERIOD_NS = 487000, CRASH_DEPTH = 64 };
+enum { MAX_SAMPLES = 100000, MAX_THREADS = 8, PERIOD_NS = 487000, CRASH_DEPTH = 64 };
 
-// worker.py reads these. A stack starts with the handler's frame and the kernel's.
+// worker.py reads these. They have no stacks, since libgcc's unwinder crashes at some of PyTorch's instructions.
 struct sample {
     uint64_t cpu_ns;
-    void *stack[DEPTH];
+    uint64_t instruction;
 } samples[MAX_SAMPLES];
 atomic_int sample_count;
 
@@ -29,12 +32,11 @@ static uint64_t nanoseconds_on(clockid_t clock) {
 // Timers on a CPU clock fire only at the kernel's ticks. So these go by the wall, and a sample weighs the CPU time
 // used.
 static void take_sample(int number, siginfo_t *info, void *context) {
-    (void)number, (void)context;
+    (void)number;
     uint64_t *last = &cpu_times[info->si_value.sival_int];
     uint64_t used = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID) - *last;
     int index = sample_count < MAX_SAMPLES - MAX_THREADS ? sample_count++ : MAX_SAMPLES - 1;
-    samples[index] = (struct sample){.cpu_ns = used};
-    backtrace(samples[index].stack, DEPTH);
+    samples[index] = (struct sample){used, OS_INTERRUPTED_REGISTERS(((ucontext_t *)context)->uc_mcontext).instruction};
     *last = nanoseconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -63,7 +65,7 @@ static void print_crash(int number) {
 
 __attribute__((constructor)) static void install(void) {
     // Its first call loads a library, which a handler must not.
-    backtrace(samples->stack, 1);
+    backtrace(&(void *){0}, 1);
     sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
     const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {

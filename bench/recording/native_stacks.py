@@ -9,10 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Callable, Sequence
 
-DEPTH, HANDLER_FRAMES = 10, 2
 AGENT = "libwarpline"
-# Time in these counts for the library that called them.
-SHARED = ("libc", "libm", "libpthread", "libstdc++", "libgcc_s", "ld-linux-x86-64", "[vdso]", "")
 
 library = ctypes.CDLL(os.environ["NATIVE_STACKS"]) if "NATIVE_STACKS" in os.environ else None
 
@@ -30,17 +27,16 @@ def take_profile() -> "Counter[str]":
     assert library
     maps = [line.split() for line in Path("/proc/self/maps").read_text().splitlines()]
     starts = [int(fields[0].partition("-")[0], 16) for fields in maps]
-    paths = [fields[5] if len(fields) > 5 else "" for fields in maps]
+    paths = [fields[5] if len(fields) > 5 else "generated code" for fields in maps]
     names = [os.path.basename(path).partition(".so")[0] for path in paths]
     count = ctypes.c_int.in_dll(library, "sample_count")
     profile: Counter[str] = Counter()
     in_agent: Counter[int] = Counter()
-    for nanoseconds, *stack in (ctypes.c_uint64 * (1 + DEPTH) * count.value).in_dll(library, "samples"):
-        places = ((names[bisect.bisect(starts, address) - 1], address) for address in stack[HANDLER_FRAMES:] if address)
-        name, address = next((place for place in places if place[0] not in SHARED), ("others", 0))
+    for nanoseconds, address in (ctypes.c_uint64 * 2 * count.value).in_dll(library, "samples"):
+        name = names[bisect.bisect(starts, address) - 1]
         profile[name] += nanoseconds
         if name == AGENT:
-            in_agent[address - starts[names.index(AGENT)] - 1] += nanoseconds
+            in_agent[address - starts[names.index(AGENT)]] += nanoseconds
     count.value = 0
     if in_agent and shutil.which("addr2line"):
         lines = subprocess.check_output(["addr2line", "-se", paths[names.index(AGENT)], *map(hex, in_agent)], text=True)

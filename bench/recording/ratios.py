@@ -41,10 +41,15 @@ def surviving_errors() -> Iterator[None]:
         traceback.print_exc()
 
 
+def interquartile_mean(values: Sequence[float]) -> float:
+    quarter = len(values) // 4
+    return statistics.mean(sorted(values)[quarter : len(values) - quarter])
+
+
 def round_ratios(turns: Turns) -> Turns:
-    """Each turn over the median of its round, which takes out the host's drift."""
-    medians = [statistics.median(times) for times in zip(*turns.values())]
-    return {worker: [one / median for one, median in zip(times, medians)] for worker, times in turns.items()}
+    """Each turn over the usual one of its round, which takes out the host's drift."""
+    usual = [interquartile_mean(times) for times in zip(*turns.values())]
+    return {worker: [one / other for one, other in zip(times, usual)] for worker, times in turns.items()}
 
 
 def median_ratios(turns: Turns) -> "dict[Worker, float]":
