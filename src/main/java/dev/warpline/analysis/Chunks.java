@@ -2,6 +2,7 @@ package dev.warpline.analysis;
 
 import dev.warpline.analysis.derive.Tables;
 import dev.warpline.store.Database;
+import dev.warpline.store.Database.Bounds;
 import dev.warpline.store.Sql;
 import dev.warpline.system.Background;
 import dev.warpline.trace.Row;
@@ -124,7 +125,7 @@ public final class Chunks {
                 .toList();
     }
 
-    /** The rows that reach into a part of the trace. A free is in its own part. */
+    /** The rows that start in a part of the trace, or reach into it. A free is in its own part. */
     public Database rowsWithin(Span part) {
         Database whole = scope.context().database();
         if (part.start() < Long.MIN_VALUE + 3 && part.end() == Long.MAX_VALUE) {
@@ -132,12 +133,20 @@ public final class Chunks {
         }
         collectGarbage();
         Database rows = whole.between(Table.ALLOCATIONS, "end_ns", part.start(), part.end())
-                .between(Table.SAMPLES, "time_ns", part.start(), Math.max(part.end(), part.end() + MAX_SAMPLE_NS));
+                .between(Table.SAMPLES, "time_ns", part.start(), samplesUntil(part));
         for (Table table : List.of(Table.CALLS, Table.GPU_OPS, Table.RANGES)) {
             rows = rows.between(table, "start_ns", Long.MIN_VALUE + 1, part.end())
-                    .between(table, "end_ns", part.start(), Long.MAX_VALUE);
+                    .withinAny(
+                            table,
+                            List.of(
+                                    new Bounds("end_ns", part.start(), Long.MAX_VALUE),
+                                    new Bounds("start_ns", part.start(), Long.MAX_VALUE)));
         }
         return rows;
+    }
+
+    public static long samplesUntil(Span part) {
+        return Math.max(part.end(), part.end() + MAX_SAMPLE_NS);
     }
 
     /** The collector would sooner grow the heap than look for the large arrays of earlier chunks. */

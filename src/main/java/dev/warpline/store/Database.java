@@ -4,6 +4,7 @@ import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.io.IOException;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,11 +37,14 @@ public final class Database implements Engine {
     private final DuckDb engine;
     private final PartIndex index;
     private final Map<Table, String> narrowed = new HashMap<>();
-    private final Map<Table, List<PartIndex.Bounds>> bounds = new HashMap<>();
+    private final Map<Table, List<List<Bounds>>> bounds = new HashMap<>();
     private final Map<String, Supplier<String>> added = new HashMap<>();
 
     /** A column of a result. */
     public record Heading(String name, boolean isNumber) {}
+
+    /** The rows with {@code from <= column < to}. */
+    public record Bounds(String column, long from, long to) {}
 
     /** Starts an engine with no trace, so that its start can overlap other work. */
     public Database() {
@@ -97,9 +101,14 @@ public final class Database implements Engine {
 
     /** Keeps the rows with {@code from <= column < to}, and opens only the parts that may hold them. */
     public Database between(Table table, String column, long from, long to) {
+        return withinAny(table, List.of(new Bounds(column, from, to)));
+    }
+
+    /** The same for the rows that lie within any of some bounds. */
+    public Database withinAny(Table table, List<Bounds> choices) {
         Database view = copy();
-        List<PartIndex.Bounds> all = new ArrayList<>(bounds.getOrDefault(table, List.of()));
-        all.add(new PartIndex.Bounds(column, from, to));
+        List<List<Bounds>> all = new ArrayList<>(bounds.getOrDefault(table, List.of()));
+        all.add(choices);
         view.bounds.put(table, all);
         return view;
     }
@@ -125,13 +134,21 @@ public final class Database implements Engine {
 
     /** What this view shows of a table, as a subquery. */
     public String rowsOf(Table table) {
-        List<PartIndex.Bounds> kept = bounds.getOrDefault(table, List.of());
+        List<List<Bounds>> kept = bounds.getOrDefault(table, List.of());
         String rows = narrowed.containsKey(table) ? narrowed.get(table) : index.rowsOf(table, kept, this);
         return kept.isEmpty()
                 ? rows
                 : kept.stream()
-                        .map(one -> Sql.between(one.column(), one.from(), one.to()))
+                        .map(Database::anyOf)
                         .collect(Collectors.joining(" AND ", "(FROM " + rows + " WHERE ", ")"));
+    }
+
+    private static String anyOf(List<Bounds> choices) {
+        return choices.isEmpty()
+                ? "false"
+                : choices.stream()
+                        .map(one -> Sql.between(one.column, one.from, one.to))
+                        .collect(Collectors.joining(" OR ", "(", ")"));
     }
 
     @Override
@@ -155,11 +172,26 @@ public final class Database implements Engine {
 
     /** For millions of rows whose columns are all BIGINT. The array is reused, and NULL is {@link Row#NULL}. */
     public void scan(String sql, Consumer<long[]> handler) {
+        inBulk(sql, result -> new Columns().stream(result, handler));
+    }
+
+    /** The same, all at once, in place of what the columns held. */
+    public Columns read(String sql, Columns into) {
+        inBulk(sql, into::read);
+        return into;
+    }
+
+    @FunctionalInterface
+    private interface BulkReader {
+        void read(DuckDBChunkedResult result) throws SQLException;
+    }
+
+    private void inBulk(String sql, BulkReader reader) {
         use(viewsNamedIn(sql), link -> {
             try (DuckDBPreparedStatement statement =
                             (DuckDBPreparedStatement) link.connection().prepareStatement(sql);
                     DuckDBChunkedResult result = statement.query()) {
-                Results.scan(result, handler);
+                reader.read(result);
             }
         });
     }

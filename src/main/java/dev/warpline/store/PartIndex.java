@@ -1,5 +1,6 @@
 package dev.warpline.store;
 
+import dev.warpline.store.Database.Bounds;
 import dev.warpline.store.parquet.ParquetPart;
 import dev.warpline.trace.Table;
 import java.io.IOException;
@@ -14,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A trace's parts, listed once so that every query sees the same rows of one that is still growing. */
 final class PartIndex {
-    /** The rows with {@code from <= column < to}. */
-    record Bounds(String column, long from, long to) {}
-
     private record Extent(long least, long greatest) {}
 
     private static final Extent UNKNOWN = new Extent(Long.MIN_VALUE, Long.MAX_VALUE);
@@ -85,7 +83,7 @@ final class PartIndex {
     }
 
     /** A table as a subquery, without the parts that have no row within the bounds. */
-    String rowsOf(Table table, List<Bounds> bounds, Database database) {
+    String rowsOf(Table table, List<List<Bounds>> bounds, Database database) {
         List<Path> parts = inventory().parts(table);
         if (correctsClocks) {
             return Clocks.corrected(
@@ -96,7 +94,9 @@ final class PartIndex {
         return stored(
                 table,
                 parts.stream()
-                        .filter(part -> bounds.stream().allMatch(one -> mayHold(database, table, part, one)))
+                        .filter(part -> bounds.stream()
+                                .allMatch(choices ->
+                                        choices.stream().anyMatch(one -> mayHold(database, table, part, one))))
                         .toList());
     }
 
@@ -136,9 +136,10 @@ final class PartIndex {
 
     /** The engine would open each part to tell. */
     private synchronized boolean mayHold(Database database, Table table, Path part, Bounds bounds) {
-        Extent extent = extents.computeIfAbsent(table + bounds.column, _ -> readExtents(database, table, bounds.column))
+        Extent extent = extents.computeIfAbsent(
+                        table + bounds.column(), _ -> readExtents(database, table, bounds.column()))
                 .getOrDefault(part.toAbsolutePath().toString(), UNKNOWN);
-        return extent.least < bounds.to && extent.greatest >= bounds.from;
+        return extent.least < bounds.to() && extent.greatest >= bounds.from();
     }
 
     private Map<String, Extent> readExtents(Database database, Table table, String column) {

@@ -1,6 +1,5 @@
 package dev.warpline.store;
 
-import dev.warpline.trace.Row;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -9,12 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.duckdb.DuckDBChunkedResult;
-import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
-/** Reads DuckDB's results: a row at a time, or numbers in bulk. */
+/** Reads DuckDB's results a row at a time. {@link Columns} reads numbers in bulk. */
 final class Results implements Values {
     private static final Set<Integer> NUMBERS = Set.of(
             Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.DECIMAL, Types.FLOAT, Types.DOUBLE);
@@ -58,36 +54,6 @@ final class Results implements Values {
             return isPlain ? value : result.getString(column);
         } catch (SQLException e) {
             throw DuckDb.failure(e);
-        }
-    }
-
-    static void scan(DuckDBChunkedResult result, Consumer<long[]> handler) throws SQLException {
-        long[] row = new long[(int) result.columnCount()];
-        long[][] columns = new long[row.length][0];
-        while (result.nextChunk()) {
-            DuckDBDataChunkReader chunk = result.chunk();
-            int count = (int) chunk.rowCount();
-            for (int column = 0; column < row.length; column++) {
-                columns[column] = read(chunk.vector(column), count, columns[column]);
-            }
-            handOver(columns, count, row, handler);
-        }
-    }
-
-    private static long[] read(DuckDBReadableVector vector, int count, long[] spare) {
-        long[] values = spare.length < count ? new long[count] : spare;
-        for (int i = 0; i < count; i++) {
-            values[i] = vector.getLong(i, Row.NULL);
-        }
-        return values;
-    }
-
-    private static void handOver(long[][] columns, int count, long[] row, Consumer<long[]> handler) {
-        for (int i = 0; i < count; i++) {
-            for (int column = 0; column < row.length; column++) {
-                row[column] = columns[column][i];
-            }
-            handler.accept(row);
         }
     }
 }

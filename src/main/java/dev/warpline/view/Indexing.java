@@ -3,16 +3,10 @@ package dev.warpline.view;
 import dev.warpline.analysis.Scope;
 import dev.warpline.session.Session;
 import dev.warpline.store.Cache;
-import dev.warpline.store.Database;
 import dev.warpline.system.Progress;
 import dev.warpline.view.endpoints.ViewedTrace;
-import dev.warpline.view.index.AnalysisTracks;
-import dev.warpline.view.index.CounterTracks;
-import dev.warpline.view.index.EventTracks;
+import dev.warpline.view.index.IndexPass;
 import dev.warpline.view.index.IndexWriter;
-import dev.warpline.view.index.LaunchTracks;
-import dev.warpline.view.index.SampleTracks;
-import dev.warpline.view.index.UnfinishedOps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,19 +41,11 @@ public final class Indexing {
     }
 
     private static void write(Session trace, Path folder, Progress progress) throws IOException {
-        try (trace) {
-            Database database = trace.database();
-            Scope scope = trace.scope(Scope.Filter.NONE);
+        try (trace;
+                Session bounded = trace.withMemoryLimit("1GB")) {
+            Scope scope = bounded.scope(Scope.Filter.NONE);
             try (IndexWriter index = new IndexWriter(folder, scope.span())) {
-                EventTracks.add(database, index, progress);
-                UnfinishedOps.add(scope.database(), index);
-                progress.update("Indexing launches", Double.NaN);
-                LaunchTracks.add(scope, index);
-                progress.update("Indexing samples and counters", Double.NaN);
-                SampleTracks.add(database, index);
-                CounterTracks.add(database, index);
-                progress.update("Finding steps, idle gaps and the critical path", Double.NaN);
-                AnalysisTracks.add(scope, index);
+                IndexPass.fill(scope, index, progress);
                 index.finish();
             }
         }

@@ -1,6 +1,7 @@
 package dev.warpline.analysis.derive;
 
 import dev.warpline.analysis.Cause;
+import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
@@ -15,11 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the steps consist of: wall time by cause, as in {@code wall_time}, and the operations that started in them. */
 final class StepCosts {
+    static final String OF_CHUNKS = "chunk_cost";
     static final String SAMPLE = "step_cost_sample";
     static final String SAMPLED_STEPS = "sampled_steps";
 
@@ -56,7 +59,35 @@ final class StepCosts {
             long line,
             @Nullable String source,
             long totalNs,
-            long count) {}
+            long count) {
+        StepCost in(int other) {
+            return new StepCost(other, cause, kernel, name, file, line, source, totalNs, count);
+        }
+    }
+
+    /** A stretch of time that is all in one part. */
+    private record Part(int number, long start, long end) {}
+
+    /** The times of each part in one chunk. They come nearly in order, so the last part is kept at hand. */
+    private final class Times {
+        final Map<Integer, TimeByKey> byPart = new TreeMap<>();
+        Part part = new Part(NO_PART, 0, 0);
+        TimeByKey own = new TimeByKey();
+
+        TimeByKey at(long time) {
+            if (time < part.start || time >= part.end) {
+                part = partFrom(time);
+                own = byPart.computeIfAbsent(part.number, _ -> new TimeByKey());
+            }
+            return own;
+        }
+
+        void addWall(long start, long end, Cause cause, int site) {
+            for (long from = start; from < end; from = part.end) {
+                at(from).add(cause.ordinal(), WALL, site, Math.min(end, part.end) - from);
+            }
+        }
+    }
 
     /** The steps that {@link #SAMPLE} is of. */
     record SampledSteps(long start, long end, long steps) {}
@@ -72,7 +103,6 @@ final class StepCosts {
 
     private StepCosts(Scope scope) {
         graphs = scope.context().graphs();
-        scope.database().scan(RUNS, row -> parts.put(row[0], (int) row[1]));
         scope.database()
                 .forEach(
                         "SELECT stack_id, part, high - low AS fraction FROM stack_shares WHERE NOT leads",
@@ -80,9 +110,43 @@ final class StepCosts {
                                 .add(new Share(graphs.catalog.sites.ofStack(row.number(2)), row.real("fraction"))));
     }
 
-    static void derive(Scope scope, Tables out) {
+    private static StepCosts withSteps(Scope scope) {
         StepCosts costs = new StepCosts(scope);
-        costs.add(costs.graphs.chunks.touching(scope.span()), scope.span(), out);
+        scope.database().scan(RUNS, row -> costs.parts.put(row[0], (int) row[1]));
+        return costs;
+    }
+
+    /** The pass does not know the steps yet. It sums each chunk of a long trace whole, with its number as the part. */
+    static Derivation.Deriver ofChunks(Graphs graphs, Tables out) {
+        out.put(OF_CHUNKS, StepCost.class, List.of());
+        if (!sumsChunks(graphs.scope)) {
+            return _ -> () -> {};
+        }
+        StepCosts costs = new StepCosts(graphs.scope);
+        return chunk -> out.adding(
+                costs.of(chunk).stream().map(row -> row.in(chunk.number())).toList());
+    }
+
+    private static boolean sumsChunks(Scope scope) {
+        return !scope.isWindow() && scope.graphs().chunks.count() > 1;
+    }
+
+    /** Only the chunks in which the part changes are read again. */
+    static void derive(Scope scope, Tables out) {
+        StepCosts costs = withSteps(scope);
+        Chunks chunks = costs.graphs.chunks;
+        List<Integer> again = new ArrayList<>(chunks.touching(scope.span()));
+        if (sumsChunks(scope)) {
+            again.removeIf(chunk -> costs.partFrom(chunks.cut(chunk)).end() >= chunks.cut(chunk + 1));
+            Set<Integer> split = Set.copyOf(again);
+            scope.database().forEach("FROM " + OF_CHUNKS, values -> {
+                StepCost row = values.as(StepCost.class);
+                if (!split.contains(row.part)) {
+                    out.add(row.in(costs.partFrom(chunks.cut(row.part)).number()));
+                }
+            });
+        }
+        costs.add(again, scope.span(), out);
     }
 
     /** The same rows, for only the middle of a long loop. The summary can't wait for a second pass over all of it. */
@@ -92,7 +156,7 @@ final class StepCosts {
         out.put(SAMPLED_STEPS, SampledSteps.class, sampled);
         for (SampledSteps steps : sampled) {
             Span middle = new Span(steps.start, steps.end);
-            StepCosts costs = new StepCosts(scope);
+            StepCosts costs = withSteps(scope);
             costs.add(costs.graphs.chunks.touching(middle), middle.within(scope.span()), out);
         }
     }
@@ -102,15 +166,8 @@ final class StepCosts {
     }
 
     private List<StepCost> of(Chunk chunk) {
-        Map<Integer, TimeByKey> times = new TreeMap<>();
-        Cause.Visitor wall = (start, end, cause, site) -> {
-            for (long from = start; from < end; ) {
-                long to = Math.min(end, Objects.requireNonNullElse(parts.higherKey(from), end));
-                partAt(from, times).add(cause.ordinal(), WALL, site, to - from);
-                from = to;
-            }
-        };
-        Idle.ofAllDevices(chunk, (_, start, end, cause, site, _) -> wall.accept(start, end, cause, site));
+        Times times = new Times();
+        Idle.ofAllDevices(chunk, (_, start, end, cause, site, _) -> times.addWall(start, end, cause, site));
         Operations ops = chunk.graph().ops;
         Span clip = chunk.clip();
         Intervals computing = new Intervals();
@@ -121,7 +178,7 @@ final class StepCosts {
             computing.add(ops.start[op], ops.type(op).isKernel() ? ops.end[op] : ops.start[op]);
             Span own = new Span(ops.start[op], ops.end[op]).within(clip);
             if (own.length() > 0) {
-                addWork(ops, op, own.length(), partAt(own.start(), times));
+                addWork(ops, op, own.length(), times.at(own.start()));
             }
         }
         chunk.graph().busy().split(clip.start(), clip.end(), (start, end, busy) -> {
@@ -129,11 +186,11 @@ final class StepCosts {
                 computing.split(
                         start,
                         end,
-                        (from, to, kernel) -> wall.accept(from, to, kernel ? Cause.KERNELS : Cause.COPIES, 0));
+                        (from, to, kernel) -> times.addWall(from, to, kernel ? Cause.KERNELS : Cause.COPIES, 0));
             }
         });
         List<StepCost> rows = new ArrayList<>();
-        times.forEach((part, own) -> own.entries().forEach(entry -> rows.add(row(part, entry))));
+        times.byPart.forEach((part, own) -> own.entries().forEach(entry -> rows.add(row(part, entry))));
         return rows;
     }
 
@@ -144,8 +201,11 @@ final class StepCosts {
         }
     }
 
-    private TimeByKey partAt(long time, Map<Integer, TimeByKey> times) {
-        return times.computeIfAbsent(parts.floorEntry(time).getValue(), _ -> new TimeByKey());
+    private Part partFrom(long time) {
+        return new Part(
+                parts.floorEntry(time).getValue(),
+                time,
+                Objects.requireNonNullElse(parts.higherKey(time), Long.MAX_VALUE));
     }
 
     private StepCost row(int part, TimeByKey.Entry entry) {

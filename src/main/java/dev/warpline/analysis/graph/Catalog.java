@@ -25,11 +25,9 @@ import java.util.function.ToIntBiFunction;
 public final class Catalog {
     public static final long ANY_PROCESS = Long.MAX_VALUE;
 
-    static final String FINISHED = " WHERE start_ns IS NOT NULL AND end_ns IS NOT NULL";
-
     // A row's kind travels as one number, since each cell costs time to read.
-    static final String CALL_KIND = "(hash(hash(name), waits, process, thread) >> 1)::BIGINT";
-    static final String OP_KIND =
+    public static final String CALL_KIND = "(hash(hash(name), waits, process, thread) >> 1)::BIGINT";
+    public static final String OP_KIND =
             "(hash(hash(name), hash(kind), hash(direction), hash(src_memory), hash(dst_memory), process, device, stream) >> 1)::BIGINT";
 
     public final Sites sites;

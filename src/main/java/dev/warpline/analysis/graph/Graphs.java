@@ -5,11 +5,18 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.steps.Loop;
 import dev.warpline.store.Database;
+import dev.warpline.system.Background;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A trace of any length as graphs, one for each of its {@link Chunks}. A short one is a single graph. */
@@ -17,11 +24,33 @@ public final class Graphs {
     /** Windows side by side share the chunks at their edges. */
     private static final int KEPT = 2;
 
+    /** How many chunks are read at once. */
+    static final int BATCH = 4;
+
+    /** Goes along with a pass over the whole trace, so that it need not read the trace again. */
+    public interface Observer {
+        /** BIGINT columns that it needs beyond those of a {@link Batch}. */
+        List<String> moreOfCalls();
+
+        List<String> moreOfOps();
+
+        /**
+         * Takes each batch in order, beside the work on its chunks. The batch is then reused.
+         *
+         * @param cuts the batch has the rows that start between them, and those that reach in from before
+         */
+        void see(Batch batch, Span cuts);
+
+        /** Takes each chunk in order, on the thread that asked for the pass. */
+        void see(Chunk chunk);
+    }
+
     public final Scope scope;
     public final Chunks chunks;
     public final Catalog catalog;
 
     private final Map<Integer, Chunk> kept = new LinkedHashMap<>();
+    private final AtomicReference<@Nullable Observer> waiting = new AtomicReference<>();
     private @Nullable Loop loop;
 
     public Graphs(Scope scope) {
@@ -32,8 +61,84 @@ public final class Graphs {
 
     /** Works on a few at once, and hands the results over in order, on this thread. */
     public <T> void forEach(List<Integer> numbers, Function<Chunk, T> work, Consumer<T> results) {
-        boolean keeps = numbers.size() <= KEPT;
-        chunks.inOrder(numbers, number -> work.apply(keeps ? recall(number) : take(number)), results);
+        Observer observer = numbers.size() == chunks.count() ? waiting.getAndSet(null) : null;
+        if (numbers.size() <= KEPT && observer == null) {
+            chunks.inOrder(numbers, number -> work.apply(recall(number)), results);
+            return;
+        }
+        record Done<T>(@Nullable Chunk observed, T result) {}
+        forEachBatch(
+                numbers,
+                observer,
+                (run, batch) -> chunks.inOrder(
+                        run,
+                        number -> {
+                            Chunk chunk = take(number, () -> load(number, chunks.cuts(number), batch));
+                            if (numbers.size() <= KEPT) {
+                                keep(chunk);
+                            }
+                            return new Done<>(observer == null ? null : chunk, work.apply(chunk));
+                        },
+                        done -> {
+                            results.accept(done.result);
+                            if (observer != null && done.observed != null) {
+                                observer.see(done.observed);
+                            }
+                        }));
+    }
+
+    /** Has the observer join the first pass over all chunks that the work makes. If it makes none, one follows. */
+    public void observe(Observer observer, Runnable work) {
+        waiting.set(observer);
+        work.run();
+        if (waiting.get() != null) {
+            forEach(chunks.all(), chunk -> chunk.number(), _ -> {});
+        }
+    }
+
+    /** Reads the next batch during the work on one. */
+    private void forEachBatch(
+            List<Integer> numbers, @Nullable Observer observer, BiConsumer<List<Integer>, Batch> work) {
+        List<List<Integer>> runs = runsOf(numbers);
+        List<Batch> buffers = Stream.generate(
+                        () -> observer == null ? new Batch() : new Batch(observer.moreOfCalls(), observer.moreOfOps()))
+                .limit(2)
+                .toList();
+        try (Background background = new Background()) {
+            IntFunction<Supplier<Batch>> reading =
+                    run -> background.start(() -> buffers.get(run % 2).read(chunks.rowsWithin(cutsOf(runs.get(run)))));
+            Supplier<Batch> next = reading.apply(0);
+            for (int run = 0; run < runs.size(); run++) {
+                Batch batch = next.get();
+                Span cuts = cutsOf(runs.get(run));
+                next = run + 1 < runs.size() ? reading.apply(run + 1) : next;
+                Supplier<Batch> observing = background.start(() -> {
+                    if (observer != null) {
+                        observer.see(batch, cuts);
+                    }
+                    return batch;
+                });
+                work.accept(runs.get(run), batch);
+                observing.get();
+            }
+        }
+    }
+
+    private static List<List<Integer>> runsOf(List<Integer> numbers) {
+        List<List<Integer>> runs = new ArrayList<>();
+        for (int number : numbers) {
+            if (runs.isEmpty()
+                    || runs.getLast().size() == BATCH
+                    || runs.getLast().getLast() != number - 1) {
+                runs.add(new ArrayList<>());
+            }
+            runs.getLast().add(number);
+        }
+        return runs;
+    }
+
+    private Span cutsOf(List<Integer> run) {
+        return new Span(chunks.cut(run.getFirst()), chunks.cut(run.getLast() + 1));
     }
 
     public synchronized Loop loop() {
@@ -43,27 +148,35 @@ public final class Graphs {
 
     /** One chunk, which is kept for a while. */
     public Chunk recall(int number) {
-        Chunk chunk = take(number);
-        synchronized (kept) {
-            kept.put(number, chunk);
-            kept.keySet().removeIf(_ -> kept.size() > KEPT);
-        }
+        Chunk chunk = take(number, () -> load(number, chunks.cuts(number)));
+        keep(chunk);
         return chunk;
     }
 
-    private Chunk take(int number) {
+    private void keep(Chunk chunk) {
+        synchronized (kept) {
+            kept.put(chunk.number(), chunk);
+            kept.keySet().removeIf(_ -> kept.size() > KEPT);
+        }
+    }
+
+    private Chunk take(int number, Supplier<Chunk> otherwise) {
         Chunk chunk;
         synchronized (kept) {
             chunk = kept.remove(number);
         }
-        return chunk != null ? chunk : load(number, chunks.cuts(number));
+        return chunk != null ? chunk : otherwise.get();
     }
 
     /** Any part of the trace, as a chunk with that number. */
     public Chunk load(int number, Span cuts) {
+        return load(number, cuts, new Batch().read(chunks.rowsWithin(cuts)));
+    }
+
+    private Chunk load(int number, Span cuts, Batch batch) {
         Database database = chunks.rowsWithin(cuts);
-        Graph graph =
-                new Graph(Loader.load(database, catalog, cuts, scope.span().within(cuts)), null);
-        return new Chunk(number, database, graph, new HostTime(graph, catalog, database), graph.span);
+        Graph graph = new Graph(
+                Loader.load(batch, database, catalog, cuts, scope.span().within(cuts)), null);
+        return new Chunk(number, database, graph, new HostTime(graph, catalog, database, batch, cuts), graph.span);
     }
 }

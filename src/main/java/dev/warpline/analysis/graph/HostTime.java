@@ -30,11 +30,11 @@ public final class HostTime {
 
     private record Sampled(Cause cause, int site) {}
 
-    HostTime(Graph graph, Catalog catalog, Database database) {
+    HostTime(Graph graph, Catalog catalog, Database database, Batch batch, Span cuts) {
         this.graph = graph;
         this.catalog = catalog;
         this.database = database;
-        threads = new ThreadStates(graph, catalog, database);
+        threads = new ThreadStates(graph, catalog, database, batch, cuts);
         callingTime = graph.calls.callers.stream()
                 .map(caller -> catalog.callingTime(caller.process()))
                 .toArray(Span[]::new);

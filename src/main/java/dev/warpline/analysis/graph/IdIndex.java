@@ -1,18 +1,18 @@
 package dev.warpline.analysis.graph;
 
 /** Finds rows by their ids. Ids are asked for in nearly their own order, so a search starts from the last one found. */
-final class IdIndex {
+public final class IdIndex {
     private final long[] ids;
     private final int[] order;
     private int last;
 
-    IdIndex(long[] ids, int count) {
+    public IdIndex(long[] ids, int count) {
         this.ids = ids;
         order = Order.by(ids, count);
     }
 
     /** -1 if no row has the id. */
-    int rowOf(long id) {
+    public int rowOf(long id) {
         if (order.length == 0) {
             return -1;
         }

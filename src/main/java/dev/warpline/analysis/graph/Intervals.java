@@ -9,6 +9,8 @@ public final class Intervals {
     private long[] totals;
 
     private int count;
+    /** Searches mostly come in order of time. It is only a guess, so threads may share it. */
+    private int found;
 
     public Intervals() {
         this(0);
@@ -54,7 +56,15 @@ public final class Intervals {
 
     /** The first interval that ends after the time, or {@link #count}. */
     public int firstAfter(long time) {
-        return count == 0 || end(count - 1) <= time ? count : Order.firstAbove(this::end, 0, count, time);
+        if (count == 0 || end(count - 1) <= time) {
+            return count;
+        }
+        int near = found;
+        near += end(near) <= time ? 1 : 0;
+        boolean isNear = end(near) > time && (near == 0 || end(near - 1) <= time);
+        int first = isNear ? near : Order.firstAbove(this::end, 0, count, time);
+        found = first;
+        return first;
     }
 
     public long within(long from, long to) {

@@ -2,16 +2,23 @@ package dev.warpline.analysis.graph;
 
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Stream;
+import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
+import dev.warpline.store.Database.Bounds;
 import dev.warpline.trace.Row;
+import dev.warpline.trace.Table;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Reads a trace into columns. Text travels as hashes, and the query engine neither sorts nor joins. */
+/** Takes a chunk's columns out of a batch. */
 final class Loader {
     private final Database database;
     private final Catalog catalog;
@@ -21,35 +28,41 @@ final class Loader {
     private final long[] ids;
     private final IdIndex callIds;
 
-    private Loader(Database database, Catalog catalog, Span cuts) {
+    private Loader(Batch batch, Database database, Catalog catalog, Span cuts) {
         this.cuts = cuts;
         this.database = database;
         this.catalog = catalog;
-        ids = new long[(int) database.number("SELECT count(*) FROM calls")];
+        int[] callRows = rowsWithin(batch.calls);
+        ids = new long[callRows.length];
         calls = new Calls(ids.length);
         calls.functions.addAll(catalog.functions);
         calls.callers.addAll(catalog.callers);
-        ops = new Operations((int) database.number("SELECT count(*) FROM gpu_ops"));
+        addCalls(batch.calls, callRows);
+        callIds = new IdIndex(ids, calls.count);
+        int[] opRows = rowsWithin(batch.ops);
+        ops = new Operations(opRows.length);
         ops.types.addAll(catalog.types);
         ops.streams.addAll(catalog.streams);
         ops.gpus.addAll(catalog.gpus);
-        database.scan(
-                "SELECT call_id, start_ns, end_ns, " + Catalog.CALL_KIND + ", stack_id FROM calls" + Catalog.FINISHED,
-                this::addCall);
-        callIds = new IdIndex(ids, calls.count);
+        addOperations(batch.ops, opRows);
     }
 
-    static Graph.Parts load(Database database, Catalog catalog, Span cuts, Span span) {
-        Loader loader = new Loader(database, catalog, cuts);
-        database.scan(
-                "SELECT start_ns, end_ns, bytes, " + Catalog.OP_KIND + ", stack_id, call_id FROM gpu_ops"
-                        + Catalog.FINISHED,
-                loader::addOperation);
-        return new Graph.Parts(span, loader.calls, loader.ops, loader.readLinks(), catalog.sites, cuts.start());
+    static Graph.Parts load(Batch batch, Database database, Catalog catalog, Span cuts, Span span) {
+        Loader loader = new Loader(batch, database, catalog, cuts);
+        Links links = database.stores(Table.DEPENDENCIES) ? loader.readLinks() : new Links(0);
+        return new Graph.Parts(span, loader.calls, loader.ops, links, catalog.sites, cuts.start());
     }
 
-    private boolean isOver(long start, long end) {
-        return start < cuts.start() && end <= cuts.start();
+    private int[] rowsWithin(Columns rows) {
+        long[] starts = rows.get(Batch.START);
+        long[] ends = rows.get(Batch.END);
+        IntArrayList within = new IntArrayList(rows.count() / Graphs.BATCH);
+        for (int row = 0; row < rows.count(); row++) {
+            if (Batch.reaches(starts[row], ends[row], cuts)) {
+                within.add(row);
+            }
+        }
+        return within.toIntArray();
     }
 
     /** What began before the chunk starts a nanosecond early, by which that can be told. */
@@ -57,34 +70,33 @@ final class Loader {
         return time < cuts.start() ? cuts.start() - 1 : Math.min(time, cuts.end());
     }
 
-    private void addCall(long[] row) {
-        if (isOver(row[1], row[2])) {
-            return;
+    private void addCalls(Columns all, int[] rows) {
+        for (int row : rows) {
+            int kind = catalog.callKinds.find(all.get(Batch.KIND)[row]);
+            ids[calls.count] = all.get(Batch.CALL)[row];
+            calls.add(
+                    clipped(all.get(Batch.START)[row]),
+                    clipped(all.get(Batch.END)[row]),
+                    catalog.functionOfKind.getInt(kind),
+                    catalog.callerOfKind.getInt(kind),
+                    catalog.sites.ofStack(all.get(Batch.STACK)[row]));
         }
-        int kind = catalog.callKinds.find(row[3]);
-        ids[calls.count] = row[0];
-        calls.add(
-                clipped(row[1]),
-                clipped(row[2]),
-                catalog.functionOfKind.getInt(kind),
-                catalog.callerOfKind.getInt(kind),
-                catalog.sites.ofStack(row[4]));
     }
 
-    private void addOperation(long[] row) {
-        if (isOver(row[0], row[1])) {
-            return;
+    private void addOperations(Columns all, int[] rows) {
+        for (int row : rows) {
+            int kind = catalog.opKinds.find(all.get(Batch.KIND)[row]);
+            long stack = all.get(Batch.STACK)[row];
+            ops.stack[ops.count] = Long.hashCode(stack);
+            ops.add(
+                    clipped(all.get(Batch.START)[row]),
+                    clipped(all.get(Batch.END)[row]),
+                    all.get(Batch.BYTES)[row],
+                    catalog.typeOfKind.getInt(kind),
+                    catalog.streamOfKind.getInt(kind),
+                    catalog.sites.ofStack(stack),
+                    call(all.get(Batch.CALL)[row]));
         }
-        int kind = catalog.opKinds.find(row[3]);
-        ops.stack[ops.count] = Long.hashCode(row[4]);
-        ops.add(
-                clipped(row[0]),
-                clipped(row[1]),
-                row[2],
-                catalog.typeOfKind.getInt(kind),
-                catalog.streamOfKind.getInt(kind),
-                catalog.sites.ofStack(row[4]),
-                call(row[5]));
     }
 
     private int call(long id) {
@@ -103,24 +115,37 @@ final class Loader {
         String names = Arrays.stream(kinds)
                 .map(kind -> "'" + kind.name().toLowerCase(Locale.ROOT) + "'")
                 .collect(Collectors.joining(", "));
-        LongSummaryStatistics known = Arrays.stream(ids, 0, calls.count).summaryStatistics();
-        String rows = " FROM dependencies WHERE call_id BETWEEN '" + known.getMin() + "' AND '" + known.getMax() + "'";
-        Links links = new Links((int) database.number("SELECT count(*)" + rows));
-        database.scan(
-                "SELECT call_id, list_position([" + names + "], kind)::BIGINT, process, stream, on_call_id" + rows,
-                row -> {
-                    if (call(row[0]) >= 0 && row[1] > 0) {
-                        Links.Kind kind = kinds[(int) row[1] - 1];
-                        long named = Numbering.pair(row[2], row[3]);
-                        int stream = row[3] == Row.NULL
-                                ? Links.UNKNOWN
-                                : kind == Links.Kind.DEVICE_WAIT
-                                        ? onSameDevice.getOrDefault(named, Links.UNKNOWN)
-                                        : streams.getOrDefault(named, Links.UNUSED);
-                        links.add(call(row[0]), kind, stream, call(row[4]));
-                    }
-                });
+        Columns rows = database.withinAny(Table.DEPENDENCIES, idsByProcess())
+                .read(
+                        "SELECT call_id, list_position([" + names
+                                + "], kind)::BIGINT, process, stream, on_call_id FROM dependencies",
+                        new Columns());
+        Links links = new Links(rows.count());
+        rows.forEach(row -> {
+            if (call(row[0]) >= 0 && row[1] > 0) {
+                Links.Kind kind = kinds[(int) row[1] - 1];
+                long named = Numbering.pair(row[2], row[3]);
+                int stream = row[3] == Row.NULL
+                        ? Links.UNKNOWN
+                        : kind == Links.Kind.DEVICE_WAIT
+                                ? onSameDevice.getOrDefault(named, Links.UNKNOWN)
+                                : streams.getOrDefault(named, Links.UNUSED);
+                links.add(call(row[0]), kind, stream, call(row[4]));
+            }
+        });
         return links;
+    }
+
+    /** Each process numbers its calls apart, so one span for all would hold nearly the whole trace's. */
+    private List<Bounds> idsByProcess() {
+        Long2ObjectMap<LongSummaryStatistics> known = new Long2ObjectOpenHashMap<>();
+        for (int call = 0; call < calls.count; call++) {
+            known.computeIfAbsent(calls.caller(call).process(), _ -> new LongSummaryStatistics())
+                    .accept(ids[call]);
+        }
+        return known.values().stream()
+                .map(own -> new Bounds("call_id", Math.max(Row.NULL + 1, own.getMin()), own.getMax() + 1))
+                .toList();
     }
 
     /** A wait for a device names one of its streams, which need not have run anything. */

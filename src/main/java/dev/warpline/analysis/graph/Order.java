@@ -1,5 +1,6 @@
 package dev.warpline.analysis.graph;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
@@ -11,23 +12,35 @@ public final class Order {
     public static int[] by(long[] keys, int count) {
         int[] order = new int[count];
         Arrays.setAll(order, row -> row);
-        int sorted = 1;
-        while (sorted < count && keys[sorted - 1] <= keys[sorted]) {
-            sorted++;
-        }
-        if (sorted < count) {
-            sort(order, new int[count / 2 + 1], keys, 0, count);
-        }
+        sort(order, keys, 0, count);
         return order;
     }
 
-    private static void sort(int[] order, int[] spare, long[] keys, int from, int to) {
-        if (to - from < 2) {
+    /** The same for a part of an order. */
+    public static void sort(int[] order, long[] keys, int from, int to) {
+        IntArrayList runs = IntArrayList.of(from);
+        for (int place = from + 1; place < to; place++) {
+            if (keys[order[place - 1]] > keys[order[place]]) {
+                runs.add(place);
+            }
+        }
+        runs.add(to);
+        if (runs.size() > 2) {
+            merge(order, new int[to - from], keys, runs.elements(), 0, runs.size() - 1);
+        }
+    }
+
+    /** @param runs where each stretch that is in order starts */
+    private static void merge(int[] order, int[] spare, long[] keys, int[] runs, int firstRun, int endRun) {
+        if (endRun - firstRun < 2) {
             return;
         }
-        int middle = (from + to) >>> 1;
-        sort(order, spare, keys, from, middle);
-        sort(order, spare, keys, middle, to);
+        int middleRun = (firstRun + endRun) >>> 1;
+        merge(order, spare, keys, runs, firstRun, middleRun);
+        merge(order, spare, keys, runs, middleRun, endRun);
+        int from = runs[firstRun];
+        int middle = runs[middleRun];
+        int to = runs[endRun];
         long lowestRight = keys[order[middle]];
         if (keys[order[middle - 1]] <= lowestRight) {
             return;

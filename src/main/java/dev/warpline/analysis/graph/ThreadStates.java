@@ -1,6 +1,7 @@
 package dev.warpline.analysis.graph;
 
 import dev.warpline.analysis.Cause;
+import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Span;
 import dev.warpline.store.Database;
 import dev.warpline.trace.Row;
@@ -21,18 +22,19 @@ final class ThreadStates {
     /** A thread is looked at a little after its sample's time, by when it may be in its next call. */
     private static final long MAX_LATENESS_NS = 5_000_000;
 
-    private static final String SAMPLES = """
+    static final String SAMPLES = """
             SELECT process, thread, time_ns, coalesce(weight_ns, 0), stack_id,
                    (CASE WHEN state IN ('io', 'sleep') THEN 1 WHEN state IN ('lock', 'gil', 'child') THEN 2
                          WHEN state = 'runnable' THEN 3 WHEN state = 'gpu' THEN 4 ELSE 0 END)::BIGINT
             FROM samples WHERE time_ns IS NOT NULL ORDER BY time_ns, process, thread""";
 
-    private static final String RANGES = """
+    /** The last column is 0 for loading input, 1 for starting up, 2 for compiling, and 3 where only samples show that. */
+    static final String RANGES = """
             SELECT process, thread, start_ns, end_ns,
                    (CASE WHEN source <> 'compile' THEN 0 WHEN domain IN ('import', 'context') THEN 1 ELSE 2 END)::BIGINT
             FROM ranges WHERE end_ns > start_ns
                  AND (source = 'compile' OR name LIKE 'enumerate(DataLoader)%' OR name = 'IteratorGetNext')
-            UNION ALL SELECT process, thread, start_ns, end_ns, 2 FROM sampled_compiles
+            UNION ALL SELECT process, thread, start_ns, end_ns, 3 FROM sampled_compiles
             ORDER BY start_ns""";
 
     private final Graph graph;
@@ -57,7 +59,7 @@ final class ThreadStates {
     private final Map<Long, Intervals> compiling = new HashMap<>();
     private final Map<Long, Intervals> marked = new ConcurrentHashMap<>();
 
-    ThreadStates(Graph graph, Catalog catalog, Database database) {
+    ThreadStates(Graph graph, Catalog catalog, Database database, Batch batch, Span cuts) {
         this.graph = graph;
         this.catalog = catalog;
         this.database = database;
@@ -68,8 +70,17 @@ final class ThreadStates {
         Arrays.setAll(loading, _ -> new Intervals());
         findHelpers();
         BitSet calling = linesOfCallsAlone();
-        database.scan(SAMPLES, row -> addSample(row, calling));
-        database.scan(RANGES, this::addRange);
+        long until = Chunks.samplesUntil(cuts);
+        batch.samples.forEach(row -> {
+            if (row[2] >= cuts.start() && row[2] < until) {
+                addSample(row, calling);
+            }
+        });
+        batch.ranges.forEach(row -> {
+            if (row[4] == 3 || (row[2] < cuts.end() && row[3] >= cuts.start())) {
+                addRange(row);
+            }
+        });
     }
 
     /** They call from no line of the user's, in a process whose main thread does. */
@@ -160,7 +171,7 @@ final class ThreadStates {
                     .computeIfAbsent(Catalog.ANY_PROCESS, _ -> new Intervals())
                     .add(row[2], row[3]);
         }
-        if (row[4] == 2) {
+        if (row[4] >= 2) {
             compiling.computeIfAbsent(row[0], _ -> new Intervals()).add(row[2], row[3]);
         }
     }

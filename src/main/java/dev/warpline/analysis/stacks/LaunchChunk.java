@@ -4,8 +4,9 @@ import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.store.Database;
-import dev.warpline.trace.Row;
+import dev.warpline.store.Database.Bounds;
 import dev.warpline.trace.Table;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,11 +39,15 @@ public record LaunchChunk(Database database, Span cuts, OpenRanges ranges) {
                 .between(Table.RANGES, "end_ns", cuts.start(), Long.MAX_VALUE);
         OpenRanges ranges = new OpenRanges(rows, cuts.end());
         // With no ranges there is nothing to say of launches, and none is read.
-        long first = ranges.all().isEmpty() ? Row.NULL : rows.number("SELECT min(call_id) FROM calls");
-        rows = first == Row.NULL
-                ? rows.between(Table.GPU_OPS, "call_id", 0, 0)
-                : rows.between(Table.GPU_OPS, "call_id", first, rows.number("SELECT max(call_id) FROM calls") + 1);
+        rows = rows.withinAny(Table.GPU_OPS, ranges.all().isEmpty() ? List.of() : idsOfCalls(rows));
         return new LaunchChunk(rows.with("launched", () -> LAUNCHED), cuts, ranges);
+    }
+
+    /** Each process numbers its calls apart, so one span for all would hold nearly the whole trace's. */
+    public static List<Bounds> idsOfCalls(Database rows) {
+        return rows.list(
+                "SELECT min(call_id), max(call_id) FROM calls WHERE call_id IS NOT NULL GROUP BY process",
+                row -> new Bounds("call_id", row.number(1), row.number(2) + 1));
     }
 
     /**

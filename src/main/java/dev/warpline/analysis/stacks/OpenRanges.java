@@ -20,6 +20,8 @@ public final class OpenRanges {
     /** A range that starts inside so many others is counted, but holds nothing. */
     private static final int MAX_DEPTH = 256;
 
+    private static final int NEAR = 8;
+
     private static final String NAME_ID = "(hash(hash(source), hash(name), hash(domain), end_ns IS NULL) >> 1)::BIGINT";
 
     /** Takes a stretch of a thread's time in which no range starts or ends. */
@@ -34,6 +36,8 @@ public final class OpenRanges {
         final List<@Nullable OpenRange> innermost = new ArrayList<>();
         boolean hasMarks;
         boolean hasLayers;
+        /** Searches mostly come in order of time. It is only a guess, so threads may share it. */
+        int found;
 
         Lane() {
             innermost.add(null);
@@ -53,7 +57,15 @@ public final class OpenRanges {
         }
 
         int placeOf(long time) {
-            return Order.firstAbove(times::getLong, 0, times.size(), time) - 1;
+            int place = found;
+            for (int tries = 0; tries < NEAR && place + 1 < times.size() && times.getLong(place + 1) <= time; tries++) {
+                place++;
+            }
+            if (times.getLong(place) > time || (place + 1 < times.size() && times.getLong(place + 1) <= time)) {
+                place = Order.firstAbove(times::getLong, 0, times.size(), time) - 1;
+            }
+            found = place;
+            return place;
         }
 
         @Nullable
@@ -78,6 +90,9 @@ public final class OpenRanges {
     private final Long2ObjectMap<List<Lane>> runningLayers = new Long2ObjectOpenHashMap<>();
     private final List<OpenRange> all = new ArrayList<>();
 
+    /** For ranges that are at hand already: {@link #add} them, and then {@link #finish}. */
+    public OpenRanges() {}
+
     /** @param database a scope's, whose ranges may be narrowed to those that reach into the chunk */
     public OpenRanges(Database database, long untilNs) {
         String rows = " FROM (FROM ranges WHERE end_ns >= start_ns UNION ALL FROM unfinished_ranges)"
@@ -95,10 +110,15 @@ public final class OpenRanges {
                             + rows + " ORDER BY start_ns, until DESC, range_id",
                     row -> add(row[0], row[1], row[2], row[3], Objects.requireNonNull(names.get(row[4]))));
         }
+        finish();
+    }
+
+    public void finish() {
         lanes.values().forEach(lane -> lane.closeUntil(Long.MAX_VALUE - 1));
     }
 
-    private void add(long process, long thread, long start, long end, OpenRange.Name name) {
+    /** Each thread's must come in order of start, the longer first. One that never ended lasts for ever. */
+    public void add(long process, long thread, long start, long end, OpenRange.Name name) {
         Lane lane = lanes.computeIfAbsent(Numbering.pair(process, thread), _ -> new Lane());
         lane.closeUntil(start);
         OpenRange range = new OpenRange(lane.innermost.getLast(), name, thread, start, end);

@@ -1,11 +1,23 @@
 package dev.warpline.store.parquet;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Arrays;
 
-/** A growing byte array with the integer forms that Parquet and Thrift use. */
-final class Bytes {
+/** A growing byte array with the integer forms that Parquet, Thrift and protobuf use. */
+public final class Bytes {
+    private static final int MAX_VARINT = 10;
+
     byte[] array = new byte[256];
     int length;
+
+    /** Writes all of it out, empties it, and tells how long it was. */
+    public int drainTo(OutputStream out) throws IOException {
+        int written = length;
+        out.write(array, 0, length);
+        length = 0;
+        return written;
+    }
 
     void reserve(int more) {
         if (length + more > array.length) {
@@ -35,16 +47,20 @@ final class Bytes {
         }
     }
 
-    void varint(long value) {
+    public void varint(long value) {
+        reserve(MAX_VARINT);
+        byte[] bytes = array;
+        int at = length;
         long rest = value;
         while ((rest & ~0x7fL) != 0) {
-            put((int) (rest | 0x80));
+            bytes[at++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
-        put((int) rest);
+        bytes[at] = (byte) rest;
+        length = at + 1;
     }
 
-    void zigzag(long value) {
+    public void zigzag(long value) {
         varint((value << 1) ^ (value >> 63));
     }
 

@@ -3,49 +3,30 @@ package dev.warpline.view.endpoints;
 import dev.warpline.view.index.AnalysisTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Name;
+import dev.warpline.view.index.Slices;
 import dev.warpline.view.index.Track;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** How the devices spent each equal slice of the run: working, or idle for some cause. */
 public record Usage(long length, List<Series> series) {
-    private static final int SLICES = 240;
-
     /** @param shares of each slice, in thousandths, on average over the devices */
     public record Series(String label, String style, long[] shares) {}
 
     public static Usage of(Index index) {
-        double width = Math.max(1, index.span.length()) / (double) SLICES;
-        Map<String, double[]> times = new LinkedHashMap<>();
-        Map<String, String> labels = new HashMap<>();
-        for (Track.Kind kind : List.of(Track.Kind.ACTIVITY, Track.Kind.IDLE)) {
-            for (Track track : index.tracks(kind)) {
-                index.reader(track.firstLane()).events(0, index.span.length(), event -> {
-                    Name name = index.names.get(event.name);
-                    labels.computeIfAbsent(name.style(), _ -> name.text().split(AnalysisTracks.SEPARATOR, 2)[0]);
-                    double[] slices = times.computeIfAbsent(name.style(), _ -> new double[SLICES]);
-                    for (int slice = (int) Math.max(0, event.start / width);
-                            slice < SLICES && slice * width < event.end;
-                            slice++) {
-                        slices[slice] +=
-                                Math.min(event.end, (slice + 1) * width) - Math.max(event.start, slice * width);
-                    }
-                    return true;
-                });
-            }
-        }
-        double whole = width * index.tracks(Track.Kind.ACTIVITY).size();
+        long length = index.span.length();
+        int devices = index.tracks(Track.Kind.ACTIVITY).size();
         List<Series> series = new ArrayList<>();
-        times.forEach((style, slices) -> series.add(new Series(
-                labels.getOrDefault(style, style),
-                style,
-                Arrays.stream(slices)
-                        .mapToLong(time -> Math.round(1000 * time / whole))
-                        .toArray())));
-        return new Usage(index.span.length(), series);
+        for (Slices slices : index.slices) {
+            long[] shares = new long[Slices.COUNT];
+            Arrays.setAll(shares, slice -> {
+                double width = Slices.startOf(slice + 1, length) - Slices.startOf(slice, length);
+                return Math.round(1000.0 * slices.times()[slice] / (width * Math.max(1, devices)));
+            });
+            Name name = index.names.get(slices.name());
+            series.add(new Series(name.text().split(AnalysisTracks.SEPARATOR, 2)[0], name.style(), shares));
+        }
+        return new Usage(length, series);
     }
 }

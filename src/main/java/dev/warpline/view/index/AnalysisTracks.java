@@ -4,24 +4,21 @@ import dev.warpline.analysis.Cause;
 import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Calls;
+import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.CriticalPath;
 import dev.warpline.analysis.graph.Graph;
-import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
 import dev.warpline.view.index.Track.Kind;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
 
 /** Indexes what the analyses find: steps, the causes of idle gaps, and the critical path. */
 public final class AnalysisTracks {
@@ -36,34 +33,51 @@ public final class AnalysisTracks {
               SELECT step, string_agg(words, ', ' ORDER BY extra_ns DESC, name) AS reasons FROM step_reason GROUP BY step)
             USING (step) ORDER BY step""";
 
-    private AnalysisTracks() {}
+    private static final int CAUSES = Cause.values().length;
 
-    public static void add(Scope scope, IndexWriter index) {
-        addSteps(scope, index);
-        Graphs graphs = scope.graphs();
-        if (graphs.catalog.gpus.isEmpty()) {
-            return;
-        }
+    private final Scope scope;
+    private final IndexWriter index;
+    private final Catalog catalog;
+    /** By site. Any stack that ends in a line serves to find that line again. */
+    private final long[] stacks;
+    /** By site and cause. */
+    private final int[] idleNames;
 
-        // Any stack that ends in a line serves to find that line again.
-        long[] stacks = new long[graphs.catalog.sites.count()];
+    private final Chart[] idle;
+    private final boolean hasSamples;
+
+    AnalysisTracks(Scope scope, IndexWriter index) {
+        this.scope = scope;
+        this.index = index;
+        catalog = scope.graphs().catalog;
+        stacks = new long[catalog.sites.count()];
         scope.database()
-                .scan(
-                        "SELECT DISTINCT stack_id FROM stacks",
-                        row -> stacks[graphs.catalog.sites.ofStack(row[0])] = row[0]);
+                .scan("SELECT DISTINCT stack_id FROM stacks", row -> stacks[catalog.sites.ofStack(row[0])] = row[0]);
         stacks[0] = Row.NULL;
-        boolean hasSamples = scope.database().number("SELECT count(*) FROM samples") > 0;
-        List<Chart> charts = graphs.catalog.gpus.stream()
+        hasSamples = scope.database().number("SELECT count(*) FROM samples") > 0;
+        idleNames = new int[stacks.length * CAUSES];
+        Arrays.fill(idleNames, Chart.NOTHING);
+        idle = catalog.gpus.stream()
                 .map(gpu -> new Chart(index.track(new Track.Key(Kind.IDLE, gpu.process(), gpu.device(), ""))))
-                .toList();
-        graphs.forEach(graphs.chunks.all(), chunk -> chunk, chunk -> {
-            addIdle(chunk, stacks, hasSamples, charts, index);
-            addCriticalPath(chunk.graph(), index);
-        });
-        charts.forEach(Chart::close);
+                .toArray(Chart[]::new);
     }
 
-    private static void addSteps(Scope scope, IndexWriter index) {
+    void add(Chunk chunk) {
+        if (idle.length > 0) {
+            Idle.ofEachDevice(
+                    chunk,
+                    (gpu, start, end, cause, site, _) ->
+                            idle[gpu].add(start, end, nameOf(cause, site), stacks[site], start == idle[gpu].until()));
+            addCriticalPath(chunk.graph());
+        }
+    }
+
+    void finish() {
+        Arrays.stream(idle).forEach(Chart::close);
+        addSteps();
+    }
+
+    private void addSteps() {
         Phases phases = Phases.of(scope);
         if (phases == null) {
             return;
@@ -81,42 +95,46 @@ public final class AnalysisTracks {
         });
     }
 
-    private static void addIdle(Chunk chunk, long[] stacks, boolean hasSamples, List<Chart> charts, IndexWriter index) {
-        Graph graph = chunk.graph();
-        Map<Long, List<Chart.Level>> names = new HashMap<>();
-        Idle.ofEachDevice(chunk, (gpu, start, end, cause, site, _) -> {
-            List<Chart.Level> name = names.computeIfAbsent((long) site << 8 | cause.ordinal(), _ -> {
-                // With no samples, only a data loader's range can tell of input.
-                boolean isLoader = cause == Cause.INPUT && (!hasSamples || graph.sites.callsLoader(site));
-                String text = cause.label
-                        + (isLoader ? SEPARATOR + "data loader" : "")
-                        + (site == 0 ? "" : SEPARATOR + graph.sites.get(site).label());
-                return List.of(new Chart.Level(
-                        index.name(Kind.IDLE, text, "idle:" + cause.name().toLowerCase(Locale.ROOT)), 0));
-            });
-            Chart chart = charts.get(gpu);
-            chart.add(start, end, name, stacks[site], start == chart.until());
-        });
+    private int nameOf(Cause cause, int site) {
+        int place = site * CAUSES + cause.ordinal();
+        if (idleNames[place] == Chart.NOTHING) {
+            // With no samples, only a data loader's range can tell of input.
+            boolean isLoader = cause == Cause.INPUT && (!hasSamples || catalog.sites.callsLoader(site));
+            String text = cause.label
+                    + (isLoader ? SEPARATOR + "data loader" : "")
+                    + (site == 0 ? "" : SEPARATOR + catalog.sites.get(site).label());
+            idleNames[place] =
+                    index.name(Kind.IDLE, text, "idle:" + cause.name().toLowerCase(Locale.ROOT));
+        }
+        return idleNames[place];
     }
 
-    private static void addCriticalPath(Graph graph, IndexWriter index) {
-        Map<Object, Track.Key> keys = new HashMap<>();
-        // The path comes last first.
-        Map<Track.Key, Deque<Span>> chunks = new LinkedHashMap<>();
+    private void addCriticalPath(Graph graph) {
+        // By stream, and then by thread. The path comes last first, so each list has an end and then its start.
+        Int2ObjectMap<LongArrayList> times = new Int2ObjectOpenHashMap<>();
+        int streams = catalog.streams.size();
         CriticalPath.walk(graph, (start, end, part, row) -> {
             if (row < 0 || end <= start) {
                 return;
             }
-            Track.Key key = part.namesOperation()
-                    ? keys.computeIfAbsent(graph.ops.stream(row), _ -> keyOf(graph.ops.stream(row)))
-                    : keys.computeIfAbsent(graph.calls.caller(row), _ -> keyOf(graph.calls.caller(row)));
-            Deque<Span> own = chunks.computeIfAbsent(key, _ -> new ArrayDeque<>());
-            boolean joins = !own.isEmpty() && own.getFirst().start() <= end;
-            own.addFirst(new Span(start, joins ? own.removeFirst().end() : end));
+            int owner = part.namesOperation() ? graph.ops.stream[row] : streams + graph.calls.caller[row];
+            LongArrayList own = times.computeIfAbsent(owner, _ -> new LongArrayList());
+            if (!own.isEmpty() && own.topLong() <= end) {
+                own.popLong();
+            } else {
+                own.add(end);
+            }
+            own.add(start);
         });
         int name = index.name(Kind.CRITICAL, "Critical path", "critical");
-        chunks.forEach((key, own) ->
-                own.forEach(span -> index.track(key).addTo(0, span.start(), span.end(), name, 0, Row.NULL)));
+        times.forEach((owner, own) -> {
+            TrackWriter track = index.track(
+                    owner < streams ? keyOf(catalog.streams.get(owner)) : keyOf(catalog.callers.get(owner - streams)));
+            while (!own.isEmpty()) {
+                long start = own.popLong();
+                track.addTo(0, start, own.popLong(), name, 0, Row.NULL);
+            }
+        });
     }
 
     private static Track.Key keyOf(Operations.Stream stream) {

@@ -1,7 +1,7 @@
 package dev.warpline.view.index;
 
 import com.google.protobuf.CodedInputStream;
-import dev.warpline.system.Protobuf;
+import dev.warpline.store.parquet.Bytes;
 import java.io.IOException;
 
 /** One event, or a run of events that one of them stands for. Times count from the start of the trace. */
@@ -86,13 +86,19 @@ public final class Cell {
     }
 
     /** Writes differences from the cell before, which is a blank one at the start of a page. */
-    void write(Protobuf page, Cell before, boolean isEvent) {
-        page.putSigned(start - before.start).put(end - start).put((long) name << FLAG_BITS | flags);
+    void write(Bytes page, Cell before, boolean isEvent) {
+        page.zigzag(start - before.start);
+        page.varint(end - start);
+        page.varint((long) name << FLAG_BITS | flags);
         if (isEvent) {
-            page.putSigned(id - before.id);
+            page.zigzag(id - before.id);
         } else {
-            page.put(busy).put(count).put(pick - before.pick).putSigned(rank);
-            page.put(firstChild - before.firstChild).put(children);
+            page.varint(busy);
+            page.varint(count);
+            page.varint(pick - before.pick);
+            page.zigzag(rank);
+            page.varint(firstChild - before.firstChild);
+            page.varint(children);
         }
     }
 

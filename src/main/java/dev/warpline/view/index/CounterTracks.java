@@ -34,7 +34,7 @@ public final class CounterTracks {
         return title.isEmpty() ? counter : Text.capitalised(title);
     }
 
-    public static void add(Database database, IndexWriter index) {
+    static void add(Database database, IndexWriter index) {
         Map<String, Integer> names = new HashMap<>();
         String readings = """
                 SELECT process, device, name, time_ns, value, time_ns + least(

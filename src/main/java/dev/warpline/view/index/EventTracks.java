@@ -1,27 +1,36 @@
 package dev.warpline.view.index;
 
+import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.graph.Catalog;
+import dev.warpline.analysis.graph.Order;
 import dev.warpline.report.output.Text;
 import dev.warpline.store.Database;
+import dev.warpline.store.SqlFiles;
 import dev.warpline.store.Values;
 import dev.warpline.symbols.DistinctNames;
 import dev.warpline.symbols.ShortNames;
-import dev.warpline.system.Progress;
+import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
 import dev.warpline.view.index.Track.Kind;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Indexes the tables whose rows are named intervals, and how busy they keep each device. */
 public final class EventTracks {
-    /** A table and, as SQL, where its rows go and how they look. */
-    public record Source(Kind kind, String table, String id, String owner, String part, String style, String title) {
+    /** A table and, as SQL, where its rows go. The resource of the table's name lists the kinds of row that it has. */
+    public record Source(Kind kind, String table, String id, String owner, String part) {
         /** The five columns by which {@link #find} knows a row. */
         public String address() {
             return String.join(", ", "process", owner, part, "start_ns", id);
@@ -46,18 +55,9 @@ public final class EventTracks {
         }
     }
 
-    public static final Source OPS =
-            new Source(Kind.OPS, "gpu_ops", "op_id", "device", "stream", "kind", "Indexing GPU work");
-    public static final Source CALLS = new Source(
-            Kind.CALLS,
-            "calls",
-            "call_id",
-            "thread",
-            "''",
-            "CASE WHEN error <> 0 THEN 'error' WHEN waits THEN 'wait' ELSE 'call' END",
-            "Indexing calls");
-    public static final Source RANGES =
-            new Source(Kind.RANGES, "ranges", "range_id", "thread", "source", "'range:' || source", "Indexing ranges");
+    public static final Source OPS = new Source(Kind.OPS, "gpu_ops", "op_id", "device", "stream");
+    public static final Source CALLS = new Source(Kind.CALLS, "calls", "call_id", "thread", "''");
+    public static final Source RANGES = new Source(Kind.RANGES, "ranges", "range_id", "thread", "source");
 
     /** Of each table. Past it, the names with least time are drawn under one label. */
     private static final int MAX_NAMES = 100_000;
@@ -71,80 +71,76 @@ public final class EventTracks {
 
     private static final int MIN_FOR_RARITY = 200;
 
-    private final Database database;
+    private static final String NAMES = """
+            SELECT name, style, n, %s, keys FROM (
+              SELECT *, sqrt(greatest(0, squares / finished - (time / finished) ** 2)) AS deviation FROM (
+                SELECT name, style, sum(n) AS n, sum(n) FILTER (time IS NOT NULL) AS finished, sum(time) AS time,
+                       sum(squares) AS squares, string_agg(DISTINCT name_key, ' ') AS keys
+                FROM drawn GROUP BY ALL))
+            ORDER BY time DESC, name, style LIMIT %d""".formatted(SLOW, MAX_NAMES);
+
     private final IndexWriter index;
     private final Source source;
-    private final List<Known> names = new ArrayList<>();
-    private final List<Target> targets = new ArrayList<>();
-    private final Map<Track.Key, Chart> activities = new HashMap<>();
-    private final int otherName;
-    private final List<Chart.Level> busy;
-    private long total;
-    private long done;
+    private final Long2ObjectMap<Known> names = new Long2ObjectOpenHashMap<>();
+    private final Long2ObjectMap<Target> targets = new Long2ObjectOpenHashMap<>();
+    /** For each device or thread, the intervals in which it does anything. Only a device's are drawn. */
+    private final List<Chart> activities = new ArrayList<>();
+
+    private final int busy;
 
     /** @param notableNs the length from which an event of this name stands out */
-    private record Known(int number, long notableNs) {}
+    private record Known(
+            int number, long notableNs, @Nullable String text) {}
 
-    /** @param activity the intervals in which its device is doing anything */
-    private record Target(TrackWriter track, Chart activity) {}
+    /** @param owner the number of its device or thread */
+    private record Target(Track.Key key, TrackWriter track, int owner) {}
 
-    private EventTracks(Database database, IndexWriter index, Source source) {
-        this.database = database.with(
-                "drawn",
-                () -> "(SELECT process, %s AS owner, %s AS part, %s AS style,"
-                                .formatted(source.owner, source.part, source.style)
-                        + " name, start_ns, end_ns, %s AS id FROM %s WHERE start_ns IS NOT NULL)"
-                                .formatted(source.id, source.table));
+    EventTracks(Scope scope, IndexWriter index, Source source) {
         this.index = index;
         this.source = source;
-        otherName = index.name(source.kind, "[one of many names]", "call");
-        busy = List.of(new Chart.Level(index.name(Kind.ACTIVITY, "GPU busy", "busy"), 0));
+        String many = "[one of many names]";
+        names.defaultReturnValue(new Known(index.name(source.kind, many, "call"), Long.MAX_VALUE, many));
+        busy = index.name(Kind.ACTIVITY, "GPU busy", "busy");
+        Database database = scope.database();
+        database.keep(
+                "drawn",
+                SqlFiles.read(
+                        EventTracks.class,
+                        source.table,
+                        Map.of(
+                                "kind",
+                                source.kind == Kind.OPS ? Catalog.OP_KIND : Catalog.CALL_KIND,
+                                "scale",
+                                scope.sampling().scale() + "::DOUBLE",
+                                "track",
+                                EventRows.TRACK_OF_RANGE,
+                                "name",
+                                EventRows.NAME_OF_RANGE)));
+        numberNames(database);
+        numberTracks(database);
+        database.execute("DROP TABLE drawn");
     }
 
-    public static void add(Database database, IndexWriter index, Progress progress) {
-        for (Source source : List.of(OPS, CALLS, RANGES)) {
-            new EventTracks(database, index, source).add(progress);
-        }
-    }
-
-    private void add(Progress progress) {
-        progress.update(source.title, 0);
-
-        total = database.number("SELECT count(*) FROM drawn");
-        numberNames();
-        numberTracks();
-        // Only numbers cross into Java: making a string for each row would take most of the time.
-        database.scan("""
-                SELECT start_ns, end_ns, id, t.number, coalesce(n.number, -1)
-                FROM drawn d JOIN drawn_tracks t ON d.process IS NOT DISTINCT FROM t.process
-                       AND d.owner IS NOT DISTINCT FROM t.owner AND d.part IS NOT DISTINCT FROM t.part
-                     LEFT JOIN drawn_names n ON d.name IS NOT DISTINCT FROM n.name AND d.style IS NOT DISTINCT FROM n.style
-                ORDER BY start_ns, end_ns DESC NULLS FIRST, id""", row -> {
-            addEvent(row[0], row[1], row[2], targets.get((int) row[3]), (int) row[4]);
-            if (++done % (1 << 16) == 0) {
-                progress.update(source.title, (double) done / total);
-            }
-        });
-        activities.values().forEach(Chart::close);
-    }
-
-    private void numberNames() {
-        database.execute("CREATE OR REPLACE TABLE drawn_names AS SELECT *,"
-                + " (row_number() OVER (ORDER BY time DESC, name, style) - 1) AS number"
-                + " FROM (SELECT name, style, count(*) AS n, sum(end_ns - start_ns) AS time, stddev_pop(end_ns - start_ns) AS deviation FROM drawn GROUP BY ALL"
-                + " ORDER BY time DESC, name, style LIMIT " + MAX_NAMES + ")");
-        String named = "SELECT name FROM drawn_names WHERE style = 'kernel' AND name IS NOT NULL";
-        Map<String, String> kernels =
-                source.kind == Kind.OPS ? DistinctNames.of(database.list(named, row -> row.text(1))) : Map.of();
-        database.forEach("SELECT name, style, n, " + SLOW + " FROM drawn_names ORDER BY number", row -> {
+    private void numberNames(Database database) {
+        long total = database.number("SELECT coalesce(sum(n), 0)::BIGINT FROM drawn");
+        List<Values> rows = database.list(NAMES, Values::copy);
+        Predicate<Values> isKernel = row -> source.kind == Kind.OPS && GpuOp.KERNEL.equals(row.text(2));
+        Map<String, String> kernels = DistinctNames.of(rows.stream()
+                .filter(isKernel)
+                .map(row -> row.text(1))
+                .filter(Objects::nonNull)
+                .toList());
+        for (Values row : rows) {
             String text = Objects.requireNonNullElse(row.text(1), "[unnamed]");
             String style = Objects.requireNonNullElse(row.text(2), "call");
-            boolean isKernel = source.kind == Kind.OPS && style.equals("kernel");
-            boolean isRare = total >= MIN_FOR_RARITY && row.numberOrZero(3) <= Math.max(2, total / RARE);
+            boolean isRare = total >= MIN_FOR_RARITY && row.real(3) <= Math.max(2, total / RARE);
             String label = label(source.kind == Kind.OPS ? kernels.getOrDefault(text, operationLabel(text)) : text);
-            long notableNs = !isKernel ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) row.real(4);
-            names.add(new Known(index.name(source.kind, text, label, style), notableNs));
-        });
+            long notableNs = !isKernel.test(row) ? Long.MAX_VALUE : isRare ? 0 : 1 + (long) row.real(4);
+            Known known = new Known(index.name(source.kind, text, label, style), notableNs, row.text(1));
+            for (String key : row.textOrEmpty(5).split(" ", -1)) {
+                names.put(Long.parseLong(key), known);
+            }
+        }
     }
 
     /** A box is often narrow, so a copy's direction comes first. */
@@ -157,28 +153,87 @@ public final class EventTracks {
         return Text.cut(text, MAX_LABEL);
     }
 
-    private void numberTracks() {
-        database.keep("drawn_tracks", """
-                SELECT *, row_number() OVER (ORDER BY process, owner, part) - 1 AS number
-                FROM (SELECT DISTINCT process, owner, part FROM drawn)""");
-        database.forEach("SELECT process, owner, part FROM drawn_tracks ORDER BY number", row -> {
+    private void numberTracks(Database database) {
+        Map<Track.Key, Integer> owners = new HashMap<>();
+        database.forEach("SELECT DISTINCT process, owner, part, track_key FROM drawn ORDER BY ALL", row -> {
             Track.Key key = source.key(row, 1);
-            Track.Key device = new Track.Key(Kind.ACTIVITY, key.process(), key.owner(), "");
-            targets.add(new Target(
-                    index.track(key), activities.computeIfAbsent(device, _ -> new Chart(index.track(device)))));
+            TrackWriter track = index.track(key);
+            int owner = owners.computeIfAbsent(new Track.Key(Kind.ACTIVITY, key.process(), key.owner(), ""), device -> {
+                activities.add(new Chart(index.track(device)));
+                return activities.size() - 1;
+            });
+            targets.put(row.number(4), new Target(key, track, owner));
         });
     }
 
-    private void addEvent(long start, long end, long id, Target target, int known) {
-        int name = known < 0 ? otherName : names.get(known).number;
+    Track.Key trackOf(EventRows rows, int row) {
+        return targets.get(rows.trackKeys()[row]).key;
+    }
+
+    @Nullable
+    String nameOf(EventRows rows, int row) {
+        return names.get(rows.nameKeys()[row]).text;
+    }
+
+    /** Draws those that start from a time on. It gives the order of all: by device or thread, and then by start. */
+    int[] add(EventRows rows, long from) {
+        int[] order = orderOf(rows);
+        for (int row : order) {
+            if (rows.starts()[row] >= from) {
+                addEvent(rows, row);
+            }
+        }
+        return order;
+    }
+
+    /** One device's or thread's rows are stored nearly in order, so sorting them apart costs next to nothing. */
+    private int[] orderOf(EventRows rows) {
+        int[] next = new int[activities.size() + 1];
+        for (int row = 0; row < rows.count(); row++) {
+            next[targets.get(rows.trackKeys()[row]).owner + 1]++;
+        }
+        Arrays.parallelPrefix(next, Integer::sum);
+        int[] firsts = next.clone();
+        int[] order = new int[rows.count()];
+        for (int row = 0; row < rows.count(); row++) {
+            order[next[targets.get(rows.trackKeys()[row]).owner]++] = row;
+        }
+        for (int owner = 0; owner < activities.size(); owner++) {
+            sort(rows, order, firsts[owner], firsts[owner + 1]);
+        }
+        return order;
+    }
+
+    private static void sort(EventRows rows, int[] order, int from, int to) {
+        long[] starts = rows.starts();
+        Order.sort(order, starts, from, to);
+        for (int first = from, place = from + 1; place <= to; place++) {
+            if (place == to || starts[order[place]] != starts[order[first]]) {
+                if (place - first > 1) {
+                    IntArrays.quickSort(order, first, place, rows::compareTied);
+                }
+                first = place;
+            }
+        }
+    }
+
+    private void addEvent(EventRows rows, int row) {
+        Target target = targets.get(rows.trackKeys()[row]);
+        Known name = names.get(rows.nameKeys()[row]);
+        long start = rows.starts()[row];
+        long end = rows.ends()[row];
         if (end == Row.NULL) {
-            target.track.add(start, index.span.end(), name, Cell.UNFINISHED, id);
+            target.track.add(start, index.span.end(), name.number, Cell.UNFINISHED, rows.ids()[row]);
             return;
         }
-        target.track.add(
-                start, end, name, known >= 0 && end - start >= names.get(known).notableNs ? Cell.NOTABLE : 0, id);
+        target.track.add(start, end, name.number, end - start >= name.notableNs ? Cell.NOTABLE : 0, rows.ids()[row]);
         if (source.kind == Kind.OPS) {
-            target.activity.add(start, Math.max(start, end), busy, Row.NULL, start <= target.activity.until());
+            Chart activity = activities.get(target.owner);
+            activity.add(start, Math.max(start, end), busy, Row.NULL, start <= activity.until());
         }
+    }
+
+    void finish() {
+        activities.forEach(Chart::close);
     }
 }

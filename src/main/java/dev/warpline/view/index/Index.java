@@ -25,6 +25,8 @@ public final class Index implements AutoCloseable {
     public final List<Name> names;
     public final List<Track> tracks;
     public final List<Lane> lanes;
+    /** Of the devices' activity, and then of each cause of idleness. */
+    public final List<Slices> slices;
 
     private final Map<Track.Key, Track> byKey = new HashMap<>();
     private final List<Track> byLane = new ArrayList<>();
@@ -34,7 +36,14 @@ public final class Index implements AutoCloseable {
     public record Place(int lane, long position, long start, long end, String label) {}
 
     /** All but the pages, as it is stored. */
-    record Catalogue(long pageBytes, long start, long end, List<Name> names, List<Track> tracks, List<Lane> lanes) {}
+    record Catalogue(
+            long pageBytes,
+            long start,
+            long end,
+            List<Name> names,
+            List<Track> tracks,
+            List<Lane> lanes,
+            List<Slices> slices) {}
 
     /** @throws IOException if it is missing or damaged */
     public Index(Path folder) throws IOException {
@@ -51,6 +60,7 @@ public final class Index implements AutoCloseable {
         names = catalogue.names;
         tracks = catalogue.tracks;
         lanes = catalogue.lanes;
+        slices = catalogue.slices;
         for (Track track : tracks) {
             byKey.put(track.key(), track);
             byLane.addAll(Collections.nCopies(Math.clamp(track.lanes(), 0, lanes.size()), track));

@@ -9,8 +9,8 @@ import java.util.List;
 public record Lane(boolean readings, long start, long end, List<Level> levels) {
     static final int PAGE_CELLS = 128;
 
-    /** @param pages where each page lies in the file: its offset, shifted left, and its length */
-    record Level(long cells, long[] pages) {
+    /** @param table where the file lists the level's pages: for each a long with its offset, shifted left, and its length */
+    record Level(long cells, long table) {
         static final int LENGTH_BITS = 16;
     }
 

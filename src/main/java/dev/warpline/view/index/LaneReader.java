@@ -97,6 +97,16 @@ public final class LaneReader {
         return true;
     }
 
+    private ByteBuffer read(long offset, int length) throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocate(length);
+        while (buffer.hasRemaining()) {
+            if (file.read(buffer, offset + buffer.position()) < 0) {
+                throw new EOFException("the viewer's index is cut short");
+            }
+        }
+        return buffer;
+    }
+
     /** Decodes a page only as far as it is asked for. */
     private final class Page {
         private final int depth;
@@ -132,14 +142,11 @@ public final class LaneReader {
         }
 
         private void load(long page) throws IOException {
-            long place = lane.levels().get(depth).pages()[(int) page];
-            ByteBuffer buffer = ByteBuffer.allocate((int) place & (1 << Lane.Level.LENGTH_BITS) - 1);
-            while (buffer.hasRemaining()) {
-                if (file.read(buffer, (place >>> Lane.Level.LENGTH_BITS) + buffer.position()) < 0) {
-                    throw new EOFException("the viewer's index is cut short");
-                }
-            }
-            bytes = CodedInputStream.newInstance(buffer.array());
+            long place = read(lane.levels().get(depth).table() + Long.BYTES * page, Long.BYTES)
+                    .getLong(0);
+            int length = (int) place & (1 << Lane.Level.LENGTH_BITS) - 1;
+            bytes = CodedInputStream.newInstance(
+                    read(place >>> Lane.Level.LENGTH_BITS, length).array());
             number = page;
             decoded = 0;
         }

@@ -1,14 +1,20 @@
 package dev.warpline.view.index;
 
-import dev.warpline.analysis.Scope;
-import dev.warpline.analysis.stacks.LaunchChunk;
+import dev.warpline.analysis.graph.Batch;
+import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.stacks.OpenRange;
 import dev.warpline.analysis.stacks.Stacks;
+import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
 import dev.warpline.trace.framework.Layer;
 import dev.warpline.view.index.Chart.Level;
 import dev.warpline.view.index.Track.Kind;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +26,8 @@ public final class LaunchTracks {
     public static final String OPERATORS = "op";
 
     /** Sources of ranges. */
-    private static final List<String> MARKS = List.of("nvtx", "layer");
+    static final List<String> MARKS = List.of("nvtx", "layer");
 
-    private static final String IN_STREAMS =
-            " JOIN launch_streams USING (process, device, stream) WHERE end_ns >= start_ns";
     private static final int MAX_DEPTH = 4;
     private static final int MAX_ANCESTORS = 32;
     private static final int MAX_NAMES = 100_000;
@@ -32,105 +36,75 @@ public final class LaunchTracks {
     /** A line's box does not reach across a longer pause. */
     private static final long MAX_PAUSE_NS = 500_000;
 
+    private static final String STREAMS = """
+            WITH streams AS (
+              SELECT process, device, stream FROM op_kinds WHERE stream IS NOT NULL GROUP BY process, device, stream
+              QUALIFY sum(total_ns) >= %s * sum(sum(total_ns)) OVER (PARTITION BY process, device))
+            SELECT process, device, stream, %s FROM op_kinds JOIN streams USING (process, device, stream)
+            ORDER BY 1, 2, 3""".formatted(MIN_SHARE, Catalog.OP_KIND);
+
     private final IndexWriter index;
-    private final List<Stream> streams = new ArrayList<>();
-    private final Map<List<String>, Integer> markNames = new HashMap<>();
+    private final Map<Track.Key, Stream> streams = new HashMap<>();
+    private final Long2ObjectMap<Stream> streamOfKind = new Long2ObjectOpenHashMap<>();
+    /** By stack: the name of its line forward, and then backward. */
+    private final Long2ObjectMap<int[]> lines = new Long2ObjectOpenHashMap<>();
+
+    private final Long2IntMap operators = new Long2IntOpenHashMap();
+    /** By source and text. */
+    private final Map<String, Map<String, Integer>> markNames = new HashMap<>();
     /** From a layer's name to that of the layer around it. */
     private final Map<String, String> parents = new HashMap<>();
 
-    private record Stream(Chart code, Chart operators, List<Chart> marks) {}
+    private final List<Level> levels = new ArrayList<>();
+    private int markCount;
 
-    private LaunchTracks(IndexWriter index) {
+    private record Stream(Chart code, Chart operators, Marks[] marks) {}
+
+    /** The ranges of one source, and the innermost of any source that was drawn last. */
+    private static final class Marks {
+        final String source;
+        final Chart chart;
+
+        @Nullable
+        OpenRange last;
+
+        Marks(String source, Chart chart) {
+            this.source = source;
+            this.chart = chart;
+        }
+    }
+
+    LaunchTracks(Database database, IndexWriter index) {
         this.index = index;
-    }
-
-    public static void add(Scope scope, IndexWriter index) {
-        Database database = scope.database();
-        LaunchTracks tracks = new LaunchTracks(index);
-        tracks.chooseStreams(database);
-        tracks.addLines(database);
-        tracks.addOperators(database);
-        database.forEach(
-                "SELECT DISTINCT name, parent FROM layers WHERE parent IN (SELECT name FROM ranges WHERE source = 'layer')",
-                row -> tracks.parents.put(row.text(1), row.text(2)));
-        LaunchChunk.forEach(
-                scope,
-                chunk -> chunk,
-                chunk -> chunk.scan(
-                        "number, start_ns, end_ns, stack_id FROM launched" + IN_STREAMS
-                                + " ORDER BY launch_ns, start_ns",
-                        (range, row) ->
-                                tracks.addMarks(tracks.streams.get((int) row[4]), row[5], row[6], row[7], range)));
-        tracks.streams.forEach(stream -> stream.marks.forEach(Chart::close));
-    }
-
-    private void addLines(Database database) {
-        // By stack: forward, then backward.
-        Map<Long, List<Level>> lines = new HashMap<>();
+        database.forEach(STREAMS, row -> {
+            Track.Key key = new Track.Key(Kind.LAUNCHERS, row.number(1), row.number(2), row.textOrEmpty(3));
+            streamOfKind.put(row.number(4), streams.computeIfAbsent(key, this::newStream));
+        });
         Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM stack_work)")
                 .forEach((id, frames) -> {
                     String text = SampleTracks.title(frames.getLast());
-                    String backward = "backward of " + text;
-                    Level forward = new Level(index.name(Kind.LAUNCHERS, text, "frame"), 0);
-                    lines.put(id, List.of(forward, new Level(index.name(Kind.LAUNCHERS, backward, "backward"), 0)));
+                    lines.put((long) id, new int[] {
+                        index.name(Kind.LAUNCHERS, text, "frame"),
+                        index.name(Kind.LAUNCHERS, "backward of " + text, "backward")
+                    });
                 });
-        if (lines.isEmpty()) {
-            return;
-        }
-        database.scan(
-                "SELECT number, start_ns, end_ns, stack_id, backward::BIGINT FROM gpu_ops" + IN_STREAMS
-                        + " ORDER BY start_ns",
-                row -> {
-                    Chart chart = streams.get((int) row[0]).code;
-                    List<Level> line = lines.get(row[3]);
-                    if (row[2] > chart.until()) {
-                        List<Level> levels = line == null ? List.of() : List.of(line.get(row[4] == 1 ? 1 : 0));
-                        chart.add(row[1], row[2], levels, row[3], row[1] - MAX_PAUSE_NS < chart.until());
-                    }
-                });
-        streams.forEach(stream -> stream.code.close());
-    }
-
-    /** A box is one call. */
-    private void addOperators(Database database) {
-        Map<Long, Integer> names = new HashMap<>();
+        operators.defaultReturnValue(Chart.NOTHING);
         database.forEach("SELECT operator_id, operator, concat_ws('  ', operator, label) FROM operator_counts", row -> {
-            String text = markNames.size() < MAX_NAMES / 2 ? row.textOrEmpty(3) : row.textOrEmpty(2);
-            names.put(row.number(1), level(OPERATORS, text, 0).name());
+            String text = markCount < MAX_NAMES / 2 ? row.textOrEmpty(3) : row.textOrEmpty(2);
+            operators.put(row.number(1), name(OPERATORS, text));
         });
-        if (names.isEmpty()) {
-            return;
-        }
-        database.scan(
-                "SELECT number, start_ns, end_ns, stack_id, operator_id, starts_operator::BIGINT FROM gpu_ops"
-                        + IN_STREAMS + " ORDER BY start_ns",
-                row -> {
-                    Chart chart = streams.get((int) row[0]).operators;
-                    Integer name = names.get(row[4]);
-                    if (row[2] > chart.until()) {
-                        chart.add(
-                                row[1],
-                                row[2],
-                                name == null ? List.of() : List.of(new Level(name, 0)),
-                                row[3],
-                                row[5] != 1);
-                    }
-                });
-        streams.forEach(stream -> stream.operators.close());
+        database.forEach(
+                "SELECT DISTINCT name, parent FROM layers WHERE parent IN (SELECT name FROM ranges WHERE source = 'layer')",
+                row -> parents.put(row.text(1), row.text(2)));
     }
 
-    private void chooseStreams(Database database) {
-        database.execute("CREATE OR REPLACE TABLE launch_streams AS SELECT *, row_number() OVER () - 1 AS number FROM"
-                + " (SELECT process, device, stream FROM gpu_ops WHERE stream IS NOT NULL GROUP BY process, device, stream QUALIFY"
-                + " sum(end_ns - start_ns) >= " + MIN_SHARE
-                + " * sum(sum(end_ns - start_ns)) OVER (PARTITION BY process, device))");
-        database.forEach("SELECT process, device, stream FROM launch_streams ORDER BY number", row -> {
-            Track.Key key = new Track.Key(Kind.LAUNCHERS, row.numberOrZero(1), row.numberOrZero(2), row.textOrEmpty(3));
-            streams.add(new Stream(
-                    chart(key, CODE),
-                    chart(key, OPERATORS),
-                    MARKS.stream().map(source -> chart(key, source)).toList()));
-        });
+    private Stream newStream(Track.Key key) {
+        return new Stream(
+                chart(key, CODE),
+                chart(key, OPERATORS),
+                MARKS.stream()
+                        .map(source -> new Marks(source, chart(key, source)))
+                        .toArray(Marks[]::new));
     }
 
     private Chart chart(Track.Key stream, String source) {
@@ -138,40 +112,85 @@ public final class LaunchTracks {
                 new Track.Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
     }
 
-    private void addMarks(Stream stream, long start, long end, long stack, @Nullable OpenRange innermost) {
-        List<OpenRange> path = OpenRange.pathOf(innermost);
-        for (int place = 0; place < MARKS.size(); place++) {
-            Chart chart = stream.marks.get(place);
-            // An out-of-order queue may have run a later launch first.
-            if (end > chart.until()) {
-                List<Level> levels = levels(path, MARKS.get(place));
-                chart.add(start, end, levels.subList(0, Math.min(MAX_DEPTH, levels.size())), stack, true);
+    /** Null for an operation that has no launchers drawn. */
+    private @Nullable Stream streamOf(Columns ops, int op) {
+        return ops.get(Batch.END)[op] < ops.get(Batch.START)[op] ? null : streamOfKind.get(ops.get(Batch.KIND)[op]);
+    }
+
+    /** Each stream's operations must come in order of start, here and below. A box of an operator is one call. */
+    void addCode(Columns ops, int op) {
+        Stream stream = streamOf(ops, op);
+        if (stream == null) {
+            return;
+        }
+        long start = ops.get(Batch.START)[op];
+        long end = ops.get(Batch.END)[op];
+        long stack = ops.get(Batch.STACK)[op];
+        if (end > stream.code.until()) {
+            int[] line = lines.get(stack);
+            int name = line == null ? Chart.NOTHING : line[ops.get(EventRows.BACKWARD)[op] == 1 ? 1 : 0];
+            stream.code.add(start, end, name, stack, start - MAX_PAUSE_NS < stream.code.until());
+            int operator = operators.get(ops.get(EventRows.OPERATOR)[op]);
+            stream.operators.add(start, end, operator, stack, ops.get(EventRows.STARTS_OPERATOR)[op] != 1);
+        }
+    }
+
+    /** @param innermost the range around its launch */
+    void addMarks(Columns ops, int op, @Nullable OpenRange innermost) {
+        Stream stream = streamOf(ops, op);
+        long end = ops.get(Batch.END)[op];
+        if (stream == null || end <= stream.marks[0].chart.until()) {
+            return;
+        }
+        for (Marks marks : stream.marks) {
+            if (innermost == marks.last) {
+                marks.chart.reach(end);
+            } else {
+                levels.clear();
+                addLevels(innermost, marks.source);
+                marks.chart.add(ops.get(Batch.START)[op], end, levels, ops.get(Batch.STACK)[op], true);
+                marks.last = innermost;
             }
         }
     }
 
-    private List<Level> levels(List<OpenRange> path, String source) {
-        List<Level> levels = new ArrayList<>();
-        for (OpenRange range : path) {
-            String name = range.name.name();
-            if (name != null && range.name.source().equals(source)) {
-                // The backward pass has ranges only for the innermost layers.
-                String parent = levels.isEmpty() && source.equals(Layer.SOURCE) ? parents.get(name) : null;
-                for (; parent != null && levels.size() < MAX_ANCESTORS; parent = parents.get(parent)) {
-                    levels.addFirst(level(source, parent, 0));
-                }
-                levels.add(level(source, name, range.startNs));
+    /** From the outermost in. */
+    private void addLevels(@Nullable OpenRange range, String source) {
+        if (range == null) {
+            return;
+        }
+        addLevels(range.outer, source);
+        String name = range.name.name();
+        if (name != null && range.name.source().equals(source) && levels.size() < MAX_DEPTH) {
+            // The backward pass has ranges only for the innermost layers.
+            String parent = levels.isEmpty() && source.equals(Layer.SOURCE) ? parents.get(name) : null;
+            for (; parent != null && levels.size() < MAX_ANCESTORS; parent = parents.get(parent)) {
+                levels.addFirst(new Level(name(source, parent), 0));
+            }
+            levels.add(new Level(name(source, name), range.startNs));
+            while (levels.size() > MAX_DEPTH) {
+                levels.removeLast();
             }
         }
-        return levels;
     }
 
-    private Level level(String source, String name, long instance) {
-        boolean hasRoom = markNames.size() < MAX_NAMES || markNames.containsKey(List.of(source, name));
-        String text = hasRoom ? name : "[other ranges]";
-        int number = markNames.computeIfAbsent(
-                List.of(source, text),
-                _ -> index.name(Kind.LAUNCHERS, text, EventTracks.label(text), "range:" + source));
-        return new Level(number, instance);
+    private int name(String source, String name) {
+        Map<String, Integer> known = markNames.computeIfAbsent(source, _ -> new HashMap<>());
+        String text = markCount < MAX_NAMES || known.containsKey(name) ? name : "[other ranges]";
+        Integer number = known.get(text);
+        if (number == null) {
+            number = index.name(Kind.LAUNCHERS, text, EventTracks.label(text), "range:" + source);
+            known.put(text, number);
+            markCount++;
+        }
+        return number;
+    }
+
+    void finish() {
+        for (Stream stream : streams.values()) {
+            stream.code.close();
+            stream.operators.close();
+            Arrays.stream(stream.marks).forEach(marks -> marks.chart.close());
+        }
     }
 }

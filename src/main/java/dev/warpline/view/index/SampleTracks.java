@@ -35,7 +35,7 @@ public final class SampleTracks {
         return EventTracks.label(frame.label()) + place + (file != null && frame.line() > 0 ? ":" + frame.line() : "");
     }
 
-    public static void add(Database database, IndexWriter index) {
+    static void add(Database database, IndexWriter index) {
         Map<Long, List<Level>> lines = new HashMap<>();
         Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM samples)")
                 .forEach((id, frames) -> lines.put(

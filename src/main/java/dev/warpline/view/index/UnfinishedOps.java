@@ -6,7 +6,7 @@ import dev.warpline.trace.Row;
 import java.util.Objects;
 
 /** Indexes the operation with no times that each stream was left at. Those queued behind it could never start. */
-public final class UnfinishedOps {
+final class UnfinishedOps {
     private static final String FIRST_OF_EACH_STREAM = """
             SELECT process, device, stream, * EXCLUDE (process, device, stream) FROM unfinished_ops
             QUALIFY row_number() OVER (PARTITION BY process, device, stream ORDER BY launch_ns, op_id) = 1 AND NOT started
@@ -15,7 +15,7 @@ public final class UnfinishedOps {
     private UnfinishedOps() {}
 
     /** After the streams' other work. */
-    public static void add(Database database, IndexWriter index) {
+    static void add(Database database, IndexWriter index) {
         database.forEach(FIRST_OF_EACH_STREAM, row -> {
             String text = Objects.requireNonNullElse(row.text("name"), "[unnamed]");
             // A style of its own keeps it out of the totals of its name.

@@ -176,6 +176,7 @@ public final class Machine {
     /** With no samples and no ranges. */
     public Chunk chunk() {
         Graph graph = graph();
-        return new Chunk(0, NO_TRACE, graph, new HostTime(graph, NO_NAMES, NO_TRACE), graph.span);
+        return new Chunk(
+                0, NO_TRACE, graph, new HostTime(graph, NO_NAMES, NO_TRACE, new Batch(), graph.span), graph.span);
     }
 }
