@@ -1,6 +1,7 @@
 package dev.warpline.analysis;
 
 import dev.warpline.analysis.derive.Tables;
+import dev.warpline.analysis.graph.Order;
 import dev.warpline.store.Database;
 import dev.warpline.store.Database.Bounds;
 import dev.warpline.store.Sql;
@@ -8,7 +9,11 @@ import dev.warpline.system.Background;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -83,23 +88,38 @@ public final class Chunks {
                 row -> samples.add(row[0]));
         long[] times = samples.build().sorted().toArray();
         int count = Math.ceilDiv(times.length, samplesEach);
-        IntStream.range(1, count)
-                .parallel()
+        List<Span> windows = IntStream.range(1, count)
                 .map(i -> (int) ((long) i * times.length / count))
-                .mapToLong(sample -> quietMoment(database, times[sample], times[sample + samplesEach / 8]))
-                .boxed()
+                .mapToObj(sample -> new Span(times[sample], times[sample + samplesEach / 8]))
+                .toList();
+        Map<Span, Span> waits = longestWaits(database, windows);
+        // When a wait returns, little or nothing is queued, so a cut there parts few launches from their work.
+        windows.parallelStream()
+                .map(window -> waits.containsKey(window) ? waits.get(window).end() : afterWork(database, window))
                 .toList()
                 .forEach(cut -> out.add(new ChunkCuts(cut)));
     }
 
-    /** When a wait returns, little or nothing is queued, so a cut there parts few launches from their work. */
-    private static long quietMoment(Database database, long from, long to) {
-        Database own = database.between(Table.CALLS, "start_ns", from, to).between(Table.GPU_OPS, "start_ns", from, to);
-        long afterWait = own.number(
-                "SELECT arg_max(end_ns, (end_ns - start_ns, end_ns)) FROM calls WHERE waits AND end_ns <= " + to);
-        long cut =
-                afterWait != Row.NULL ? afterWait : own.number("SELECT min(end_ns) FROM gpu_ops WHERE end_ns <= " + to);
-        return cut != Row.NULL ? cut : from;
+    /** Of the waits that lie inside each window, if it has any. */
+    private static Map<Span, Span> longestWaits(Database database, List<Span> windows) {
+        Map<Span, Span> longest = new HashMap<>();
+        BinaryOperator<Span> longer =
+                BinaryOperator.maxBy(Comparator.comparingLong(Span::length).thenComparingLong(Span::end));
+        database.scan("SELECT start_ns, end_ns FROM calls WHERE waits AND end_ns IS NOT NULL", row -> {
+            int place = Order.firstAbove(i -> windows.get(i).start(), 0, windows.size(), row[0]) - 1;
+            if (place >= 0
+                    && row[0] < windows.get(place).end()
+                    && row[1] <= windows.get(place).end()) {
+                longest.merge(windows.get(place), new Span(row[0], row[1]), longer);
+            }
+        });
+        return longest;
+    }
+
+    private static long afterWork(Database database, Span window) {
+        long cut = database.between(Table.GPU_OPS, "start_ns", window.start(), window.end())
+                .number("SELECT min(end_ns) FROM gpu_ops WHERE end_ns <= " + window.end());
+        return cut != Row.NULL ? cut : window.start();
     }
 
     public int count() {

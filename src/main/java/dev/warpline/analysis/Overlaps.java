@@ -7,13 +7,13 @@ import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.Intervals;
 import dev.warpline.analysis.graph.Operations;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How much of one device's work ran beside other work, and why no more did. */
@@ -50,27 +50,65 @@ public final class Overlaps {
 
     private final Graph graph;
     private final Operations ops;
-    private final int[] work;
-    private final BitSet collectives = new BitSet();
+    private final BitSet collectives;
+    /** In order of start. */
+    private final IntArrayList work = new IntArrayList();
 
-    private Overlaps(Catalog catalog, Graph graph, int gpu) {
+    private final Intervals computing = new Intervals();
+    private final Intervals talking = new Intervals();
+    private final Intervals copying = new Intervals();
+    private final Intervals surelyCopying = new Intervals();
+    private final Union pageableCopying = new Union();
+    private final Union kernels = new Union();
+    private final Overlap sideBySide = new Overlap();
+
+    private Overlaps(Catalog catalog, Graph graph, int gpu, BitSet collectives) {
         this.catalog = catalog;
         this.gpu = gpu;
         this.graph = graph;
+        this.collectives = collectives;
         ops = graph.ops;
-        work = Arrays.stream(ops.byStart)
-                .filter(op -> ops.stream(op).gpu() == gpu && !ops.isPaging(op))
-                .toArray();
-        for (int type = 0; type < ops.types.size(); type++) {
-            collectives.set(type, COLLECTIVE.matcher(ops.types.get(type).name()).find());
-        }
     }
 
     public static Derivation.Deriver deriver(Graphs graphs, Tables out) {
-        return chunk -> out.adding(IntStream.range(0, graphs.catalog.gpus.size())
-                .boxed()
-                .flatMap(gpu -> new Overlaps(graphs.catalog, chunk.graph(), gpu).pairs().stream())
-                .toList());
+        Catalog catalog = graphs.catalog;
+        BitSet collectives = new BitSet();
+        for (int type = 0; type < catalog.types.size(); type++) {
+            collectives.set(
+                    type, COLLECTIVE.matcher(catalog.types.get(type).name()).find());
+        }
+        return chunk -> {
+            Operations ops = chunk.graph().ops;
+            Overlaps[] devices = new Overlaps[catalog.gpus.size()];
+            Arrays.setAll(devices, gpu -> new Overlaps(catalog, chunk.graph(), gpu, collectives));
+            for (int op : ops.byStart) {
+                if (!ops.isPaging(op)) {
+                    devices[ops.stream(op).gpu()].addWork(op);
+                }
+            }
+            return out.adding(Arrays.stream(devices)
+                    .flatMap(device -> device.pairs().stream())
+                    .toList());
+        };
+    }
+
+    private void addWork(int op) {
+        long start = ops.start[op];
+        long end = ops.end[op];
+        work.add(op);
+        if (collectives.get(ops.type[op])) {
+            talking.add(start, end);
+        } else if (ops.type(op).isKernel()) {
+            computing.add(start, end);
+        }
+        if (ops.type(op).isKernel()) {
+            kernels.add(start, end);
+            sideBySide.add(ops.stream[op], start, end);
+        } else if (isCopy(op)) {
+            copying.add(start, end);
+            surelyCopying.add(start, ops.isDoubtful(op) ? start : end);
+            pageableCopying.add(start, ops.type(op).pageable() ? end : start);
+        }
     }
 
     private void add(int pair, long totalNs, long overlapNs, long doubtfulNs, @Nullable String reason) {
@@ -88,34 +126,20 @@ public final class Overlaps {
                 reason));
     }
 
-    private Intervals union(IntPredicate wanted) {
-        Intervals union = new Intervals();
-        for (int op : work) {
-            if (wanted.test(op)) {
-                union.add(ops.start[op], ops.end[op]);
-            }
-        }
-        return union;
-    }
-
     private boolean isCopy(int op) {
         return ops.type(op).kind() == Operations.Kind.COPY;
     }
 
     private List<OverlapTime> pairs() {
-        Intervals computing = union(op -> ops.type(op).isKernel() && !collectives.get(ops.type[op]));
-        Intervals copying = union(this::isCopy);
         if (copying.length() > 0) {
-            long shared = union(op -> isCopy(op) && !ops.isDoubtful(op)).sharedWith(computing);
+            long shared = surelyCopying.sharedWith(computing);
             long doubtful = copying.sharedWith(computing) - shared;
             boolean isLittle = shared < LITTLE * (double) Math.min(copying.length(), computing.length());
             add(0, copying.length(), shared, doubtful, isLittle ? whyNoCopies() : null);
         }
-        Intervals kernels = union(op -> ops.type(op).isKernel());
         if (kernels.length() > 0) {
             addKernels(kernels.length());
         }
-        Intervals talking = union(op -> collectives.get(ops.type[op]));
         if (talking.length() > 0) {
             long shared = talking.sharedWith(computing);
             String remark = shared < LITTLE * (double) talking.length()
@@ -127,21 +151,15 @@ public final class Overlaps {
     }
 
     private void addKernels(long total) {
-        Overlap overlap = new Overlap();
-        for (int op : work) {
-            if (ops.type(op).isKernel()) {
-                overlap.add(ops.stream[op], ops.start[op], ops.end[op]);
-            }
-        }
-        String remark = overlap.length() < LITTLE * (double) total
+        String remark = sideBySide.length() < LITTLE * (double) total
                 ? whyNone(op -> ops.type(op).isKernel())
                 : "kernels that run together share the multiprocessors, so this time is not all gain";
-        add(1, total, overlap.length(), 0, remark);
+        add(1, total, sideBySide.length(), 0, remark);
     }
 
     private String whyNoCopies() {
-        long pageable = union(op -> isCopy(op) && ops.type(op).pageable()).length();
-        return 2 * pageable > union(this::isCopy).length() && !ops.gpu(work[0]).isHost()
+        return 2 * pageableCopying.length() > copying.length()
+                        && !ops.gpu(work.getInt(0)).isHost()
                 ? "the copies use pageable memory"
                 : whyNone(op -> isCopy(op) || ops.type(op).isKernel());
     }
@@ -153,7 +171,8 @@ public final class Overlaps {
         long launchedLate = 0;
         long queued = 0;
         int previous = -1;
-        for (int op : work) {
+        for (int place = 0; place < work.size(); place++) {
+            int op = work.getInt(place);
             if (!wanted.test(op)) {
                 continue;
             }

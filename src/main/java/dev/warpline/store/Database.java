@@ -44,7 +44,12 @@ public final class Database implements Engine {
     public record Heading(String name, boolean isNumber) {}
 
     /** The rows with {@code from <= column < to}. */
-    public record Bounds(String column, long from, long to) {}
+    public record Bounds(String column, long from, long to) {
+        /** The engine would test an end that is none on every row. */
+        String condition() {
+            return to == Long.MAX_VALUE ? column + " >= " + from : Sql.between(column, from, to);
+        }
+    }
 
     /** Starts an engine with no trace, so that its start can overlap other work. */
     public Database() {
@@ -146,9 +151,7 @@ public final class Database implements Engine {
     private static String anyOf(List<Bounds> choices) {
         return choices.isEmpty()
                 ? "false"
-                : choices.stream()
-                        .map(one -> Sql.between(one.column, one.from, one.to))
-                        .collect(Collectors.joining(" OR ", "(", ")"));
+                : choices.stream().map(Bounds::condition).collect(Collectors.joining(" OR ", "(", ")"));
     }
 
     @Override

@@ -13,6 +13,9 @@ import java.util.List;
 
 /** Finds a trace's index in the cache, or makes it. */
 public final class Indexing {
+    private static final int COLLECTIONS_TO_SHRINK = 4;
+    private static final long SMALL_HEAP = 128 << 20;
+
     private Indexing() {}
 
     public static ViewedTrace open(String name, Session trace, Cache cache, Progress progress) throws IOException {
@@ -28,15 +31,22 @@ public final class Indexing {
         Path draft = cache.draft();
         try {
             write(trace, draft, progress);
+            giveHeapBack();
             try (ViewedTrace fresh = new ViewedTrace(name, trace, draft)) {
                 progress.update("Working out the overview", Double.NaN);
                 new Api(List.of(fresh)).prepare();
             }
-            // Gives back the heap that the analyses took, which a server would otherwise hold all day.
-            System.gc();
+            giveHeapBack();
             return new ViewedTrace(name, trace, cache.publish(draft, key));
         } finally {
             cache.discard(draft);
+        }
+    }
+
+    /** What follows would otherwise come on top of it, or hold it all day. Each collection returns only a part. */
+    private static void giveHeapBack() {
+        for (int i = 0; i < COLLECTIONS_TO_SHRINK && Runtime.getRuntime().totalMemory() > SMALL_HEAP; i++) {
+            System.gc();
         }
     }
 

@@ -37,7 +37,9 @@ final class Recompiling {
 
     static void check(RuleContext context) {
         Recompiling rule = new Recompiling(context);
-        rule.findCompiling();
+        if (context.host.hasCompiling()) {
+            rule.findCompiling();
+        }
         rule.findAutotuning();
         if (rule.tally.count() > 0) {
             Fix fix = rule.change.droppedCalls.isEmpty() ? Fix.COMPILE_ONCE : Fix.AUTOTUNE_ONCE;

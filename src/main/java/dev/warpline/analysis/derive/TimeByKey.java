@@ -2,7 +2,7 @@ package dev.warpline.analysis.derive;
 
 import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.stacks.OpenRange;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -28,7 +28,7 @@ final class TimeByKey {
         }
     }
 
-    private final Long2ObjectOpenHashMap<Entry> entries = new Long2ObjectOpenHashMap<>();
+    private final Long2ObjectMap<Entry> entries = Numbering.sparseMap();
 
     private final Map<String, Integer> labels = new HashMap<>();
 

@@ -9,6 +9,7 @@ import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.trace.Row;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +47,9 @@ record WallTimes(Graphs graphs, Tables out) implements Derivation.Deriver {
         int devices = graphs.catalog.gpus.size();
         TimeByKey times = new TimeByKey();
         Idle.ofAllDevices(chunk, adding(chunk, times, true));
-        addWork(chunk, ALL, times);
+        addWork(chunk, devices > 1 ? devices : 0, times);
         if (devices > 1) {
             Idle.ofEachDevice(chunk, adding(chunk, times, false));
-            IntStream.range(0, devices).forEach(gpu -> addWork(chunk, gpu, times));
         }
         List<WallTime> rows = new ArrayList<>();
         times.entries().forEach(entry -> {
@@ -71,20 +71,37 @@ record WallTimes(Graphs graphs, Tables out) implements Derivation.Deriver {
                         (start, end, range) -> times.add(cause.ordinal(), asOne ? ALL : gpu, site, range, end - start));
     }
 
-    private static void addWork(Chunk chunk, int gpu, TimeByKey times) {
+    /** For all devices as one, and for so many each by itself. */
+    private static void addWork(Chunk chunk, int devices, TimeByKey times) {
         Operations ops = chunk.graph().ops;
-        Union busy = new Union();
-        Union computing = new Union();
+        Work all = new Work(ALL);
+        Work[] each = IntStream.range(0, devices).mapToObj(Work::new).toArray(Work[]::new);
         for (int op : ops.byStart) {
-            if (gpu == ALL || ops.stream(op).gpu() == gpu) {
-                long start = Math.max(ops.start[op], chunk.clip().start());
-                long end = Math.min(ops.end[op], chunk.clip().end());
-                busy.add(start, end);
-                computing.add(start, ops.type(op).isKernel() ? end : start);
+            long start = Math.max(ops.start[op], chunk.clip().start());
+            long end = Math.min(ops.end[op], chunk.clip().end());
+            all.add(start, end, ops.type(op).isKernel());
+            if (devices > 0) {
+                each[ops.stream(op).gpu()].add(start, end, ops.type(op).isKernel());
             }
         }
-        times.add(Cause.KERNELS.ordinal(), gpu, 0, computing.length());
-        times.add(Cause.COPIES.ordinal(), gpu, 0, busy.length() - computing.length());
+        all.addTo(times);
+        Arrays.stream(each).forEach(work -> work.addTo(times));
+    }
+
+    private record Work(int gpu, Union busy, Union computing) {
+        Work(int gpu) {
+            this(gpu, new Union(), new Union());
+        }
+
+        void add(long start, long end, boolean isKernel) {
+            busy.add(start, end);
+            computing.add(start, isKernel ? end : start);
+        }
+
+        void addTo(TimeByKey times) {
+            times.add(Cause.KERNELS.ordinal(), gpu, 0, computing.length());
+            times.add(Cause.COPIES.ordinal(), gpu, 0, busy.length() - computing.length());
+        }
     }
 
     private WallTime row(Chunk chunk, int gpu, TimeByKey.Entry entry) {

@@ -37,6 +37,7 @@ public final class Graph {
     private final long cutNs;
     private final Lanes lanes;
     private final BitSet blocked = new BitSet();
+    private @Nullable Intervals busy;
 
     /**
      * Orders the tables in place, and works out the edges.
@@ -153,10 +154,12 @@ public final class Graph {
     }
 
     /** When any device was working. */
-    public Intervals busy() {
-        Intervals busy = new Intervals(ops.count);
-        for (int op : ops.byStart) {
-            busy.add(ops.start[op], ops.end[op]);
+    public synchronized Intervals busy() {
+        if (busy == null) {
+            busy = new Intervals();
+            for (int op : ops.byStart) {
+                busy.add(ops.start[op], ops.end[op]);
+            }
         }
         return busy;
     }

@@ -103,6 +103,10 @@ public final class HostTime {
         return threads.startingUp(process);
     }
 
+    public boolean hasCompiling() {
+        return threads.hasCompiling();
+    }
+
     /** When it was compiling, loading code or autotuning. */
     public Intervals compiling(long process) {
         return threads.compiling(process);

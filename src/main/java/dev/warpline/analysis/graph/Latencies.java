@@ -24,23 +24,22 @@ public record Latencies(long call, long launch, long between, long wake) {
     static final long MAX_NS = 200_000;
 
     static Latencies of(Calls calls, Operations ops, Edges edges) {
+        int[] someOps = sampleOf(ops.count);
         long call = median(
-                ops.count,
-                USUAL.call,
-                op -> isPlainLaunch(calls, ops, edges, op) ? calls.duration(ops.call[op]) : NONE);
-        long launch = median(ops.count, USUAL.launch, op -> {
+                someOps, USUAL.call, op -> isPlainLaunch(calls, ops, edges, op) ? calls.duration(ops.call[op]) : NONE);
+        long launch = median(someOps, USUAL.launch, op -> {
             int before = edges.inStream[op];
             return isPlainLaunch(calls, ops, edges, op) && (before < 0 || ops.end[before] < calls.start[ops.call[op]])
                     ? ops.start[op] - calls.end[ops.call[op]]
                     : NONE;
         });
-        long between = median(ops.count, USUAL.between, op -> {
+        long between = median(someOps, USUAL.between, op -> {
             int before = edges.inStream[op];
             return before >= 0 && ops.call[op] >= 0 && calls.end[ops.call[op]] + launch + call < ops.end[before]
                     ? Math.max(0, ops.start[op] - ops.end[before])
                     : NONE;
         });
-        long wake = median(calls.count, USUAL.wake, waiter -> {
+        long wake = median(sampleOf(calls.count), USUAL.wake, waiter -> {
             int last = Graph.latest(ops, edges.awaited, waiter);
             boolean isPlain =
                     ops.launchedBy(waiter) < 0 && calls.function(waiter).isPlain();
@@ -58,12 +57,18 @@ public record Latencies(long call, long launch, long between, long wake) {
                 && calls.function(call).role() != CallRole.GRAPH_LAUNCH;
     }
 
-    private static long median(int rows, long otherwise, IntToLongFunction reading) {
-        long[] readings = new long[Math.min(rows, MAX_READINGS)];
+    /** In order, in which they are read several times faster. An even stride could fall in step with the program's loop. */
+    private static int[] sampleOf(int rows) {
+        int[] sample = new int[Math.min(rows, MAX_READINGS)];
+        Arrays.setAll(sample, i -> rows == sample.length ? i : (int) (((i * 0x9e3779b97f4a7c15L) >>> 33) % rows));
+        Arrays.sort(sample);
+        return sample;
+    }
+
+    private static long median(int[] rows, long otherwise, IntToLongFunction reading) {
+        long[] readings = new long[rows.length];
         int count = 0;
-        for (int i = 0; i < readings.length; i++) {
-            // An even stride could fall in step with the program's loop.
-            int row = rows == readings.length ? i : (int) (((i * 0x9e3779b97f4a7c15L) >>> 33) % rows);
+        for (int row : rows) {
             long value = reading.applyAsLong(row);
             if (value > -MAX_NS && value < MAX_NS) {
                 readings[count++] = value;

@@ -1,5 +1,6 @@
 package dev.warpline.analysis.graph;
 
+import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Stream;
 import dev.warpline.store.Columns;
@@ -32,15 +33,15 @@ final class Loader {
         this.cuts = cuts;
         this.database = database;
         this.catalog = catalog;
-        int[] callRows = rowsWithin(batch.calls);
-        ids = new long[callRows.length];
+        IntArrayList callRows = rowsWithin(batch.calls);
+        ids = new long[callRows.size()];
         calls = new Calls(ids.length);
         calls.functions.addAll(catalog.functions);
         calls.callers.addAll(catalog.callers);
         addCalls(batch.calls, callRows);
         callIds = new IdIndex(ids, calls.count);
-        int[] opRows = rowsWithin(batch.ops);
-        ops = new Operations(opRows.length);
+        IntArrayList opRows = rowsWithin(batch.ops);
+        ops = new Operations(opRows.size());
         ops.types.addAll(catalog.types);
         ops.streams.addAll(catalog.streams);
         ops.gpus.addAll(catalog.gpus);
@@ -53,16 +54,16 @@ final class Loader {
         return new Graph.Parts(span, loader.calls, loader.ops, links, catalog.sites, cuts.start());
     }
 
-    private int[] rowsWithin(Columns rows) {
+    private IntArrayList rowsWithin(Columns rows) {
         long[] starts = rows.get(Batch.START);
         long[] ends = rows.get(Batch.END);
-        IntArrayList within = new IntArrayList(rows.count() / Graphs.BATCH);
+        IntArrayList within = new IntArrayList(Math.min(rows.count(), Chunks.size() / 2));
         for (int row = 0; row < rows.count(); row++) {
             if (Batch.reaches(starts[row], ends[row], cuts)) {
                 within.add(row);
             }
         }
-        return within.toIntArray();
+        return within;
     }
 
     /** What began before the chunk starts a nanosecond early, by which that can be told. */
@@ -70,8 +71,9 @@ final class Loader {
         return time < cuts.start() ? cuts.start() - 1 : Math.min(time, cuts.end());
     }
 
-    private void addCalls(Columns all, int[] rows) {
-        for (int row : rows) {
+    private void addCalls(Columns all, IntArrayList rows) {
+        for (int place = 0; place < rows.size(); place++) {
+            int row = rows.getInt(place);
             int kind = catalog.callKinds.find(all.get(Batch.KIND)[row]);
             ids[calls.count] = all.get(Batch.CALL)[row];
             calls.add(
@@ -83,8 +85,9 @@ final class Loader {
         }
     }
 
-    private void addOperations(Columns all, int[] rows) {
-        for (int row : rows) {
+    private void addOperations(Columns all, IntArrayList rows) {
+        for (int place = 0; place < rows.size(); place++) {
+            int row = rows.getInt(place);
             int kind = catalog.opKinds.find(all.get(Batch.KIND)[row]);
             long stack = all.get(Batch.STACK)[row];
             ops.stack[ops.count] = Long.hashCode(stack);

@@ -193,6 +193,10 @@ final class ThreadStates {
         return startingUp.getOrDefault(process, NONE);
     }
 
+    boolean hasCompiling() {
+        return !compiling.isEmpty();
+    }
+
     Intervals compiling(long process) {
         return compiling.getOrDefault(process, NONE);
     }

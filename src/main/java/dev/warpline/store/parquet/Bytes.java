@@ -2,11 +2,14 @@ package dev.warpline.store.parquet;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A growing byte array with the integer forms that Parquet, Thrift and protobuf use. */
 public final class Bytes {
-    private static final int MAX_VARINT = 10;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     byte[] array = new byte[256];
     int length;
@@ -47,17 +50,19 @@ public final class Bytes {
         }
     }
 
+    /** Lengths of time vary too much for a branch on each byte to be predicted, so a usual number is stored at once. */
     public void varint(long value) {
-        reserve(MAX_VARINT);
-        byte[] bytes = array;
-        int at = length;
         long rest = value;
-        while ((rest & ~0x7fL) != 0) {
-            bytes[at++] = (byte) (rest | 0x80);
+        while (rest >>> 28 != 0) {
+            put((int) (rest | 0x80));
             rest >>>= 7;
         }
-        bytes[at] = (byte) rest;
-        length = at + 1;
+        reserve(Integer.BYTES);
+        int bits = (int) rest;
+        int last = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(bits | 1)) / 7;
+        int groups = bits & 0x7f | bits << 1 & 0x7f00 | bits << 2 & 0x7f_0000 | bits << 3 & 0x7f00_0000;
+        INTS.set(array, length, groups | 0x80_8080 & (1 << 8 * last) - 1);
+        length += last + 1;
     }
 
     public void zigzag(long value) {

@@ -11,11 +11,11 @@ import java.util.List;
 record EventRows(int count, long[] starts, long[] ends, long[] ids, long[] trackKeys, long[] nameKeys) {
     static final List<String> MORE_OF_CALLS = List.of("coalesce(error <> 0, false)::BIGINT");
     static final List<String> MORE_OF_OPS =
-            List.of("op_id", "operator_id", "backward::BIGINT", "starts_operator::BIGINT");
+            List.of("op_id", "backward::BIGINT", "operator_id", "starts_operator::BIGINT");
 
     static final int OP_ID = Batch.MORE_OF_OPS;
-    static final int OPERATOR = OP_ID + 1;
-    static final int BACKWARD = OP_ID + 2;
+    static final int BACKWARD = OP_ID + 1;
+    static final int OPERATOR = OP_ID + 2;
     static final int STARTS_OPERATOR = OP_ID + 3;
 
     static final String TRACK_OF_RANGE = "(hash(process, thread, hash(source)) >> 1)::BIGINT";

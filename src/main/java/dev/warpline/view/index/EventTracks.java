@@ -2,6 +2,7 @@ package dev.warpline.view.index;
 
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.graph.Catalog;
+import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Order;
 import dev.warpline.report.output.Text;
 import dev.warpline.store.Database;
@@ -15,7 +16,6 @@ import dev.warpline.view.index.IndexWriter.TrackWriter;
 import dev.warpline.view.index.Track.Kind;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -81,8 +81,8 @@ public final class EventTracks {
 
     private final IndexWriter index;
     private final Source source;
-    private final Long2ObjectMap<Known> names = new Long2ObjectOpenHashMap<>();
-    private final Long2ObjectMap<Target> targets = new Long2ObjectOpenHashMap<>();
+    private final Long2ObjectMap<Known> names = Numbering.sparseMap();
+    private final Long2ObjectMap<Target> targets = Numbering.sparseMap();
     /** For each device or thread, the intervals in which it does anything. Only a device's are drawn. */
     private final List<Chart> activities = new ArrayList<>();
 

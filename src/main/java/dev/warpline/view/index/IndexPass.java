@@ -6,6 +6,7 @@ import dev.warpline.analysis.graph.Batch;
 import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.IdIndex;
+import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.stacks.LaunchChunk;
 import dev.warpline.analysis.stacks.OpenRange;
 import dev.warpline.analysis.stacks.OpenRanges;
@@ -16,6 +17,7 @@ import dev.warpline.system.Background;
 import dev.warpline.system.Progress;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -52,6 +54,8 @@ public final class IndexPass implements Graphs.Observer {
             pass = new IndexPass(scope, index, progress);
             cutting.get();
         }
+        // The pass has threads of its own, and handing rows from the engine's to them costs a quarter more.
+        scope.database().execute("SET threads = 1");
         scope.graphs().observe(pass, () -> Phases.of(scope));
         pass.ops.finish();
         pass.launches.finish();
@@ -67,7 +71,7 @@ public final class IndexPass implements Graphs.Observer {
 
     @Override
     public List<String> moreOfOps() {
-        return EventRows.MORE_OF_OPS;
+        return EventRows.MORE_OF_OPS.subList(0, launches.hasOperators() ? 4 : 2);
     }
 
     @Override
@@ -104,12 +108,18 @@ public final class IndexPass implements Graphs.Observer {
     /** Gives those that are drawn over the work that they launched, too. */
     private OpenRanges addRanges(EventRows rows, Span cuts) {
         OpenRanges marks = new OpenRanges();
+        Long2ObjectMap<OpenRange.Name> names = Numbering.sparseMap();
         for (int row : ranges.add(rows, cuts.start())) {
             Track.Key track = ranges.trackOf(rows, row);
             if (LaunchTracks.MARKS.contains(track.part()) && rows.until(row) >= rows.starts()[row]) {
-                String text = ranges.nameOf(rows, row);
-                OpenRange.Name name = new OpenRange.Name(
-                        rows.nameKeys()[row], track.part(), text, text, null, rows.ends()[row] != Row.NULL);
+                boolean finished = rows.ends()[row] != Row.NULL;
+                long key = Numbering.pair(rows.nameKeys()[row], finished ? 1 : 0);
+                OpenRange.Name name = names.get(key);
+                if (name == null) {
+                    String text = ranges.nameOf(rows, row);
+                    name = new OpenRange.Name(key, track.part(), text, text, null, finished);
+                    names.put(key, name);
+                }
                 marks.add(track.process(), track.owner(), rows.starts()[row], rows.until(row), name);
             }
         }

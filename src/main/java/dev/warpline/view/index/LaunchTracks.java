@@ -2,6 +2,7 @@ package dev.warpline.view.index;
 
 import dev.warpline.analysis.graph.Batch;
 import dev.warpline.analysis.graph.Catalog;
+import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.stacks.OpenRange;
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Columns;
@@ -12,7 +13,6 @@ import dev.warpline.view.index.Track.Kind;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,9 +45,9 @@ public final class LaunchTracks {
 
     private final IndexWriter index;
     private final Map<Track.Key, Stream> streams = new HashMap<>();
-    private final Long2ObjectMap<Stream> streamOfKind = new Long2ObjectOpenHashMap<>();
+    private final Long2ObjectMap<Stream> streamOfKind = Numbering.sparseMap();
     /** By stack: the name of its line forward, and then backward. */
-    private final Long2ObjectMap<int[]> lines = new Long2ObjectOpenHashMap<>();
+    private final Long2ObjectMap<int[]> lines = Numbering.sparseMap();
 
     private final Long2IntMap operators = new Long2IntOpenHashMap();
     /** By source and text. */
@@ -80,7 +80,9 @@ public final class LaunchTracks {
             Track.Key key = new Track.Key(Kind.LAUNCHERS, row.number(1), row.number(2), row.textOrEmpty(3));
             streamOfKind.put(row.number(4), streams.computeIfAbsent(key, this::newStream));
         });
-        Stacks.where(database, "NOT library AND stack_id IN (SELECT stack_id FROM stack_work)")
+        Stacks.where(
+                        database,
+                        "NOT library AND stack_id IN (SELECT stack_id FROM stack_costs WHERE gpu_ns + launches + bytes > 0)")
                 .forEach((id, frames) -> {
                     String text = SampleTracks.title(frames.getLast());
                     lines.put((long) id, new int[] {
@@ -112,6 +114,10 @@ public final class LaunchTracks {
                 new Track.Key(stream.kind(), stream.process(), stream.owner(), stream.part() + " " + source)));
     }
 
+    boolean hasOperators() {
+        return !operators.isEmpty();
+    }
+
     /** Null for an operation that has no launchers drawn. */
     private @Nullable Stream streamOf(Columns ops, int op) {
         return ops.get(Batch.END)[op] < ops.get(Batch.START)[op] ? null : streamOfKind.get(ops.get(Batch.KIND)[op]);
@@ -130,8 +136,10 @@ public final class LaunchTracks {
             int[] line = lines.get(stack);
             int name = line == null ? Chart.NOTHING : line[ops.get(EventRows.BACKWARD)[op] == 1 ? 1 : 0];
             stream.code.add(start, end, name, stack, start - MAX_PAUSE_NS < stream.code.until());
-            int operator = operators.get(ops.get(EventRows.OPERATOR)[op]);
-            stream.operators.add(start, end, operator, stack, ops.get(EventRows.STARTS_OPERATOR)[op] != 1);
+            if (hasOperators()) {
+                int operator = operators.get(ops.get(EventRows.OPERATOR)[op]);
+                stream.operators.add(start, end, operator, stack, ops.get(EventRows.STARTS_OPERATOR)[op] != 1);
+            }
         }
     }
 
