@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * Writes the trace of a random job: processes that share devices, several streams, nested ranges of few names, samples,
  * work with no launch, and sometimes a kernel that never ends.
  */
-final class RandomTrace {
+public final class RandomTrace {
     private static final long ORIGIN = 5_000_000_000L;
     private static final int LINES = 6;
     private static final int FUSED_LINE = 2;
@@ -45,7 +45,7 @@ final class RandomTrace {
         devices = 1 + random.nextInt(2);
     }
 
-    static Path write(Path path, Random random) throws IOException {
+    public static Path write(Path path, Random random) throws IOException {
         try (TraceWriter writer = new TraceWriter(TraceFolder.create(path), "test")) {
             RandomTrace trace = new RandomTrace(writer, random);
             IntStream.rangeClosed(1, LINES).forEach(trace::addStack);

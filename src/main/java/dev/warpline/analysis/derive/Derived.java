@@ -113,7 +113,7 @@ public final class Derived {
             Derivation.query("operators/step_operators"),
             Derivation.query("operators/step_operator_costs"),
             Derivation.query("operators/step_efficiency"),
-            new InPass(List.of(StepCosts.OF_CHUNKS), false, StepCosts::ofChunks),
+            new InPass(PieceCosts.TABLES, false, PieceCosts::deriver),
             Derivation.alone(StepCosts::derive, StepCosts.StepCost.class),
             new Derivation.Alone(List.of(StepCosts.SAMPLE, StepCosts.SAMPLED_STEPS), StepCosts::deriveSample),
             Derivation.query("mean_step"),

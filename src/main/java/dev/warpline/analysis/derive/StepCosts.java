@@ -1,7 +1,6 @@
 package dev.warpline.analysis.derive;
 
 import dev.warpline.analysis.Cause;
-import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
@@ -15,14 +14,13 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the steps consist of: wall time by cause, as in {@code wall_time}, and the operations that started in them. */
 final class StepCosts {
-    static final String OF_CHUNKS = "chunk_cost";
     static final String SAMPLE = "step_cost_sample";
     static final String SAMPLED_STEPS = "sampled_steps";
 
@@ -59,24 +57,31 @@ final class StepCosts {
             long line,
             @Nullable String source,
             long totalNs,
-            long count) {
-        StepCost in(int other) {
-            return new StepCost(other, cause, kernel, name, file, line, source, totalNs, count);
+            long count) {}
+
+    /** A stretch of time that is all in one part. */
+    record Part(int number, long start, long end) {
+        /** @param parts where each begins */
+        static Part from(long time, NavigableMap<Long, Integer> parts) {
+            long end = Objects.requireNonNullElse(parts.higherKey(time), Long.MAX_VALUE);
+            return new Part(parts.floorEntry(time).getValue(), time, end);
         }
     }
 
-    /** A stretch of time that is all in one part. */
-    private record Part(int number, long start, long end) {}
-
     /** The times of each part in one chunk. They come nearly in order, so the last part is kept at hand. */
-    private final class Times {
+    private static final class Times {
+        final NavigableMap<Long, Integer> parts;
         final Map<Integer, TimeByKey> byPart = new TreeMap<>();
         Part part = new Part(NO_PART, 0, 0);
         TimeByKey own = new TimeByKey();
 
+        Times(NavigableMap<Long, Integer> parts) {
+            this.parts = parts;
+        }
+
         TimeByKey at(long time) {
             if (time < part.start || time >= part.end) {
-                part = partFrom(time);
+                part = Part.from(time, parts);
                 own = byPart.computeIfAbsent(part.number, _ -> new TimeByKey());
             }
             return own;
@@ -99,9 +104,7 @@ final class StepCosts {
     /** The lesser parts of each fused {@link Operations#stack}. */
     private final Int2ObjectMap<List<Share>> fused = new Int2ObjectOpenHashMap<>();
 
-    private final TreeMap<Long, Integer> parts = new TreeMap<>(Map.of(Long.MIN_VALUE, NO_PART));
-
-    private StepCosts(Scope scope) {
+    StepCosts(Scope scope) {
         graphs = scope.context().graphs();
         scope.database()
                 .forEach(
@@ -110,43 +113,18 @@ final class StepCosts {
                                 .add(new Share(graphs.catalog.sites.ofStack(row.number(2)), row.real("fraction"))));
     }
 
-    private static StepCosts withSteps(Scope scope) {
-        StepCosts costs = new StepCosts(scope);
-        scope.database().scan(RUNS, row -> costs.parts.put(row[0], (int) row[1]));
-        return costs;
+    private static NavigableMap<Long, Integer> partsOf(Scope scope) {
+        NavigableMap<Long, Integer> parts = new TreeMap<>(Map.of(Long.MIN_VALUE, NO_PART));
+        scope.database().scan(RUNS, row -> parts.put(row[0], (int) row[1]));
+        return parts;
     }
 
-    /** The pass does not know the steps yet. It sums each chunk of a long trace whole, with its number as the part. */
-    static Derivation.Deriver ofChunks(Graphs graphs, Tables out) {
-        out.put(OF_CHUNKS, StepCost.class, List.of());
-        if (!sumsChunks(graphs.scope)) {
-            return _ -> () -> {};
-        }
-        StepCosts costs = new StepCosts(graphs.scope);
-        return chunk -> out.adding(
-                costs.of(chunk).stream().map(row -> row.in(chunk.number())).toList());
-    }
-
-    private static boolean sumsChunks(Scope scope) {
-        return !scope.isWindow() && scope.graphs().chunks.count() > 1;
-    }
-
-    /** Only the chunks in which the part changes are read again. */
     static void derive(Scope scope, Tables out) {
-        StepCosts costs = withSteps(scope);
-        Chunks chunks = costs.graphs.chunks;
-        List<Integer> again = new ArrayList<>(chunks.touching(scope.span()));
-        if (sumsChunks(scope)) {
-            again.removeIf(chunk -> costs.partFrom(chunks.cut(chunk)).end() >= chunks.cut(chunk + 1));
-            Set<Integer> split = Set.copyOf(again);
-            scope.database().forEach("FROM " + OF_CHUNKS, values -> {
-                StepCost row = values.as(StepCost.class);
-                if (!split.contains(row.part)) {
-                    out.add(row.in(costs.partFrom(chunks.cut(row.part)).number()));
-                }
-            });
-        }
-        costs.add(again, scope.span(), out);
+        StepCosts costs = new StepCosts(scope);
+        NavigableMap<Long, Integer> parts = partsOf(scope);
+        List<Integer> chunks = new ArrayList<>(costs.graphs.chunks.touching(scope.span()));
+        chunks.removeAll(PieceCosts.addKnown(scope, parts, out));
+        costs.add(chunks, scope.span(), parts, out);
     }
 
     /** The same rows, for only the middle of a long loop. The summary can't wait for a second pass over all of it. */
@@ -156,17 +134,17 @@ final class StepCosts {
         out.put(SAMPLED_STEPS, SampledSteps.class, sampled);
         for (SampledSteps steps : sampled) {
             Span middle = new Span(steps.start, steps.end);
-            StepCosts costs = withSteps(scope);
-            costs.add(costs.graphs.chunks.touching(middle), middle.within(scope.span()), out);
+            StepCosts costs = new StepCosts(scope);
+            costs.add(costs.graphs.chunks.touching(middle), middle.within(scope.span()), partsOf(scope), out);
         }
     }
 
-    private void add(List<Integer> chunks, Span clip, Tables out) {
-        graphs.forEach(chunks, chunk -> of(chunk.clippedTo(clip)), rows -> rows.forEach(out::add));
+    private void add(List<Integer> chunks, Span clip, NavigableMap<Long, Integer> parts, Tables out) {
+        graphs.forEach(chunks, chunk -> of(chunk.clippedTo(clip), parts), rows -> rows.forEach(out::add));
     }
 
-    private List<StepCost> of(Chunk chunk) {
-        Times times = new Times();
+    List<StepCost> of(Chunk chunk, NavigableMap<Long, Integer> parts) {
+        Times times = new Times(parts);
         Idle.ofAllDevices(chunk, (_, start, end, cause, site, _) -> times.addWall(start, end, cause, site));
         Operations ops = chunk.graph().ops;
         Span clip = chunk.clip();
@@ -199,13 +177,6 @@ final class StepCosts {
         for (Share share : fused.getOrDefault(ops.stack[op], List.of())) {
             times.move(0, ops.type[op], ops.site[op], share.site, (long) (nanoseconds * share.fraction));
         }
-    }
-
-    private Part partFrom(long time) {
-        return new Part(
-                parts.floorEntry(time).getValue(),
-                time,
-                Objects.requireNonNullElse(parts.higherKey(time), Long.MAX_VALUE));
     }
 
     private StepCost row(int part, TimeByKey.Entry entry) {

@@ -31,7 +31,6 @@ public final class Batch {
     public final Columns ops = new Columns();
 
     final Columns samples = new Columns();
-    final Columns ranges = new Columns();
 
     private final String callsQuery;
     private final String opsQuery;
@@ -56,7 +55,6 @@ public final class Batch {
         read(rows, callsQuery, calls);
         read(rows, opsQuery, ops);
         rows.read(ThreadStates.SAMPLES, samples);
-        rows.read(ThreadStates.RANGES, ranges);
         return this;
     }
 
@@ -68,9 +66,9 @@ public final class Batch {
         rows.read(query, columns);
     }
 
-    /** Other operations, with the same columns. */
-    public Columns readOps(Database rows, Columns into) {
-        return rows.read(opsQuery + " ORDER BY start_ns", into);
+    /** Other operations, with the same columns, in order of start. */
+    public Columns readOps(Database rows) {
+        return rows.read(opsQuery + " ORDER BY start_ns", new Columns());
     }
 
     /** Whether it has finished, and a part of it lies between the cuts. */

@@ -4,6 +4,7 @@ import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Gpu;
 import dev.warpline.analysis.graph.Operations.Stream;
+import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
 import dev.warpline.store.Values;
 import dev.warpline.system.Background;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.ToIntBiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The trace's function names, threads, kernel names, streams and lines. All of its graphs number them alike. */
 public final class Catalog {
@@ -61,6 +63,7 @@ public final class Catalog {
     private final Map<String, Long> facts = new ConcurrentHashMap<>();
     private final Map<Long, Long> pids = new HashMap<>();
     private final Map<Long, Span> callingTimes = new HashMap<>();
+    private @Nullable Columns stateRanges;
 
     /** Numbers things by their place in a list, to which it adds new ones. */
     private record Places<T>(List<T> list, Map<Object, Integer> byKey) {
@@ -104,6 +107,12 @@ public final class Catalog {
     /** A query of the whole trace that every chunk asks. It runs once. */
     public long fact(String sql) {
         return facts.computeIfAbsent(sql, database::number);
+    }
+
+    /** The few that tell what a thread was doing, in the whole trace. */
+    synchronized Columns stateRanges() {
+        stateRanges = stateRanges != null ? stateRanges : database.read(ThreadStates.RANGES, new Columns());
+        return stateRanges;
     }
 
     /** Where the first untraced time between two moments begins, or else the later moment. */

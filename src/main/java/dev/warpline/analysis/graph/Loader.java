@@ -5,17 +5,12 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Stream;
 import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
-import dev.warpline.store.Database.Bounds;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -118,7 +113,7 @@ final class Loader {
         String names = Arrays.stream(kinds)
                 .map(kind -> "'" + kind.name().toLowerCase(Locale.ROOT) + "'")
                 .collect(Collectors.joining(", "));
-        Columns rows = database.withinAny(Table.DEPENDENCIES, idsByProcess())
+        Columns rows = database.withinAny(Table.DEPENDENCIES, callIds.bounds("call_id"))
                 .read(
                         "SELECT call_id, list_position([" + names
                                 + "], kind)::BIGINT, process, stream, on_call_id FROM dependencies",
@@ -137,18 +132,6 @@ final class Loader {
             }
         });
         return links;
-    }
-
-    /** Each process numbers its calls apart, so one span for all would hold nearly the whole trace's. */
-    private List<Bounds> idsByProcess() {
-        Long2ObjectMap<LongSummaryStatistics> known = new Long2ObjectOpenHashMap<>();
-        for (int call = 0; call < calls.count; call++) {
-            known.computeIfAbsent(calls.caller(call).process(), _ -> new LongSummaryStatistics())
-                    .accept(ids[call]);
-        }
-        return known.values().stream()
-                .map(own -> new Bounds("call_id", Math.max(Row.NULL + 1, own.getMin()), own.getMax() + 1))
-                .toList();
     }
 
     /** A wait for a device names one of its streams, which need not have run anything. */

@@ -1,7 +1,6 @@
 package dev.warpline.analysis.graph;
 
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /** Sorts and searches columns. An order lists row numbers. */
@@ -11,7 +10,9 @@ public final class Order {
     /** Stable, and close to linear on rows that are nearly in order, as a trace's are. */
     public static int[] by(long[] keys, int count) {
         int[] order = new int[count];
-        Arrays.setAll(order, row -> row);
+        for (int row = 0; row < count; row++) {
+            order[row] = row;
+        }
         sort(order, keys, 0, count);
         return order;
     }
@@ -81,7 +82,9 @@ public final class Order {
             return column;
         }
         long[] ordered = new long[order.length];
-        Arrays.setAll(ordered, place -> column[order[place]]);
+        for (int place = 0; place < order.length; place++) {
+            ordered[place] = column[order[place]];
+        }
         return ordered;
     }
 
@@ -90,7 +93,9 @@ public final class Order {
             return column;
         }
         int[] ordered = new int[order.length];
-        Arrays.setAll(ordered, place -> column[order[place]]);
+        for (int place = 0; place < order.length; place++) {
+            ordered[place] = column[order[place]];
+        }
         return ordered;
     }
 }

@@ -76,7 +76,7 @@ final class ThreadStates {
                 addSample(row, calling);
             }
         });
-        batch.ranges.forEach(row -> {
+        catalog.stateRanges().forEach(row -> {
             if (row[4] == 3 || (row[2] < cuts.end() && row[3] >= cuts.start())) {
                 addRange(row);
             }

@@ -44,7 +44,7 @@ public record LaunchChunk(Database database, Span cuts, OpenRanges ranges) {
     }
 
     /** Each process numbers its calls apart, so one span for all would hold nearly the whole trace's. */
-    public static List<Bounds> idsOfCalls(Database rows) {
+    private static List<Bounds> idsOfCalls(Database rows) {
         return rows.list(
                 "SELECT min(call_id), max(call_id) FROM calls WHERE call_id IS NOT NULL GROUP BY process",
                 row -> new Bounds("call_id", row.number(1), row.number(2) + 1));

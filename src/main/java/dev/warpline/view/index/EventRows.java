@@ -10,7 +10,9 @@ import java.util.List;
 /** The calls, operations or ranges of a {@link Batch}. Two hashes tell each one's track and name. */
 record EventRows(int count, long[] starts, long[] ends, long[] ids, long[] trackKeys, long[] nameKeys) {
     static final List<String> MORE_OF_CALLS = List.of("coalesce(error <> 0, false)::BIGINT");
-    static final List<String> MORE_OF_OPS =
+    static final List<String> MORE_OF_OPS = List.of("op_id", "backward::BIGINT");
+    /** In its place, for a trace that has operators. */
+    static final List<String> MORE_OF_OPERATORS =
             List.of("op_id", "backward::BIGINT", "operator_id", "starts_operator::BIGINT");
 
     static final int OP_ID = Batch.MORE_OF_OPS;
