@@ -1,15 +1,16 @@
 // Measures the viewer on a large trace, through Chromium. bench/view runs it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { loadavg } from "node:os";
+import { join } from "node:path";
 import { type Tab, Workbench } from "../test/harness";
 
 const STARTS = 5;
 const DIVES = 8;
 const WHEEL_TURNS = 14;
 
-const [trace = "", cache = ""] = process.argv.slice(2);
+const [trace = "", cache = "", pictures = ""] = process.argv.slice(2);
 const bench = new Workbench(cache);
 
 const quantile = (values: number[], share: number) =>
@@ -48,6 +49,14 @@ async function firstPictures(route: string): Promise<void> {
   console.log(`First picture, ${route}: ${spread(times)}; server ${serverUse()}`);
 }
 
+/** Steps, idle causes and the critical path are a part of every picture that is timed. */
+async function showAnalyses(tab: Tab): Promise<void> {
+  await tab.sees(tab.page.locator(".label"), "Steps");
+  await tab.sees(tab.page.locator(".label"), "Why it is idle");
+  await tab.click(tab.page.getByRole("button", { name: "Critical path", pressed: false }));
+  await tab.page.screenshot({ path: join(pictures, "whole.png") });
+}
+
 /** Zooms from the whole run down to single kernels and back, panning at each depth. */
 async function explore(tab: Tab): Promise<void> {
   const { mouse } = tab.page;
@@ -63,16 +72,16 @@ async function explore(tab: Tab): Promise<void> {
 }
 
 async function measure(): Promise<void> {
-  const title = existsSync(cache) ? "Opening the kept index" : "Indexing";
   const indexing = await timed(() => bench.serve(trace));
   const size = execFileSync("du", ["-sm", cache], { encoding: "utf8" }).split("\t")[0];
-  console.log(`${title}: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`);
+  console.log(`Indexing, with the analyses and the overview: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`);
   await firstPictures("overview");
   await firstPictures("timeline");
 
   const tab = await bench.tab();
   await bench.stopServers();
   await tab.open(await bench.serve(trace), "timeline");
+  await showAnalyses(tab);
   await tab.page.evaluate(() => performance.setResourceTimingBufferSize(100_000));
   const cpuBefore = serverCpuMs();
   await explore(tab);
@@ -90,6 +99,7 @@ async function measure(): Promise<void> {
     `Finding the kernel that ran once, with its details: ${(await timed(() => tab.find("needle"))).toFixed(0)} ms`,
   );
   await tab.sees(tab.region("Selection"), "train.py");
+  await tab.page.screenshot({ path: join(pictures, "kernel.png") });
   console.log(`Server after all of that: ${serverUse()}`);
 
   const pixels = "(max(start_ns) - min(start_ns)) // 1200";

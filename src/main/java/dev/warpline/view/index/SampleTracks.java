@@ -1,5 +1,6 @@
 package dev.warpline.view.index;
 
+import dev.warpline.analysis.graph.Calls;
 import dev.warpline.analysis.stacks.Stacks;
 import dev.warpline.store.Database;
 import dev.warpline.view.index.Chart.Level;
@@ -26,6 +27,17 @@ public final class SampleTracks {
             "sleep", "Sleeping",
             "child", "Waiting for a child process");
 
+    /** Only numbers cross into Java: making a string for each row would take most of the time. */
+    private static final String STATE = "(hash(state) >> 1)::BIGINT";
+
+    private record Charts(Chart states, Chart frames) {
+        static Charts of(Calls.Caller thread, IndexWriter index) {
+            return new Charts(
+                    new Chart(index.track(new Track.Key(Kind.STATES, thread.process(), thread.thread(), ""))),
+                    new Chart(index.track(new Track.Key(Kind.FRAMES, thread.process(), thread.thread(), ""))));
+        }
+    }
+
     private SampleTracks() {}
 
     /** Such as {@code loss.backward() · train.py:41}. */
@@ -44,29 +56,39 @@ public final class SampleTracks {
                                 .skip(Math.max(0, frames.size() - MAX_DEPTH))
                                 .map(frame -> new Level(index.name(Kind.FRAMES, title(frame), "frame"), 0))
                                 .toList()));
-        Map<String, Integer> states = new HashMap<>();
-        Map<Track.Key, Chart> charts = new HashMap<>();
+        Map<Long, Integer> states = new HashMap<>();
         database.forEach(
-                "SELECT process, thread, time_ns, coalesce(weight_ns, " + USUAL_WEIGHT_NS + "), stack_id, state"
+                "SELECT " + STATE + ", coalesce(state, 'running') FROM (SELECT DISTINCT state FROM samples) ORDER BY 2",
+                row -> {
+                    String word = row.textOrEmpty(2);
+                    states.put(
+                            row.number(1), index.name(Kind.STATES, STATES.getOrDefault(word, word), "state:" + word));
+                });
+        Map<Calls.Caller, Charts> threads = new HashMap<>();
+        database.scan(
+                "SELECT process, thread, time_ns, coalesce(weight_ns, " + USUAL_WEIGHT_NS + "), stack_id, " + STATE
                         + " FROM samples WHERE time_ns IS NOT NULL ORDER BY time_ns",
                 row -> {
-                    long end = row.numberOrZero(3);
-                    long weight = row.numberOrZero(4);
-                    long stack = row.number(5);
-                    int state = states.computeIfAbsent(
-                            Objects.requireNonNullElse(row.text(6), "running"),
-                            word -> index.name(Kind.STATES, STATES.getOrDefault(word, word), "state:" + word));
-                    for (Kind kind : List.of(Kind.STATES, Kind.FRAMES)) {
-                        Track.Key key = new Track.Key(kind, row.number(1), row.number(2), "");
-                        Chart chart = charts.computeIfAbsent(key, _ -> new Chart(index.track(key)));
-                        boolean follows = end - weight - weight / 2 <= chart.until();
-                        // A state is kept apart for each stack, so that selecting one shows what was sampled there.
-                        List<Level> levels = kind == Kind.STATES
-                                ? List.of(new Level(state, stack))
-                                : lines.getOrDefault(stack, List.of());
-                        chart.add(follows ? chart.until() : end - weight, end, levels, stack, follows);
-                    }
+                    Charts own = threads.computeIfAbsent(
+                            new Calls.Caller(row[0], row[1]), thread -> Charts.of(thread, index));
+                    long stack = row[4];
+                    // A state is kept apart for each stack, so that selecting one shows what was sampled there.
+                    add(
+                            own.states,
+                            row[2],
+                            row[3],
+                            List.of(new Level(Objects.requireNonNull(states.get(row[5])), stack)),
+                            stack);
+                    add(own.frames, row[2], row[3], lines.getOrDefault(stack, List.of()), stack);
                 });
-        charts.values().forEach(Chart::close);
+        for (Charts own : threads.values()) {
+            own.states.close();
+            own.frames.close();
+        }
+    }
+
+    private static void add(Chart chart, long end, long weight, List<Level> levels, long stack) {
+        boolean follows = end - weight - weight / 2 <= chart.until();
+        chart.add(follows ? chart.until() : end - weight, end, levels, stack, follows);
     }
 }
