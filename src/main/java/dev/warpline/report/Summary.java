@@ -66,7 +66,7 @@ public record Summary(
     /** The first program, or what it finally became by exec. */
     private static final String COMMAND = """
             SELECT coalesce(arg_max(command, coalesce(start_ns, 0)), '') FROM processes
-            WHERE pid IS NOT DISTINCT FROM (SELECT arg_min(pid, coalesce(start_ns, 0)) FROM processes)""";
+            WHERE pid IS NOT DISTINCT FROM (SELECT arg_min(pid, (coalesce(start_ns, 0), pid)) FROM processes)""";
 
     private static final String DEVICES = """
             SELECT if(n > 1, n || ' × ', '') || name FROM (

@@ -101,7 +101,7 @@ public final class Catalog {
         database.forEach("SELECT process, pid FROM processes", row -> pids.put(row.number(1), row.number(2)));
         // A shell that becomes the program by exec leaves two.
         firstProcess = database.number(
-                "SELECT process FROM processes WHERE pid = (SELECT arg_min(pid, coalesce(start_ns, 0)) FROM processes) ORDER BY start_ns DESC LIMIT 1");
+                "SELECT process FROM processes WHERE pid = (SELECT arg_min(pid, (coalesce(start_ns, 0), pid)) FROM processes) ORDER BY start_ns DESC LIMIT 1");
     }
 
     /** A query of the whole trace that every chunk asks. It runs once. */
