@@ -25,7 +25,7 @@ public final class Graphs {
     private static final int KEPT = 2;
 
     /** How many chunks are read at once. */
-    private static final int BATCH = 4;
+    private static final int BATCH = 6;
 
     /** Goes along with a pass over the whole trace, so that it need not read the trace again. */
     public interface Observer {

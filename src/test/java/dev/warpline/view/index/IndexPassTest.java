@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A long trace is indexed in batches. A small one, cut as finely, must be drawn as it is whole. */
 class IndexPassTest {
-    private static final int CHUNKS = 14;
+    private static final int CHUNKS = 20;
 
     @TempDir
     Path folder;
