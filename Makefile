@@ -69,7 +69,7 @@ target/ui/viewer.js: ui/node_modules/.package-lock.json ui/package.json $(UI_SOU
 
 $(RECORDS): agent/records/GenerateRecords.java agent/records/records.def
 	@mkdir -p $(@D)
-	$(JAVA_HOME)/bin/java $^ $@
+	$(JAVA_HOME)/bin/java -XX:TieredStopAtLevel=1 $^ $@
 
 target/warpline.jar: $(JAVA_SOURCES) $(RECORDS) $(API_CLASS) target/ui/viewer.js
 	mvn -q -B -Dmaven.test.skip package

@@ -255,6 +255,8 @@
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.warpline -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -Xep:LongDoubleConversion:OFF</arg>
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
+                <arg>-J-XX:+UseSerialGC</arg>
+                <arg>-J-Xms2g</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
