@@ -11,7 +11,9 @@ import org.junit.jupiter.api.io.TempDir;
 class PackagedRuntimeTest {
     @Test
     void theCommandsNeedNoOtherModule(@TempDir Path folder) {
-        Sandbox sandbox = new Sandbox(folder).with("JAVA_HOME", System.getProperty("java.home"));
+        Sandbox sandbox = new Sandbox(folder)
+                .with("JAVA_HOME", System.getProperty("java.home"))
+                .with("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
         String modules = sandbox.run(Path.of("packaging/modules").toAbsolutePath())
                 .succeeded()
                 .out()

@@ -75,13 +75,13 @@ class ChunksTest {
     @ParameterizedTest
     @ValueSource(strings = {"steps", "idle", "critical-path", "what-if", "overlap", "streams", "layers", "ranges"})
     void cutsAtWaitsChangeNothing(String report) {
-        assertThat(cut(200, () -> marked.report(report))).isNotEmpty().isEqualTo(marked.report(report));
+        assertThat(cut(500, () -> marked.report(report))).isNotEmpty().isEqualTo(marked.report(report));
     }
 
     @Test
     void fasterKernelsSaveTheSameInChunks() {
         Object[] faster = {"--speedup", "conv=2"};
-        List<Row> rows = cut(200, () -> marked.report("what-if", faster));
+        List<Row> rows = cut(500, () -> marked.report("what-if", faster));
         assertThat(rows).isEqualTo(marked.report("what-if", faster));
         assertThat(rows.getLast().number("operations")).isEqualTo(400);
         assertThat(rows.getLast().number("saving_ns")).isCloseTo((400 * 90 + 4 * 900) * 500.0, withinPercentage(5));
@@ -89,7 +89,7 @@ class ChunksTest {
 
     @Test
     void aRangeHasTheWorkThatItLaunched() {
-        assertThat(cut(200, () -> marked.report("ranges")))
+        assertThat(cut(500, () -> marked.report("ranges")))
                 .filteredOn(row -> row.text("name").equals("net"))
                 .singleElement()
                 .satisfies(net -> {
@@ -103,8 +103,8 @@ class ChunksTest {
     @Test
     void filtersHoldInEveryStretch() {
         Object[] filter = {"--range", "net", "--from", "10ms"};
-        assertThat(cut(100, () -> marked.report("layers", filter))).isEqualTo(marked.report("layers", filter));
-        assertThat(sum(cut(100, () -> marked.report("idle", filter)), "idle_ns"))
+        assertThat(cut(300, () -> marked.report("layers", filter))).isEqualTo(marked.report("layers", filter));
+        assertThat(sum(cut(300, () -> marked.report("idle", filter)), "idle_ns"))
                 .isEqualTo(sum(marked.report("idle", filter), "idle_ns"));
     }
 
