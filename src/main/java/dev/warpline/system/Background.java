@@ -29,6 +29,14 @@ public final class Background implements AutoCloseable {
         };
     }
 
+    /** The same for work with no result. */
+    public Runnable run(Runnable work) {
+        return start(() -> {
+            work.run();
+            return work;
+        })::get;
+    }
+
     @Override
     public void close() {
         running.forEach(work -> work.exceptionally(_ -> null).join());

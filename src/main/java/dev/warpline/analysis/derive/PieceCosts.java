@@ -30,10 +30,6 @@ final class PieceCosts implements Derivation.Deriver {
     /** Of the chunk's median step. It is a little under what {@code step_times} asks of an outlier. */
     private static final double SLOW = 1.2;
 
-    private static final String BY_PART = """
-            SELECT p.part, cause, kernel, name, file, line, source, sum(total_ns)::BIGINT AS total_ns, sum(c.count)::BIGINT AS count
-            FROM piece_cost c JOIN %s p ON p.piece = c.part GROUP BY ALL ORDER BY ALL""";
-
     /** @param piece its {@code part} in {@code piece_cost} */
     record ChunkPiece(int piece, int chunk, long startNs, long endNs) {}
 
@@ -108,8 +104,10 @@ final class PieceCosts implements Derivation.Deriver {
                 .map(one ->
                         new PartOfPiece(one.piece, Part.from(one.startNs, parts).number()))
                 .toList();
-        database.records(BY_PART.formatted(database.scratch(PartOfPiece.class, placed)), StepCost.class)
-                .forEach(out::add);
+        String byPart = """
+                SELECT p.part, cause, kernel, name, file, line, source, sum(total_ns)::BIGINT AS total_ns, sum(c.count)::BIGINT AS count
+                FROM piece_cost c JOIN %s p ON p.piece = c.part GROUP BY ALL ORDER BY ALL""".formatted(database.scratch(PartOfPiece.class, placed));
+        database.records(byPart, StepCost.class).forEach(out::add);
         return known.keySet();
     }
 }

@@ -5,27 +5,19 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.steps.Loop;
 import dev.warpline.store.Database;
-import dev.warpline.system.Background;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A trace of any length as graphs, one for each of its {@link Chunks}. A short one is a single graph. */
 public final class Graphs {
     /** Windows side by side share the chunks at their edges. */
     private static final int KEPT = 2;
-
-    /** How many chunks are read at once. */
-    private static final int BATCH = 6;
 
     /** Goes along with a pass over the whole trace, so that it need not read the trace again. */
     public interface Observer {
@@ -67,10 +59,8 @@ public final class Graphs {
             return;
         }
         record Done<T>(@Nullable Chunk observed, T result) {}
-        forEachBatch(
-                numbers,
-                observer,
-                (run, batch) -> chunks.inOrder(
+        new Batches(chunks, numbers, observer)
+                .forEach((run, batch) -> chunks.inOrder(
                         run,
                         number -> {
                             Chunk chunk = take(number, () -> load(number, chunks.cuts(number), batch));
@@ -94,51 +84,6 @@ public final class Graphs {
         if (waiting.get() != null) {
             forEach(chunks.all(), chunk -> chunk.number(), _ -> {});
         }
-    }
-
-    /** Reads the next batch during the work on one. */
-    private void forEachBatch(
-            List<Integer> numbers, @Nullable Observer observer, BiConsumer<List<Integer>, Batch> work) {
-        List<List<Integer>> runs = runsOf(numbers);
-        List<Batch> buffers = Stream.generate(
-                        () -> observer == null ? new Batch() : new Batch(observer.moreOfCalls(), observer.moreOfOps()))
-                .limit(2)
-                .toList();
-        try (Background background = new Background()) {
-            IntFunction<Supplier<Batch>> reading =
-                    run -> background.start(() -> buffers.get(run % 2).read(chunks.rowsWithin(cutsOf(runs.get(run)))));
-            Supplier<Batch> next = reading.apply(0);
-            for (int run = 0; run < runs.size(); run++) {
-                Batch batch = next.get();
-                Span cuts = cutsOf(runs.get(run));
-                next = run + 1 < runs.size() ? reading.apply(run + 1) : next;
-                Supplier<Batch> observing = background.start(() -> {
-                    if (observer != null) {
-                        observer.see(batch, cuts);
-                    }
-                    return batch;
-                });
-                work.accept(runs.get(run), batch);
-                observing.get();
-            }
-        }
-    }
-
-    private static List<List<Integer>> runsOf(List<Integer> numbers) {
-        List<List<Integer>> runs = new ArrayList<>();
-        for (int number : numbers) {
-            if (runs.isEmpty()
-                    || runs.getLast().size() == BATCH
-                    || runs.getLast().getLast() != number - 1) {
-                runs.add(new ArrayList<>());
-            }
-            runs.getLast().add(number);
-        }
-        return runs;
-    }
-
-    private Span cutsOf(List<Integer> run) {
-        return new Span(chunks.cut(run.getFirst()), chunks.cut(run.getLast() + 1));
     }
 
     public synchronized Loop loop() {

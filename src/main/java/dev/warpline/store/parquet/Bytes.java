@@ -60,8 +60,9 @@ public final class Bytes {
         reserve(Integer.BYTES);
         int bits = (int) rest;
         int last = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(bits | 1)) / 7;
-        int groups = bits & 0x7f | bits << 1 & 0x7f00 | bits << 2 & 0x7f_0000 | bits << 3 & 0x7f00_0000;
-        INTS.set(array, length, groups | 0x80_8080 & (1 << 8 * last) - 1);
+        int groups = (bits & 0x7f) | ((bits << 1) & 0x7f00) | ((bits << 2) & 0x7f_0000) | ((bits << 3) & 0x7f00_0000);
+        int goesOn = 0x80_8080 & ((1 << (8 * last)) - 1);
+        INTS.set(array, length, groups | goesOn);
         length += last + 1;
     }
 

@@ -72,12 +72,15 @@ public final class EventTracks {
     private static final int MIN_FOR_RARITY = 200;
 
     private static final String NAMES = """
-            SELECT name, style, n, %s, keys FROM (
-              SELECT *, sqrt(greatest(0, squares / finished - (time / finished) ** 2)) AS deviation FROM (
-                SELECT name, style, sum(n) AS n, sum(n) FILTER (time IS NOT NULL) AS finished, sum(time) AS time,
-                       sum(squares) AS squares, string_agg(DISTINCT name_key, ' ') AS keys
-                FROM drawn GROUP BY ALL))
-            ORDER BY time DESC, name, style LIMIT %d""".formatted(SLOW, MAX_NAMES);
+            WITH heaviest AS (
+              SELECT name, style, sum(n) AS n, sum(n) FILTER (time IS NOT NULL) AS finished, sum(time) AS time, sum(squares) AS squares
+              FROM drawn GROUP BY ALL ORDER BY time DESC, name, style LIMIT %d),
+            keyed AS (
+              SELECT h.*, string_agg(DISTINCT name_key, ' ') AS keys
+              FROM heaviest h JOIN drawn d ON h.name IS NOT DISTINCT FROM d.name AND h.style IS NOT DISTINCT FROM d.style GROUP BY ALL)
+            SELECT name, style, n, %s, keys
+            FROM (SELECT *, sqrt(greatest(0, squares / finished - (time / finished) ** 2)) AS deviation FROM keyed)
+            ORDER BY time DESC, name, style""".formatted(MAX_NAMES, SLOW);
 
     private final IndexWriter index;
     private final Source source;
@@ -102,20 +105,12 @@ public final class EventTracks {
         names.defaultReturnValue(new Known(index.name(source.kind, many, "call"), Long.MAX_VALUE, many));
         busy = index.name(Kind.ACTIVITY, "GPU busy", "busy");
         Database database = scope.database();
-        database.keep(
-                "drawn",
-                SqlFiles.read(
-                        EventTracks.class,
-                        source.table,
-                        Map.of(
-                                "kind",
-                                source.kind == Kind.OPS ? Catalog.OP_KIND : Catalog.CALL_KIND,
-                                "scale",
-                                scope.sampling().scale() + "::DOUBLE",
-                                "track",
-                                EventRows.TRACK_OF_RANGE,
-                                "name",
-                                EventRows.NAME_OF_RANGE)));
+        Map<String, String> parameters = Map.ofEntries(
+                Map.entry("kind", source.kind == Kind.OPS ? Catalog.OP_KIND : Catalog.CALL_KIND),
+                Map.entry("scale", scope.sampling().scale() + "::DOUBLE"),
+                Map.entry("track", EventRows.TRACK_OF_RANGE),
+                Map.entry("name", EventRows.NAME_OF_RANGE));
+        database.keep("drawn", SqlFiles.read(EventTracks.class, source.table, parameters));
         numberNames(database);
         numberTracks(database);
         database.execute("DROP TABLE drawn");

@@ -5,13 +5,11 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Batch;
 import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.Graphs;
-import dev.warpline.analysis.steps.Loop;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.store.Columns;
 import dev.warpline.system.Background;
 import dev.warpline.system.Progress;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** Fills an index during the analyses' pass over the trace, so that the two read it once between them. */
 public final class IndexPass implements Graphs.Observer {
@@ -40,9 +38,9 @@ public final class IndexPass implements Graphs.Observer {
         progress.countSeconds("Listing names and tracks");
         IndexPass pass;
         try (Background background = new Background()) {
-            Supplier<Loop> loop = background.start(() -> scope.graphs().loop());
+            Runnable findingLoop = background.run(() -> scope.graphs().loop());
             pass = new IndexPass(scope, index, progress);
-            loop.get();
+            findingLoop.run();
         }
         // The pass has threads of its own, and handing rows from the engine's to them costs a quarter more.
         scope.database().execute("SET threads = 1");
