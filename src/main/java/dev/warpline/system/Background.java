@@ -29,12 +29,15 @@ public final class Background implements AutoCloseable {
         };
     }
 
-    /** The same for work with no result. */
+    /** The same for work with no result. Running what it returns waits for the work. */
     public Runnable run(Runnable work) {
-        return start(() -> {
+        Supplier<Boolean> done = start(() -> {
             work.run();
-            return work;
-        })::get;
+            return true;
+        });
+        return () -> {
+            var _ = done.get();
+        };
     }
 
     @Override
