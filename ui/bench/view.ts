@@ -74,7 +74,9 @@ async function explore(tab: Tab): Promise<void> {
 async function measure(): Promise<void> {
   const indexing = await timed(() => bench.serve(trace));
   const size = execFileSync("du", ["-sm", cache], { encoding: "utf8" }).split("\t")[0];
-  console.log(`Indexing, with the analyses and the overview: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`);
+  console.log(
+    `Indexing, with the analyses and the overview: ${(indexing / 1000).toFixed(0)} s, ${serverUse()}, index ${size} MiB`,
+  );
   await firstPictures("overview");
   await firstPictures("timeline");
 

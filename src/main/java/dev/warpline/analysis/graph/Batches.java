@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads some chunks a {@link Batch} at a time. Two take turns: one is read during the work on the other. */
 final class Batches {
-    private static final int MAX_CHUNKS = 6;
+    private static final int MAX_CHUNKS = 3;
+    /** An observer has queries of its own for each batch, so fewer batches are worth their memory. */
+    private static final int MAX_OBSERVED_CHUNKS = 6;
 
     private final Chunks chunks;
     private final @Nullable Observer observer;
@@ -25,9 +27,10 @@ final class Batches {
     Batches(Chunks chunks, List<Integer> numbers, @Nullable Observer observer) {
         this.chunks = chunks;
         this.observer = observer;
+        int most = observer == null ? MAX_CHUNKS : MAX_OBSERVED_CHUNKS;
         for (int number : numbers) {
             if (runs.isEmpty()
-                    || runs.getLast().size() == MAX_CHUNKS
+                    || runs.getLast().size() == most
                     || runs.getLast().getLast() != number - 1) {
                 runs.add(new ArrayList<>());
             }
