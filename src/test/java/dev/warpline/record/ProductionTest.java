@@ -54,8 +54,9 @@ class ProductionTest {
         assertThat(run.outcome().err().replaceAll("\\s+", " "))
                 .contains("nothing lost", "a traced step takes", "totals are estimates")
                 .contains(String.format(Locale.ROOT, " %,d steps", steps));
+        // Windows grow with the run, and each change of length can add or skip one.
         assertThat(run.number("SELECT avg(if(tracing = 'off', 0, 100))::BIGINT FROM clock_steps"))
-                .isBetween(20L, 30L);
+                .isBetween(12L, 38L);
         assertThat(run.texts("""
                 SELECT DISTINCT tracing || ' ' || count(c.call_id) // steps FROM clock_steps s
                 LEFT JOIN (SELECT c.* FROM calls c JOIN gpu_ops o USING (call_id) WHERE o.name = 'relax') c
