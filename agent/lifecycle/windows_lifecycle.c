@@ -50,19 +50,19 @@ static void note_thread_end(void) {
     }
 }
 
-static void count_thread(HANDLE thread, void *count) {
-    (void)thread;
-    ++*(int *)count;
-}
+// Those of the program, and then the agent's.
+static void count_thread(HANDLE thread, void *counts) { ((int *)counts)[is_agents(GetThreadId(thread))]++; }
 
 // A process ends with its last thread, and with that thread's status. So where only ours are left, this ends it.
 bool agent_is_alone(int own_threads) {
-    int count = 0;
+    // That number is out of date if warpline.record() is stopping the sampler just now.
+    (void)own_threads;
+    int counts[2] = {0};
     DWORD status = 0;
     if (last_ended_thread) {
-        visit_threads(count_thread, &count);
+        visit_threads(count_thread, counts);
     }
-    if (count > 0 && count <= own_threads && GetExitCodeThread(last_ended_thread, &status)) {
+    if (counts[0] == 0 && counts[1] > 0 && GetExitCodeThread(last_ended_thread, &status)) {
         ExitProcess(status);
     }
     return false;

@@ -125,9 +125,30 @@ void os_wake_unchanged(os_signal *signal) { WakeByAddressAll((void *)signal); }
 
 static OS_THREAD_LOCAL bool is_agent_thread;
 
+// The ids of the agent's threads, with room for some that are slow to end. 0 is a free place.
+static _Atomic DWORD agent_threads[8];
+
+static void replace_agent_thread(DWORD before, DWORD after) {
+    for (size_t i = 0; i < ARRAYSIZE(agent_threads); i++) {
+        if (atomic_compare_exchange_strong(&agent_threads[i], &(DWORD){before}, after)) {
+            return;
+        }
+    }
+}
+
+bool is_agents(DWORD thread) {
+    bool found = false;
+    for (size_t i = 0; i < ARRAYSIZE(agent_threads); i++) {
+        found |= thread && agent_threads[i] == thread;
+    }
+    return found;
+}
+
 static DWORD WINAPI run_thread(void *run) {
     is_agent_thread = true;
+    replace_agent_thread(0, GetCurrentThreadId());
     ((void (*)(void))run)();
+    replace_agent_thread(GetCurrentThreadId(), 0);
     return 0;
 }
 

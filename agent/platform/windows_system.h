@@ -24,5 +24,7 @@ const IMAGE_DATA_DIRECTORY *image_directory(const void *library, int entry);
 
 // In the order of their starts. The handle lasts for the visit.
 void visit_threads(void (*visit)(HANDLE thread, void *context), void *context);
+// Whether the thread of this system id is running the agent's own work.
+bool is_agents(DWORD thread);
 // The rest of Warpline knows the main thread by its process's id, as on Linux. No other thread can have that id.
 uint32_t agent_thread_id(DWORD system_id);
