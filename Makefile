@@ -41,13 +41,13 @@ $(NATIVE)/lib/libwarpline-opencl.so: agent/opencl/driver_stub.c $(NATIVE)/lib/li
 	$(CC) $(CFLAGS) $(AGENT_FLAGS) -shared $^ -Wl,-rpath,'$$ORIGIN' -o $@
 
 # The demo's glue is a library with no debug information, so that its costs fall on the lines of demo.c.
-$(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/*)
+$(NATIVE)/lib/warpline-demo: $(wildcard workloads/demo/* probe/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -g0 -fPIC -shared -Wl,-soname,libdemo-devices.so workloads/demo/cuda.c workloads/demo/opencl.c \
 		-ldl -o $(@D)/libdemo-devices.so
 	$(CC) $(CFLAGS) workloads/demo/demo.c -L$(@D) -ldemo-devices -Wl,-rpath,'$$ORIGIN' -o $@
 
-$(NATIVE)/lib/warpline-probe: probe/probe.c probe/linux_libraries.h
+$(NATIVE)/lib/warpline-probe: probe/probe.c $(wildcard probe/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -Wno-deprecated-declarations $< -ldl -o $@
 

@@ -13,7 +13,8 @@ AGENT_SOURCES := $(filter-out $(LINUX_ONLY),$(wildcard agent/*.c agent/*/*.c))
 AGENT_OBJECTS := $(AGENT_SOURCES:%.c=target/windows/objects/%.o)
 
 .PHONY: all flags
-all: $(OUT)/bin/warpline.exe $(OUT)/bin/nvprof.exe $(OUT)/lib/warpline.dll $(OUT)/lib/warpline-probe.exe
+all: $(OUT)/bin/warpline.exe $(OUT)/bin/nvprof.exe $(OUT)/lib/warpline.dll $(OUT)/lib/warpline-probe.exe \
+	$(OUT)/lib/warpline-demo.exe
 
 # For the linter.
 flags: | $(INCLUDE)/CL
@@ -24,7 +25,7 @@ $(INCLUDE)/CL:
 	@mkdir -p $(@D)
 	ln -sfn /usr/include/CL $@
 
-target/windows/objects/%.o: %.c $(wildcard agent/*.h agent/*/*.h agent/*/*.def) | $(INCLUDE)/CL
+target/windows/objects/%.o: %.c $(wildcard agent/*.h agent/*/*.h agent/*/*.def api/c/*.h) | $(INCLUDE)/CL
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -c $< -o $@
 
@@ -42,3 +43,13 @@ $(OUT)/bin/nvprof.exe: $(OUT)/bin/warpline.exe
 $(OUT)/lib/warpline-probe.exe: $(wildcard probe/*) | $(INCLUDE)/CL
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LINK) -Wno-deprecated-declarations probe/probe.c -o $@
+
+# As on Linux, only demo.c has lines. Windows reads them from a .pdb, which GCC does not write.
+$(OUT)/lib/warpline-demo.exe: $(wildcard workloads/demo/* probe/*.h) | $(INCLUDE)/CL
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LINK) -shared workloads/demo/cuda.c workloads/demo/opencl.c -o $(@D)/demo-devices.dll \
+		-Wl,--out-implib,target/windows/demo-devices.a
+	clang-15 --target=x86_64-w64-mingw32 $(CFLAGS) -fno-inline -g -gcodeview -fdebug-compilation-dir=. -fuse-ld=lld-15 \
+		-L$(dir $(shell $(CC) -print-libgcc-file-name)) -Wl,--no-insert-timestamp,--pdb=$(@:.exe=.pdb) \
+		-Wl,-Xlink=-pdbsourcepath:.,-Xlink=-pdbaltpath:warpline-demo.pdb workloads/demo/demo.c \
+		target/windows/demo-devices.a -o $@

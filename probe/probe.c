@@ -4,11 +4,9 @@
 #include <CL/cl.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include "windows_libraries.h"
-#else
-#include "linux_libraries.h"
+#include "libraries.h"
 
+#ifndef _WIN32
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>

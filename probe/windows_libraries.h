@@ -1,4 +1,4 @@
-// What the probe needs of dlfcn.h, on Windows.
+// What is needed of dlfcn.h, on Windows.
 #pragma once
 
 #include <stdio.h>

@@ -51,7 +51,7 @@ need_promtool() {
 
 # Wine, with Python and Java for Windows. conda-forge's Java for Windows stops at 24.
 need_wine() {
-    need_packages gcc-mingw-w64-x86-64-win32 wine wine64
+    need_packages gcc-mingw-w64-x86-64-win32 clang-15 lld-15 wine wine64
     need_environment windows --platform win-64 python=3.12 openjdk=24
     [[ ! -e $TOOLS/wine/.ready ]] || return 0
     WINEPREFIX=$TOOLS/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=' DISPLAY='' \

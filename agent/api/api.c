@@ -36,6 +36,9 @@ OS_EXPORT uint64_t warpline_api_begin(const char *name) {
 
 OS_EXPORT void warpline_api_end(uint64_t id) { WRITE(range_end, .id = id); }
 
+// Python's own clocks are not this one on every system.
+OS_EXPORT uint64_t warpline_api_now(void) { return os_now(); }
+
 // Begins to record a process that is already running, into the capture that its environment now names.
 OS_EXPORT int warpline_api_attach(void) {
     if (!agent_start_again()) {

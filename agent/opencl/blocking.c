@@ -2,13 +2,11 @@
 #include "opencl/opencl.h"
 #include "platform/platform.h"
 
-#include <stdlib.h>
-
 static bool blocks;
 // A kernel may depend on a user event that its own thread will set later. Waiting then would never end.
 static atomic_long unset_user_events;
 
-bool opencl_wanted_unrecorded(void) { return getenv("WARPLINE_AGENT_BLOCKING") != NULL; }
+bool opencl_wanted_unrecorded(void) { return os_variable("WARPLINE_AGENT_BLOCKING") != NULL; }
 
 bool launches_block(void) { return blocks; }
 
@@ -33,7 +31,7 @@ static cl_int set_user_event(cl_event event, cl_int state) {
 }
 
 void wrap_blocking_functions(cl_icd_dispatch *table) {
-    const char *wanted = getenv("WARPLINE_AGENT_BLOCKING");
+    const char *wanted = os_variable("WARPLINE_AGENT_BLOCKING");
     blocks = wanted && wanted[0] == '1';
     if (blocks) {
         WRAP(table, clCreateUserEvent, create_user_event);

@@ -32,7 +32,7 @@ static void on_interrupt(void *argument, uint32_t thread, const struct os_regist
     uint64_t request = deferred ? deferred->request : 0;
     bool wants_stack = request == request_of(thread, STACK_WANTED);
     if (request == request_of(thread, LUA_WANTED)) {
-        lua_ask_for_stack();
+        lua_ask_for_stack(thread);
     } else if ((wants_stack || request == request_of(thread, PLACE_WANTED)) &&
                atomic_compare_exchange_strong(&deferred->request, &request, request_of(thread, BEING_TAKEN))) {
         deferred->taken = (struct stack_view){.registers = *registers, .copy = deferred->stack_copy};

@@ -57,11 +57,13 @@ bool lua_add_frames_of(struct stack_walker *walker, uint32_t thread) {
     return exact;
 }
 
-void lua_ask_for_stack(void) {
+void lua_ask_for_stack(uint32_t thread) {
     const struct lua_vm *found = vm;
-    if (found && is_vm_thread && !found->at_rest(false)) {
+    if (found && thread == vm_thread && !found->at_rest(false)) {
         sample_wanted = true;
-        found->ask_for_safe_point();
+        if (!found->has_own_timer) {
+            found->ask_for_safe_point();
+        }
     }
 }
 

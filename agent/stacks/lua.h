@@ -13,7 +13,7 @@ uint64_t lua_add_own_frames(struct stack_walker *walker);
 
 // For the sampler. False if Lua code is running, and the frames added are only roughly right.
 bool lua_add_frames_of(struct stack_walker *walker, uint32_t thread);
-// From a signal handler on the sampled thread. The stack is then left in `lua_sampled_stack`.
-void lua_ask_for_stack(void);
+// While the sampled thread is interrupted. The stack is then left in `lua_sampled_stack`.
+void lua_ask_for_stack(uint32_t thread);
 extern _Atomic uint64_t lua_sampled_stack;
 void lua_after_fork(void);

@@ -118,4 +118,4 @@ static bool attach(void *state) {
     return true;
 }
 
-const struct lua_vm LUA_5_1 = {attach, at_rest, add_frames, ask_for_safe_point, NULL};
+const struct lua_vm LUA_5_1 = {attach, at_rest, add_frames, ask_for_safe_point, NULL, false};

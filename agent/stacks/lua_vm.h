@@ -31,6 +31,8 @@ struct lua_vm {
     // Has lua_reached_safe_point called soon. Safe in a signal handler.
     void (*ask_for_safe_point)(void);
     void (*before_gpu_call)(void);
+    // It comes to safe points unasked, and an interrupt must not ask for one.
+    bool has_own_timer;
 };
 extern const struct lua_vm LUA_5_1;
 extern const struct lua_vm LUAJIT;

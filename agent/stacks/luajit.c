@@ -2,13 +2,23 @@
 #include "platform/threads.h"
 #include "stacks/lua_vm.h"
 
+// Where the interpreter keeps its position in its C frame. On Windows the profiler's timer is a thread, which can't be
+// switched off, and which shares a lock with the interpreter: a thread that is held still may have it.
+#if defined(_WIN32)
+enum { WIDE_POSITION = 96, NARROW_POSITION = 100, HAS_OWN_TIMER = true };
+#elif defined(__aarch64__)
+enum { WIDE_POSITION = 8, NARROW_POSITION = 0, HAS_OWN_TIMER = false };
+#else
+enum { WIDE_POSITION = 24, NARROW_POSITION = 28, HAS_OWN_TIMER = false };
+#endif
+
 static const struct layout {
     uint8_t reference_bytes;
     uint8_t state_globals, state_base, state_stack, state_c_frame, c_frame_position;
     uint8_t function_kind, function_code;
     uint8_t prototype_bytes, instruction_count, chunk_name, first_line, line_count, lines;
-} WIDE = {8, 16, 32, 56, 80, 24, 10, 32, 104, 12, 64, 72, 76, 80},
-  NARROW = {4, 8, 16, 36, 48, 28, 6, 16, 64, 8, 40, 44, 48, 52};
+} WIDE = {8, 16, 32, 56, 80, WIDE_POSITION, 10, 32, 104, 12, 64, 72, 76, 80},
+  NARROW = {4, 8, 16, 36, 48, NARROW_POSITION, 6, 16, 64, 8, 40, 44, 48, 52};
 
 enum { SLOT = 8, GLOBALS_BYTES = 512, IN_C = -2, MAX_PROTOTYPE_BYTES = 104 };
 enum { HOOKS_BUSY = 0x60, HOOK_PROFILE = 0x80, CALL_WITH_RESULTS = 65, CALL = 66 };
@@ -152,7 +162,7 @@ static int find_fields(void *state) {
 
 static void start_profiler(void) {
     void (*start)(void *, const char *, __typeof__(on_safe_point) *, void *) = os_global_symbol("luaJIT_profile_start");
-    start((void *)main_state, "li1000000", on_safe_point, NULL);
+    start((void *)main_state, HAS_OWN_TIMER ? "li16" : "li1000000", on_safe_point, NULL);
 }
 
 static bool attach(void *state) {
@@ -179,4 +189,4 @@ static bool attach(void *state) {
 }
 
 // GPU calls are kept out of compiled code, where the stack can't be read. The loops inside and around still compile.
-const struct lua_vm LUAJIT = {attach, at_rest, add_frames, ask_for_safe_point, touch_hooks};
+const struct lua_vm LUAJIT = {attach, at_rest, add_frames, ask_for_safe_point, touch_hooks, HAS_OWN_TIMER};

@@ -2,11 +2,13 @@
 local warpline = {}
 
 local home = os.getenv("WARPLINE_AGENT_HOME")
-    or debug.getinfo(1, "S").source:match("^@(.*)/lib/api/lua/warpline%.lua$")
+    or debug.getinfo(1, "S").source:match("^@(.*)[/\\]lib[/\\]api[/\\]lua[/\\]warpline%.lua$")
     or os.getenv("WARPLINE_HOME")
 
+local agent = package.config:sub(1, 1) == "\\" and "\\lib\\warpline.dll" or "/lib/libwarpline.so"
+
 local function native(name)
-    return home and package.loadlib(home .. "/lib/libwarpline.so", "warpline_lua_api_" .. name)
+    return home and package.loadlib(home .. agent, "warpline_lua_api_" .. name)
 end
 
 local function nothing() end

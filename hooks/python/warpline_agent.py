@@ -15,5 +15,6 @@ def having(function: str) -> Any:
         from ctypes import PyDLL
     except ImportError:
         return None
-    library = PyDLL(os.environ.get("WARPLINE_AGENT_DLL"))
+    path = os.environ.get("WARPLINE_AGENT_DLL")
+    library = PyDLL(path) if path or os.name != "nt" else None
     return library if hasattr(library, function) else None

@@ -1,11 +1,7 @@
 // Finds and starts Warpline's Java side.
 #include "launcher.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { JAVA_NEEDED = 25, MAX_PATH_LENGTH = 32768 };
+enum { MAX_PATH_LENGTH = 32768 };
 
 // These are meant for the user's program.
 static const wchar_t *const NOT_FOR_JAVA[] = {L"JAVA_TOOL_OPTIONS", L"_JAVA_OPTIONS", L"JDK_JAVA_OPTIONS"};
@@ -23,39 +19,20 @@ static wchar_t *parent_of(wchar_t *path) {
 
 static bool exists(const wchar_t *path) { return GetFileAttributesW(path) != INVALID_FILE_ATTRIBUTES; }
 
-static bool is_new_enough(const wchar_t *java_home) {
-    static const char KEY[] = "JAVA_VERSION=\"";
-    char facts[8192] = "";
-    FILE *release = java_home ? _wfopen(JOIN(java_home, L"\\release"), L"rN") : NULL;
-    if (release) {
-        fread(facts, 1, sizeof facts - 1, release);
-        fclose(release);
-    }
-    const char *version = strstr(facts, KEY);
-    return version && strtol(version + strlen(KEY), NULL, 10) >= JAVA_NEEDED;
-}
-
-// The installation's own, then JAVA_HOME's, then any on PATH.
-static wchar_t *find_java(const wchar_t *home) {
-    wchar_t *own = JOIN(home, L"\\runtime\\bin\\java.exe");
-    wchar_t *java_home = variable(L"JAVA_HOME");
-    if (exists(own)) {
-        return own;
-    }
-    if (is_new_enough(java_home)) {
-        return JOIN(java_home, L"\\bin\\java.exe");
-    }
-    wchar_t *rest = NULL;
-    wchar_t *path = variable(L"PATH");
-    for (wchar_t *folder = path ? wcstok_s(path, L";\"", &rest) : NULL; folder;
-         folder = wcstok_s(NULL, L";\"", &rest)) {
-        wchar_t *java = JOIN(folder, L"\\java.exe");
-        if (exists(java) && is_new_enough(JOIN(folder, L"\\.."))) {
-            return java;
+// pip puts a copy of this program in Scripts: beside libexec in an environment, and a folder deeper with --user.
+static wchar_t *find_home(void) {
+    static wchar_t own_path[MAX_PATH_LENGTH];
+    GetModuleFileNameW(NULL, own_path, MAX_PATH_LENGTH);
+    wchar_t *above = parent_of(parent_of(own_path));
+    wchar_t *homes[] = {above, JOIN(above, L"\\libexec\\warpline"),
+                        JOIN(parent_of(JOIN(above)), L"\\libexec\\warpline")};
+    for (size_t i = 0; i < ARRAYSIZE(homes); i++) {
+        if (exists(JOIN(homes[i], L"\\lib\\warpline.jar"))) {
+            return homes[i];
         }
     }
-    fail(L"no Java 25 or newer was found in JAVA_HOME or on PATH", 0,
-         JOIN(L"Install one and set JAVA_HOME to it, or unpack one as ", home, L"\\runtime."));
+    fail(JOIN(L"its other files are not in ", above), 0,
+         L"Leave warpline.exe in the folder bin of the unpacked zip, and add that folder to PATH.");
 }
 
 // java.exe reads its arguments in the local code page. A short name fits any, where the disk keeps them.
@@ -104,10 +81,8 @@ static DWORD create_with_handles(const wchar_t *java, wchar_t *command, HANDLE h
 }
 
 HANDLE start_java(bool reads_input) {
-    static wchar_t own_path[MAX_PATH_LENGTH];
-    GetModuleFileNameW(NULL, own_path, MAX_PATH_LENGTH);
-    wchar_t *home = as_java_can_read(parent_of(parent_of(own_path)));
-    wchar_t *java = find_java(home);
+    wchar_t *home = as_java_can_read(find_home());
+    wchar_t *java = JOIN(home, L"\\runtime\\bin\\java.exe");
     wchar_t *channel = open_channel();
     wchar_t *extra = variable(L"WARPLINE_JAVA_OPTIONS");
     HANDLE out = GetStdHandle(STD_OUTPUT_HANDLE);
@@ -130,7 +105,7 @@ HANDLE start_java(bool reads_input) {
         SetEnvironmentVariableW(NOT_FOR_JAVA[i], hidden[i]);
     }
     if (error) {
-        fail(java, error, L"That Java is broken. Install it again.");
+        fail(java, error, L"Warpline's Java runtime is missing or broken. Install Warpline again.");
     }
     CloseHandle(made.hThread);
     job = CreateJobObjectW(NULL, NULL);

@@ -153,13 +153,14 @@ int wmain(void) {
     wchar_t **given = own_arguments();
     wchar_t **arguments = allocate(count_of(given) + 1, sizeof *arguments);
     bool is_nvprof = is_named_nvprof();
-    bool names_input = false;
+    // The libraries in api/ talk to Java through its standard input.
+    bool reads_input = given[0] && wcscmp(given[0], L"in-code") == 0;
     arguments[0] = is_nvprof ? L"nvprof" : NULL;
     for (size_t i = 0; given[i]; i++) {
         arguments[i + is_nvprof] = given[i];
-        names_input |= wcscmp(given[i], L"-") == 0;
+        reads_input |= wcscmp(given[i], L"-") == 0;
     }
-    java = start_java(names_input);
+    java = start_java(reads_input);
     SetConsoleCtrlHandler(on_console_event, TRUE);
     HANDLE greeter = CreateThread(NULL, 0, greet_java, arguments, 0, NULL);
     DWORD greeted = FALSE;

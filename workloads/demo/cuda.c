@@ -49,7 +49,7 @@ const struct device *cuda_device(size_t cells) {
     static const struct device CUDA_DEVICE = {upload, diffuse, cool, download};
     void *context = NULL;
     void *module = NULL;
-    driver = dlopen("libcuda.so.1", RTLD_NOW);
+    driver = open_quietly(CUDA_DRIVER);
     if (!driver || CUDA(cuInit, (unsigned))(0) || CUDA(cuDevicePrimaryCtxRetain, (void **, int))(&context, 0) ||
         CUDA(cuCtxSetCurrent, (void *))(context) || CUDA(cuModuleLoadData, (void **, const void *))(&module, PTX)) {
         return NULL;

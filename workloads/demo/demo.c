@@ -18,7 +18,7 @@ int main(int count, char **arguments) {
     const struct device *device = cuda_device(CELLS);
     device = device ? device : opencl_device(CELLS);
     if (!device) {
-        fputs("The demo found no CUDA GPU and no OpenCL platform. Install one, such as pocl-opencl-icd.\n", stderr);
+        fputs("The demo found no CUDA GPU and no OpenCL platform. Install a GPU's driver, or PoCL.\n", stderr);
         return 1;
     }
     if (count > 1 && strcmp(arguments[1], "--probe") == 0) {

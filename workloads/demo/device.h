@@ -1,7 +1,8 @@
 // The demo opens CUDA or OpenCL at run time, so that one build runs wherever either is.
 #pragma once
 
-#include <dlfcn.h>
+#include "../../probe/libraries.h"
+
 #include <stddef.h>
 
 struct device {

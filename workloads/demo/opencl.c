@@ -44,7 +44,7 @@ const struct device *opencl_device(size_t cells) {
     static const struct device OPENCL_DEVICE = {upload, diffuse, cool, download};
     cl_platform_id platform = NULL;
     cl_device_id device = NULL;
-    loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+    loader = open_quietly(OPENCL_LOADER);
     if (!loader || CL(clGetPlatformIDs)(1, &platform, NULL) ||
         CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL)) {
         return NULL;

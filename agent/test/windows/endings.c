@@ -1,20 +1,15 @@
 // Launches kernels on the stand-in for CUPTI, never flushes, and ends in the way that its argument names.
+#include "../../../api/c/warpline.h"
+#include "inject.h"
 #include "test/cupti_double.h"
 
+#include <process.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
 
 enum { KERNELS = 3000, STATUS = 300 };
-
-// As the CUDA driver does when it starts.
-static void inject(void) {
-    wchar_t path[4096] = L"";
-    GetEnvironmentVariableW(L"CUDA_INJECTION64_PATH", path, ARRAYSIZE(path));
-    int (*initialize)(void) = (void *)GetProcAddress(LoadLibraryW(path), "InitializeInjection");
-    initialize();
-}
 
 __attribute__((noinline)) static void launch_all(const char *name) {
     for (int i = 0; i < KERNELS; i++) {
@@ -37,10 +32,25 @@ static void await_word(void) {
     }
 }
 
+static const wchar_t *own_path(void) {
+    static wchar_t path[4096];
+    GetModuleFileNameW(NULL, path, ARRAYSIZE(path));
+    return path;
+}
+
 int main(int count, char **arguments) {
     const char *how = count > 1 ? arguments[1] : "";
+    // One recording then holds both violent ends.
+    intptr_t child =
+        strcmp(how, "crash") == 0 ? _wspawnl(_P_NOWAIT, own_path(), L"endings", L"TerminateProcess", NULL) : 0;
+    if (strcmp(how, "return") == 0) {
+        int status = warpline_configure((const char *[]){"env.WORDS=%PATH% \"é\" & \\", NULL});
+        printf("configured: %d %d\n", status, wcscmp(_wgetenv(L"WORDS"), L"%PATH% \"é\" & \\") == 0);
+    }
+    warpline_range_push("début");
     inject();
     launch_all("first");
+    warpline_range_pop();
     if (strcmp(how, "other-thread") == 0) {
         WaitForSingleObject(CreateThread(NULL, 0, launch_and_exit, NULL, 0, NULL), INFINITE);
     }
@@ -55,7 +65,8 @@ int main(int count, char **arguments) {
         await_word();
         double_launch("hung", true);
         SetErrorMode(SEM_NOGPFAULTERRORBOX);
-        if (how[0] == 'c') {
+        if (child) {
+            _cwait(NULL, child, _WAIT_CHILD);
             RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, NULL);
         }
         TerminateProcess(GetCurrentProcess(), STATUS);

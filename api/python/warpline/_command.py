@@ -6,7 +6,14 @@ import os
 import shutil
 import subprocess
 import sys
-from typing import IO, Mapping
+from typing import IO, Any, Mapping
+
+# The command runs out of reach of Ctrl-C, which is for the program. On Windows it opens no window either.
+_APART: dict[str, Any]
+if sys.platform == "win32":
+    _COMMAND, _APART = "warpline.exe", {"creationflags": subprocess.CREATE_NO_WINDOW}
+else:
+    _COMMAND, _APART = "warpline", {"start_new_session": True}
 
 
 class WarplineError(RuntimeError):
@@ -26,13 +33,14 @@ def _installed_by_pip(package: str) -> str | None:
 
 def executable() -> str:
     package = os.path.dirname(os.path.realpath(__file__))
+    inside = os.path.normpath("/lib/api/python/warpline")
     homes = [
         os.environ.get("WARPLINE_AGENT_HOME"),
         _installed_by_pip(package),
-        package[: -len("/lib/api/python/warpline")] if package.endswith("/lib/api/python/warpline") else None,
+        package[: -len(inside)] if package.endswith(inside) else None,
         os.environ.get("WARPLINE_HOME"),
     ]
-    for name in [os.path.join(home, "bin", "warpline") for home in homes if home] + ["warpline"]:
+    for name in [os.path.join(home, "bin", _COMMAND) for home in homes if home] + [_COMMAND]:
         found = shutil.which(name)
         if found:
             return found
@@ -56,14 +64,19 @@ def output_of(*arguments: str) -> str:
     if result.returncode != 0:
         raise failure(result.stderr)
     pass_on(result.stderr)
-    return result.stdout.decode()
+    return result.stdout.decode().replace(os.linesep, "\n")
 
 
 def cuda_has_started() -> bool:
     import ctypes
 
     try:
-        driver = ctypes.CDLL("libcuda.so.1", mode=os.RTLD_NOLOAD)
+        if sys.platform != "win32":
+            driver = ctypes.CDLL("libcuda.so.1", mode=os.RTLD_NOLOAD)
+        elif ctypes.WinDLL("kernel32").GetModuleHandleW("nvcuda.dll"):
+            driver = ctypes.CDLL("nvcuda.dll")
+        else:
+            return False
     except OSError:
         return False
     return bool(driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0)
@@ -89,8 +102,7 @@ class Conversation:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            # Out of reach of Ctrl-C, which is for the program.
-            start_new_session=True,
+            **_APART,
         )
         self.changes: dict[str, str] = {}
         try:
@@ -119,7 +131,7 @@ class Conversation:
         try:
             if self._process.stdin is not None:
                 os.write(self._process.stdin.fileno(), word.encode() + b"\n")
-        except BrokenPipeError:
+        except OSError:
             pass  # its last words tell why it has gone
 
     def result(self) -> str:

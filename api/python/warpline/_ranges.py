@@ -22,6 +22,7 @@ def load_agent(home: str) -> Any:
     name = "warpline.dll" if os.name == "nt" else "libwarpline.so"
     library = ctypes.CDLL(os.path.join(home, "lib", name), ctypes.RTLD_GLOBAL)
     library.warpline_api_begin.restype = ctypes.c_uint64
+    library.warpline_api_now.restype = ctypes.c_uint64
     library.warpline_api_end.argtypes = [ctypes.c_uint64]
     return library
 

@@ -6,7 +6,6 @@ import importlib
 import json
 import os
 import sys
-import time
 from typing import Any
 
 from . import _ranges
@@ -58,7 +57,7 @@ class Run:
             raise WarplineError(
                 f"Recording can't begin in this process: {error}. Start the program with `warpline python ...`."
             ) from None
-        recorder.say(f"attached {time.monotonic_ns()}")
+        recorder.say(f"attached {agent.warpline_api_now()}")
         _ranges.agent, self._recorder = agent, recorder
         return self
 

@@ -6,7 +6,6 @@ import dev.warpline.record.Installation;
 import dev.warpline.record.RecordOptions;
 import dev.warpline.record.settings.Settings;
 import dev.warpline.system.Platform;
-import dev.warpline.system.Problem;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,11 +24,8 @@ final class DemoCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        if (Platform.IS_WINDOWS) {
-            throw new Problem(
-                    "There is no demo for Windows.", "`warpline doctor` records a kernel to prove the set-up.");
-        }
-        List<String> command = List.of(Installation.library("warpline-demo").toString());
+        String program = Platform.IS_WINDOWS ? "warpline-demo.exe" : "warpline-demo";
+        List<String> command = List.of(Installation.library(program).toString());
         // A project's settings are for the project's programs.
         Settings.Request request = new Settings.Request(flags.request().flags(), Settings.FileUse.NONE, null);
         RecordOptions options = new Settings(request, Map.of(), Path.of("")).options();

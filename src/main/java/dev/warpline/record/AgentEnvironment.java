@@ -8,7 +8,6 @@ import dev.warpline.trace.TraceSink;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +35,7 @@ final class AgentEnvironment {
 
     private static final String AGENT = "/" + System.mapLibraryName("warpline");
 
-    private final Map<String, String> user;
+    private final Map<String, String> user = Starter.newEnvironment();
     private final Map<String, String> changes = new LinkedHashMap<>();
     private final String libraries;
     private final String agent;
@@ -45,7 +44,7 @@ final class AgentEnvironment {
     /** For a run that is not recorded. */
     AgentEnvironment(Map<String, String> own, RecordOptions options) throws IOException {
         options.variables.forEach((name, value) -> changes.put(Launcher.asBytes(name), Launcher.asBytes(value)));
-        user = new HashMap<>(own);
+        user.putAll(own);
         user.putAll(changes);
         libraries = Launcher.asBytes(Installation.plainLibraryFolder());
         agent = libraries + AGENT.replace('/', File.separatorChar);
@@ -70,7 +69,7 @@ final class AgentEnvironment {
                         String.join(" ", RankVariables.ALL),
                         String.join(" ", options.keptVariables)));
         if (Platform.IS_WINDOWS) {
-            // Nothing is preloaded there, so the hooks for Python load it.
+            // Nothing is preloaded there, so the hooks for Python and warpline.h load it.
             changes.put("WARPLINE_AGENT_DLL", agent);
         } else {
             append("LD_PRELOAD", agent);
@@ -209,9 +208,6 @@ final class AgentEnvironment {
         String hooks = libraries + "/hooks/python";
         if (!pythonPath.startsWith(hooks)) {
             changes.put("PYTHONPATH", pythonPath.isEmpty() ? hooks : hooks + File.pathSeparator + pythonPath);
-        }
-        if (Platform.IS_WINDOWS) {
-            return;
         }
         String own = user.getOrDefault("LUA_INIT", "");
         changes.put(

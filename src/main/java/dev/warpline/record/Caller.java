@@ -2,6 +2,7 @@ package dev.warpline.record;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.warpline.system.Platform;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Processes;
 import java.io.BufferedReader;
@@ -27,7 +28,8 @@ import java.util.regex.Pattern;
  */
 public final class Caller extends Starter {
     private static final Pattern OPENCL_DRIVER =
-            Pattern.compile("/lib(pocl|nvidia-opencl|amdocl64|igdrcl|intelocl|RusticlOpenCL|MesaOpenCL)\\.so");
+            Pattern.compile("/lib(pocl|nvidia-opencl|amdocl64|igdrcl|intelocl|RusticlOpenCL|MesaOpenCL)\\.so"
+                    + "|/(?i:pocl|nvopencl64|amdocl64|igdrcl64|intelocl64|OpenCLOn12)\\.dll");
 
     final boolean cudaHasStarted;
 
@@ -38,6 +40,10 @@ public final class Caller extends Starter {
     public Caller(long pid, boolean cudaHasStarted, String preloaded) throws IOException {
         super(pid);
         this.cudaHasStarted = cudaHasStarted;
+        if (Platform.IS_WINDOWS) {
+            System.getenv().forEach((name, value) -> inherit(Launcher.asBytes(name + "=" + value)));
+            return;
+        }
         for (String entry :
                 Files.readString(Path.of("/proc/self/environ"), ISO_8859_1).split("\0")) {
             inherit(entry);
@@ -50,11 +56,11 @@ public final class Caller extends Starter {
     }
 
     boolean hasAgent() {
-        return mappedFiles().contains("/libwarpline.so");
+        return mappedFiles().contains("/" + System.mapLibraryName("warpline"));
     }
 
     private String mappedFiles() {
-        return Processes.file(pid, "maps");
+        return Platform.IS_WINDOWS ? String.join("\n", WindowsModules.of(pid)) : Processes.file(pid, "maps");
     }
 
     void send(Map<String, String> changes) throws IOException {

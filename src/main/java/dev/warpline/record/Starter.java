@@ -4,8 +4,8 @@ import dev.warpline.system.Platform;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
 /** Whatever brings the agent into a program: the launcher, or a program that records itself. */
@@ -19,7 +19,7 @@ public abstract class Starter {
             24L, "Too many open files");
 
     /** The user's own, with one character for each byte, so that any bytes come through. */
-    final Map<String, String> environment = new HashMap<>();
+    final Map<String, String> environment = newEnvironment();
 
     final long pid;
 
@@ -34,11 +34,16 @@ public abstract class Starter {
         this.pid = pid;
     }
 
-    /** Takes one NAME=VALUE. Windows ignores the case of a name. */
+    /** Windows ignores the case of a name. */
+    static Map<String, String> newEnvironment() {
+        return Platform.IS_WINDOWS ? new TreeMap<>(String.CASE_INSENSITIVE_ORDER) : new HashMap<>();
+    }
+
+    /** Takes one NAME=VALUE. */
     final void inherit(String entry) {
         String[] parts = entry.split("=", 2);
         if (parts.length == 2 && !parts[0].isEmpty()) {
-            environment.putIfAbsent(Platform.IS_WINDOWS ? parts[0].toUpperCase(Locale.ROOT) : parts[0], parts[1]);
+            environment.putIfAbsent(parts[0], parts[1]);
         }
     }
 

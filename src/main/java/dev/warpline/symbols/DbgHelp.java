@@ -7,18 +7,14 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 
 import dev.warpline.symbols.NativeSymbols.Location;
 import dev.warpline.system.Platform;
+import dev.warpline.system.WindowsLibrary;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Names addresses in Windows programs through the system's dbghelp.dll, which reads their .pdb files. */
 final class DbgHelp implements AutoCloseable {
@@ -42,16 +38,13 @@ final class DbgHelp implements AutoCloseable {
     /** Exports have no sizes, so an address far past one is likelier to lie in an unnamed function. */
     private static final int EXPORT_REACH = 256;
 
-    private static final Map<String, MethodHandle> FUNCTIONS = new HashMap<>();
-    private static long sessions;
+    private static final WindowsLibrary LIBRARY = new WindowsLibrary("dbghelp.dll");
+    private static final AtomicLong SESSIONS = new AtomicLong();
 
-    private final long session;
+    private final long session = SESSIONS.incrementAndGet();
     private final Map<Path, Long> bases = new HashMap<>();
 
     DbgHelp() {
-        synchronized (FUNCTIONS) {
-            session = ++sessions;
-        }
         call("SymSetOptions", OPTIONS);
         call("SymInitializeW", session, 0L, 0);
     }
@@ -95,29 +88,8 @@ final class DbgHelp implements AutoCloseable {
         call("SymCleanup", session);
     }
 
-    /** One call at a time, as the library demands. Returns whether it succeeded, for a function that gives a BOOL. */
+    /** Without the library, frames are named after their modules. */
     private static boolean call(String name, Object... arguments) {
-        synchronized (FUNCTIONS) {
-            try {
-                return (int) FUNCTIONS
-                                .computeIfAbsent(name, _ -> bind(name, arguments))
-                                .invokeWithArguments(arguments)
-                        != 0;
-            } catch (Throwable withoutTheLibrary) {
-                // Frames are then named after their modules.
-                return false;
-            }
-        }
-    }
-
-    private static MethodHandle bind(String name, Object... arguments) {
-        Path library = Path.of(System.getenv().getOrDefault("SystemRoot", "C:/Windows"), "System32", "dbghelp.dll");
-        MemoryLayout[] parameters = Arrays.stream(arguments)
-                .map(value -> value instanceof Integer ? JAVA_INT : value instanceof Long ? JAVA_LONG : ADDRESS)
-                .toArray(MemoryLayout[]::new);
-        return Linker.nativeLinker()
-                .downcallHandle(
-                        SymbolLookup.libraryLookup(library, Arena.global()).findOrThrow(name),
-                        FunctionDescriptor.of(JAVA_INT, parameters));
+        return LIBRARY.call(name, arguments) != 0;
     }
 }

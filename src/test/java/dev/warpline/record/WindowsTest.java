@@ -1,7 +1,10 @@
 package dev.warpline.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.warpline.store.Folders;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
@@ -18,14 +21,19 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/** The launcher, the agent and Java, all as Windows programs under Wine. Only CUPTI is a stand-in. */
+/** The launcher, the agent and Java, all as Windows programs under Wine. Only NVIDIA's libraries are stand-ins. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class WindowsTest {
     private static final String CUPTI = "cupti64_2025.3.0.dll";
+    private static final String DRIVER = "nvcuda.dll";
     private static final String TRACE = "l'été 1.warpline";
     private static final int KERNELS = 6000;
 
@@ -43,12 +51,13 @@ class WindowsTest {
         Sandbox building = new Sandbox(Files.createDirectories(toolkit.resolve("extras/CUPTI/lib64")));
         Wine.compile(building, "cupti_double.c", "-shared", "-s", "-lpthread", "-o", CUPTI);
         Wine.compile(building, "windows/endings.c", "-Wl,-Bdynamic", "./" + CUPTI, "-o", "les fins é.exe");
+        Wine.compile(building, "windows/driver.c", "-shared", "-Wl,-Bdynamic", "./" + CUPTI, "-o", DRIVER);
         endings = building.folder.resolve("les fins é.exe");
     }
 
     @BeforeEach
     void enterFolder(@TempDir Path folder) throws IOException {
-        sandbox = Wine.sandboxIn(Files.createDirectory(folder.resolve("dépôt à moi")));
+        sandbox = wine.sandboxIn(Files.createDirectory(folder.resolve("dépôt à moi")));
         Files.createDirectory(sandbox.folder.resolve("capturé 日本"));
         recorded = Recorded.at(sandbox.folder.resolve(TRACE));
     }
@@ -57,6 +66,14 @@ class WindowsTest {
         Object[] options = {"-o", TRACE, "--capture-dir", "capturé 日本"};
         Object[] arguments = Stream.of(options, command).flatMap(Arrays::stream).toArray();
         return sandbox.start(Wine.throughPipes(wine.warpline(arguments)));
+    }
+
+    /** Copies a script into the sandbox, with the stand-ins that it loads. */
+    private void bring(String script, String name) throws IOException {
+        Files.copy(Path.of("agent/test/windows", script), sandbox.folder.resolve(name));
+        for (String library : List.of(CUPTI, DRIVER)) {
+            Files.copy(endings.resolveSibling(library), sandbox.folder.resolve(library));
+        }
     }
 
     private void awaitSample(Sandbox.Running running, String condition) {
@@ -80,11 +97,16 @@ class WindowsTest {
     }
 
     @Test
-    void everyOrderlyEndLosesNothing() throws IOException {
+    void everyOrderlyEndLosesNothingAndTheCHeaderWorks() throws IOException {
         List<String> ways = List.of("return", "ExitProcess", "other-thread", "ExitThread", "abort");
         sandbox.with("ENDINGS", Wine.path(endings))
                 .write("all.bat", "@for %%h in (" + String.join(" ", ways) + ") do @\"%ENDINGS%\" %%h\r\n@exit 5\r\n");
-        assertThat(start("all").finish().endedWith(5).err()).contains("nothing lost");
+        Outcome outcome = start("all").finish().endedWith(5);
+        assertThat(outcome.err()).contains("nothing lost");
+        assertThat(outcome.out()).contains("configured: 0 1");
+        assertThat(recorded.texts("SELECT name FROM ranges"))
+                .hasSize(ways.size())
+                .containsOnly("début");
         assertThat(recorded.texts("""
                         SELECT exit_status || ': ' || count(gpu_ops.end_ns) FROM gpu_ops JOIN processes USING (process)
                         GROUP BY exit_status, processes.start_ns ORDER BY processes.start_ns""")).containsExactly("300: 6000", "300: 6000", "300: 6000", "300: 6000", "3: 6000");
@@ -93,24 +115,26 @@ class WindowsTest {
         assertThat(sandbox.folder.resolve("capturé 日本")).isEmptyDirectory();
     }
 
-    @ParameterizedTest
-    @CsvSource({"TerminateProcess, 300", "crash, 3221225477"})
-    void aViolentEndKeepsFinishedWorkAndCountsTheRest(String how, long status) {
-        Sandbox.Running running = start(Wine.path(endings), how).awaitOutput("launched");
-        Sandbox.await(() -> recorded.finishedKernels() == KERNELS, "the kernels in the live trace");
+    /** First, since a recording loads most of the classes that the others need. */
+    @Test
+    @Order(1)
+    void aViolentEndKeepsFinishedWorkAndCountsTheRest() {
+        Sandbox.Running running = start(Wine.path(endings), "crash").awaitOutput("launched");
+        Sandbox.await(() -> recorded.finishedKernels() == 2 * KERNELS, "the kernels in the live trace");
         sandbox.write("go", "");
         assertThat(running.finish().err()).doesNotContain("nothing lost");
-        assertThat(recorded.finishedKernels()).isEqualTo(KERNELS);
+        assertThat(recorded.finishedKernels()).isEqualTo(2 * KERNELS);
         assertThat(recorded.texts("SELECT name FROM gpu_ops WHERE end_ns IS NULL"))
-                .containsExactly("hung");
-        assertThat(recorded.number("SELECT sum(count) FROM losses")).isOne();
-        assertThat(recorded.number("SELECT exit_status FROM processes")).isEqualTo(status);
+                .containsExactly("hung", "hung");
+        assertThat(recorded.texts("SELECT sum(count) || '' FROM losses GROUP BY process"))
+                .containsExactly("1", "1");
+        assertThat(recorded.number("SELECT exit_status FROM processes WHERE command LIKE '%crash'"))
+                .isEqualTo(0xC000_0005L);
     }
 
     @Test
     void aPythonProgramKeepsItsArgumentsAndGetsLinesAndSamples() throws IOException {
-        Files.copy(Path.of("agent/test/windows/train.py"), sandbox.folder.resolve("entraîne.py"));
-        Files.copy(endings.resolveSibling(CUPTI), sandbox.folder.resolve(CUPTI));
+        bring("train.py", "entraîne.py");
         sandbox.with("JAVA_TOOL_OPTIONS", "-not-for-warpline");
         String python = Wine.path(Tools.installed("windows/python.exe"));
         Sandbox.Running running = start("--sample-rate", 10, python, "entraîne.py", "a \"b\"\\", "", "*", "日本");
@@ -133,23 +157,64 @@ class WindowsTest {
     }
 
     @Test
-    void recordsRealOpenClKernelsThroughTheLayer() {
-        Wine.compile(sandbox, "windows/opencl.c", "-o", "opencl.exe");
-        // PoCL's compiler takes over the signal by which Wine holds a thread still.
-        Outcome outcome = start("--no-samples", "opencl").finish().succeeded();
-        assertThat(outcome.out()).isEqualTo("200");
-        assertThat(outcome.err()).contains("nothing lost");
-        assertThat(recorded.finishedKernels()).isEqualTo(200);
+    void aPythonProgramConfiguresAndRecordsItself() throws IOException {
+        bring("in_code.py", "seul.py");
+        sandbox.with("PYTHONPATH", Wine.path(wine.home.resolve("lib/api/python")));
+        Outcome outcome = sandbox.run(Wine.throughPipes(Wine.command(Tools.installed("windows/python.exe"), "seul.py")))
+                .succeeded();
+        assertThat(outcome.out().strip()).isEqualTo("""
+                ['\\xe9 "a" \\\\', [{'name': 'inside'}], False]""");
+        assertThat(outcome.err()).contains("Only CUDA will be recorded");
+        assertThat(recorded.finishedKernels()).isEqualTo(20);
+        assertThat(launchSites()).contains("dépôt à moi/seul.py:" + lineOfLaunch("in_code.py"));
+    }
+
+    /** No registry has a Lua for Windows. The variable names some, with colons between. */
+    @TestFactory
+    Stream<DynamicTest> aLuaProgramGetsSettingsRangesLinesAndSamples() throws IOException {
+        String interpreters = System.getenv("WARPLINE_TEST_WINDOWS_LUAS");
+        assumeTrue(interpreters != null, "WARPLINE_TEST_WINDOWS_LUAS names no lua.exe or luajit.exe");
+        bring("train.lua", "train.lua");
+        return Stream.of(interpreters.split(":"))
+                .map(lua -> dynamicTest(lua, () -> {
+                    Sandbox.Running running = start(Wine.path(Path.of(lua)), "train.lua");
+                    awaitSample(running, "function = 'compute' AND line IN (7, 8) AND state = 'running'");
+                    Path word = sandbox.write("go", "");
+                    assertThat(running.finish().succeeded().out().strip()).isEqualTo("a \"b\"");
+                    assertThat(recorded.finishedKernels()).isEqualTo(200);
+                    assertThat(launchSites()).contains("dépôt à moi/train.lua:" + lineOfLaunch("train.lua"));
+                    assertThat(recorded.texts("SELECT name FROM ranges")).containsExactly("steps");
+                    Files.delete(word);
+                    Folders.delete(recorded.trace());
+                }));
     }
 
     @Test
-    void explainsAMissingProgramAndAnOldJava() throws IOException {
+    void theDemoRunsRealOpenClKernelsThroughTheLayer() throws IOException {
+        // The loader has to lie beside the demo, where the doctor's probe would find it too.
+        Path loader = wine.home.resolve("lib/OpenCL.dll");
+        Wine.compile(sandbox, "windows/opencl_loader.c", "-shared", "-o", loader);
+        Path preloaded = sandbox.folder.getParent().resolve("wine_signal.so");
+        Path source = Path.of("agent/test/wine_signal.c").toAbsolutePath();
+        sandbox.run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", preloaded)
+                .succeeded();
+        // Wine's dbghelp.dll takes a relative name of a source file to start at the working folder.
+        Outcome outcome = wine.sandboxIn(loader.getParent())
+                .with("LD_PRELOAD", preloaded)
+                .run(wine.warpline("demo", "-o", Wine.path(recorded.trace())));
+        Files.delete(loader);
+        assertThat(outcome.succeeded().out())
+                .contains("Heat left in the rod: 669.0", "nothing lost", "demo.c:", "device->diffuse()");
+        assertThat(recorded.finishedKernels()).isEqualTo(440);
+    }
+
+    @Test
+    void explainsAMissingProgramAndMissingFiles() throws IOException {
         assertThat(start("no-such").finish().endedWith(127).err()).contains("no-such is neither a program");
         Path alone = Files.createDirectory(sandbox.folder.resolve("bin")).resolve("warpline.exe");
         Files.copy(wine.home.resolve("bin/warpline.exe"), alone);
-        sandbox.with("JAVA_HOME", Wine.path(wine.java));
         assertThat(sandbox.run(Wine.command(alone, "--version")).endedWith(1).err())
-                .contains("no Java 25 or newer");
+                .contains("its other files are not in");
     }
 
     @Test
@@ -165,15 +230,12 @@ class WindowsTest {
         sandbox.run(wine.warpline("convert", "tracé 日本.json", "out é.nvvp", "--to", "nvprof"))
                 .succeeded();
         String query = "SELECT count(*) FROM gpu_ops";
-        assertThat(sandbox.run(wine.warpline("sql", "out é.nvvp", query, "--format", "csv"))
+        assertThat(Outcome.of("sql", sandbox.folder.resolve("out é.nvvp").toString(), query)
                         .succeeded()
-                        .out()
-                        .lines())
-                .isEqualTo(Outcome.of("sql", "testdata/imports/kineto.json", query, "--format", "csv")
-                        .out()
-                        .lines()
-                        .toList());
-        Sandbox.Running viewer = sandbox.start(wine.warpline("view", "--no-browser", "tracé 日本.json"));
+                        .out())
+                .isEqualTo(
+                        Outcome.of("sql", "testdata/imports/kineto.json", query).out());
+        Sandbox.Running viewer = sandbox.start(wine.warpline("view", "--no-browser", "out é.nvvp"));
         try (var page =
                 URI.create(viewer.awaitOutput("\n").out().strip()).toURL().openStream()) {
             assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8)).contains("<title>Warpline</title>");

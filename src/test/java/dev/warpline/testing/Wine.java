@@ -9,36 +9,40 @@ import java.util.stream.Stream;
 
 /** Warpline for Windows, installed under Wine in a folder with a space and an accent. */
 public final class Wine {
+    // Wine 8 lacks the calls by which Java counts processors and lists network interfaces. The first JVM leaves an
+    // archive of its classes, which takes a third off each later command.
+    private static final String JAVA_OPTIONS = "-XX:-PrintWarnings -Djava.security.properties=java.security"
+            + " -Djava.net.preferIPv4Stack=true -XX:TieredStopAtLevel=1 -XX:+AutoCreateSharedArchive";
+
     public final Path home;
-    public final Path java = Tools.installed("windows/Library/lib/jvm");
+    private final Path classes;
 
     public Wine(Path folder) throws IOException {
         home = folder.resolve("Mes données");
+        classes = folder.resolve("classes.jsa");
         Sandbox sandbox = new Sandbox(folder);
-        sandbox.run(Path.of("packaging/windows").toAbsolutePath(), "--unzipped").succeeded();
+        sandbox.run(Path.of("packaging/windows").toAbsolutePath()).succeeded();
         sandbox.run("cp", "-r", Path.of("target/windows/warpline").toAbsolutePath(), home)
                 .succeeded();
-        Files.createSymbolicLink(home.resolve("runtime"), java);
+        Files.createSymbolicLink(home.resolve("runtime"), Tools.installed("windows/Library/lib/jvm"));
         // Else Wine would start and stop its own processes around every command. It fails if one is running.
         sandboxIn(folder).run("wineserver", "-p20");
         // They inherit the outputs of the first command, and would keep a pipe open.
         sandboxIn(folder).run(command("cmd", "/c", "exit")).succeeded();
     }
 
-    public static Sandbox sandboxIn(Path folder) {
-        // Wine 8 lacks the calls by which Java counts processors and lists network interfaces.
+    public Sandbox sandboxIn(Path folder) {
         Sandbox sandbox = new Sandbox(folder);
         sandbox.write("java.security", "security.provider.1=SunMSCAPI\nsecurity.provider.2=SUN\n");
         return sandbox.with("WINEPREFIX", Tools.installed("wine"))
                 .with("WINEDEBUG", "-all")
-                .with("WINEDLLOVERRIDES", "winedbg.exe,winemenubuilder.exe=")
+                // Wine's desktop would take time to start, and keep open the pipes of the process that started it.
+                .with("WINEDLLOVERRIDES", "explorer.exe,winedbg.exe,winemenubuilder.exe=;opencl=n,b")
                 .with("DISPLAY", "")
                 .with("LC_ALL", "C.UTF-8")
                 .with("XDG_CACHE_HOME", path(folder.resolve("cache")))
                 .with("POCL_CACHE_DIR", folder.resolve("pocl"))
-                .with(
-                        "WARPLINE_JAVA_OPTIONS",
-                        "-XX:-PrintWarnings -Djava.security.properties=java.security -Djava.net.preferIPv4Stack=true -XX:TieredStopAtLevel=1");
+                .with("WARPLINE_JAVA_OPTIONS", JAVA_OPTIONS + " -XX:SharedArchiveFile=" + path(classes));
     }
 
     /** The command that runs warpline.exe. */

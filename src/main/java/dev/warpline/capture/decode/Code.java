@@ -5,6 +5,7 @@ import dev.warpline.symbols.NativeSymbols;
 import dev.warpline.system.Platform;
 import dev.warpline.trace.Frame;
 import dev.warpline.trace.Row;
+import java.io.File;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -116,7 +117,7 @@ record Code(int language, String name, String file, long firstLine, byte[] lines
     /** A class knows its file's name alone. Look in the usual places, and those that the command line names. */
     private String findJava(String path, ProcessContext context) {
         Stream<String> named = context.command.stream()
-                .flatMap(argument -> Arrays.stream(argument.split(":")))
+                .flatMap(argument -> Arrays.stream(argument.split(File.pathSeparator)))
                 .map(entry -> entry.endsWith(file) ? entry : entry + "/" + path);
         return Stream.concat(JAVA_ROOTS.stream().map(root -> root + path), named)
                 .map(candidate -> absolute(candidate, context))

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** Resolves the agent's stacks into functions, files and lines. */
 public final class StackDecoder implements Serializable {
     /** What lies between a call and the agent's look at its stack. */
-    private static final Pattern PROFILER_MODULE = Pattern.compile("^lib(warpline|cupti|cuda)[.-]");
+    private static final Pattern PROFILER_MODULE =
+            Pattern.compile("^(lib(warpline|cupti|cuda)[.-]|warpline\\.dll|cupti64_|nvcuda(64)?\\.dll)");
 
     private static final int MAX_CACHED_PLACES = 100_000;
 
@@ -74,6 +75,7 @@ public final class StackDecoder implements Serializable {
             } else if (code != null) {
                 inProfiler &= i == 0
                         ? code.moduleName().startsWith("libwarpline")
+                                || code.moduleName().equals("warpline.dll")
                         : PROFILER_MODULE.matcher(code.moduleName()).find();
                 if (!inProfiler) {
                     frames.addAll(framesAt(codeId, code, record.get(StackRecord.TAIL + i + 1)));
