@@ -113,8 +113,9 @@ static void exec_java_with(char *const *options, int out, int err, char *const *
     // Under any other locale Java can't name a file with an accent.
     setenv("LC_ALL", "C.UTF-8", 1);
     execv(command[0], command);
-    fail(command[0], strerror(errno),
-         "Warpline's Java runtime is missing or broken. Install Warpline again, or link `runtime` to a JDK 25.");
+    fail(
+        command[0], strerror(errno),
+        "Warpline's Java runtime is missing or broken. Install Warpline again, or link `runtime` to Java 24 or later.");
 }
 
 // The copy is "=VALUE", or "" for one that is not set. ChildStarter.java reads them.

@@ -32,31 +32,15 @@ stage_linux() {
     chmod -R a+rX "$home"
 }
 
-add_runtime() {
-    local runtime=target/packages/runtime modules recipe
-    modules=$(packaging/modules)
-    recipe=$(echo "$JAVA_HOME $modules" && cat "$JAVA_HOME/release")
-    if [[ $(cat "$runtime.recipe" 2>/dev/null) != "$recipe" ]]; then
-        need_packages binutils
-        rm -rf "$runtime" "$runtime.recipe"
-        "$JAVA_HOME/bin/jlink" --add-modules "$modules" --strip-debug --no-header-files \
-            --no-man-pages --generate-cds-archive --output "$runtime" >&2
-        # The archives for heaps of over 32 GB, and for another layout of objects.
-        rm -f "$runtime"/lib/server/classes_*.jsa
-        echo "$recipe" >"$runtime.recipe"
-    fi
-    cp -a "$runtime" "$1"
-}
-
-# Some JDKs, such as Debian's, are built for their own system alone.
+# expect_portable FOLDER GLIBC. Some JDKs, such as Debian's, are built for their own system alone.
 expect_portable() {
     local file newest library
     need_packages binutils
     while IFS= read -rd '' file; do
         readelf -h "$file" &>/dev/null || continue
-        newest=$(readelf -V "$file" | sed -n 's/.*Name: GLIBC_\([0-9.]*\).*/\1/p' | sort -V - <(echo $GLIBC) | tail -1)
-        [[ $newest == "$GLIBC" ]] ||
-            give_up "$file needs glibc $newest, and the packages promise $GLIBC." "Set JAVA_HOME to a portable JDK 25, such as Temurin."
+        newest=$(readelf -V "$file" | sed -n 's/.*Name: GLIBC_\([0-9.]*\).*/\1/p' | sort -V - <(echo "$2") | tail -1)
+        [[ $newest == "$2" ]] ||
+            give_up "$file needs glibc $newest, and the packages promise $2." "Set JAVA_HOME to a portable JDK 25, such as Temurin."
         for library in $(readelf -d "$file" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
             [[ $library =~ ^($SYSTEM_LIBRARIES)$ || -n $(find "$1" -name "$library") ]] ||
                 give_up "$file needs $library, which not every Linux has." "Set JAVA_HOME to a portable JDK 25, such as Temurin."

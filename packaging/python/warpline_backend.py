@@ -23,7 +23,7 @@ def _output_of(*command: str) -> str:
 
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
     if sys.platform != "linux":
-        sys.exit("warpline: the wheel is for Linux. docs/installing.md has the packages for other systems.")
+        sys.exit("warpline: it is built from source on Linux only. docs/installing.md has the packages for others.")
     wheel = _output_of("packaging/build", "--local", "wheel")
     shutil.copy(wheel, wheel_directory)
     return os.path.basename(wheel)

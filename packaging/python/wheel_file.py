@@ -26,6 +26,7 @@ Summary: A CPU and GPU profiler for CUDA and OpenCL programs
 License: Apache-2.0
 Requires-Python: >=3.8
 Classifier: Environment :: GPU
+Classifier: Operating System :: Microsoft :: Windows
 Classifier: Operating System :: POSIX :: Linux
 Classifier: Topic :: Software Development :: Debuggers
 Description-Content-Type: text/markdown
@@ -43,10 +44,11 @@ def files_under(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
 
 def contents(home: Path, name: str) -> Iterator[tuple[str, Path]]:
     yield from files_under(home / "lib/api/python/warpline", "warpline")
-    yield f"{name}.data/scripts/warpline", home / "bin/warpline"
+    for launcher in home.glob("bin/warpline*"):
+        yield f"{name}.data/scripts/{launcher.name}", launcher
     for path, file in files_under(home, f"{name}.data/data/libexec/warpline"):
         # A wheel holds no links, and `warpline nvprof` does the same.
-        if file != home / "bin/nvprof":
+        if file.with_suffix("") != home / "bin/nvprof":
             yield path, file
     # Shells and man look for these beside the folders of PATH.
     for part in ("man", "bash-completion", "fish"):

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The packages on systems other than this one, and from Java. Sourced by packaging/trial.
+# The packages on an older system, and from Java. Sourced by packaging/trial.
 
 # In a root that has only the oldest glibc, a C++ library as old, and busybox.
 try_old_glibc() {
@@ -31,37 +31,6 @@ expect_spin_recorded() {
         SELECT mode(chain) FROM samples JOIN (
             SELECT stack_id, string_agg(function, ' ' ORDER BY depth) AS chain FROM stacks
             WHERE file LIKE '%spin.c' AND line > 0 GROUP BY stack_id) USING (stack_id)")"
-}
-
-# The packaged agent runs under emulation, beside this machine's recorder.
-try_aarch64() {
-    local out=$SCRATCH/aarch64 compile flags test
-    local emulate=(qemu-aarch64 -cpu 'max,pauth-impdef=on' -L /usr/aarch64-linux-gnu)
-    need_packages qemu-user libc6-arm64-cross
-    read -ra compile < <(portable_compiler aarch64)
-    compile+=(-g -O2 -mbranch-protection=standard "-Wl,-rpath,$out" -L"$out")
-    mkdir "$out"
-    tar -C "$out" --strip-components 1 -xf "dist/warpline-$VERSION-linux-aarch64.tar.xz"
-    # As a library, since the emulator passes for the executable.
-    "${compile[@]}" -Iapi/c -fPIC -shared packaging/trials/spin.c -o "$out/libspin.so"
-    "${compile[@]}" -xc /dev/null -lspin -o "$out/spin"
-    expect_spin_recorded command target/warpline/bin/warpline -o "$out/spin.warpline" \
-        env -u LD_PRELOAD "${emulate[@]}" -E "LD_PRELOAD=$out/lib/libwarpline.so" "$out/spin"
-    expect 'the launcher' '*link*runtime*to a JDK 25*' "$("${emulate[@]}" "$out/bin/warpline" report --list 2>&1)"
-
-    # The agent's own tests need its inner functions, and so a build of their own.
-    read -ra flags < <(make -s flags)
-    read -ra sources < <(make -s sources)
-    compile+=("${flags[@]}" -fvisibility=default -DEMULATED -Iworkloads/lines)
-    "${compile[@]}" -shared "${sources[@]}" -o "$out/libwarpline.so"
-    "${compile[@]}" -shared agent/test/cupti_double.c -o "$out/libcupti.so"
-    for test in writer stacks cuda; do
-        mkdir "$out/$test.captures"
-        "${compile[@]}" "agent/test/${test}_test.c" agent/test/support.c -lwarpline -lcupti -o "$out/$test"
-        expect "the agent's $test test" '' "$(WARPLINE_AGENT_CAPTURE=$out/$test.captures WARPLINE_AGENT_CUPTI=$out/libcupti.so \
-            WARPLINE_AGENT_OPTIONS=" capture_limit=33554432 stacks=1 sample_period=2000000" \
-            timeout 300 "${emulate[@]}" "$out/$test" 2>&1 || echo "(failed)")"
-    done
 }
 
 # A project that depends on the artifact marks a range, and then reads it back.

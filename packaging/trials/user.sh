@@ -7,7 +7,7 @@ BECOME_USER=(setpriv "--reuid=$USER_ID" "--regid=$USER_ID" --clear-groups)
 new_user() {
     USER_HOME=$SCRATCH/$1
     install -d -o $USER_ID "$USER_HOME" "$USER_HOME/tmp"
-    cp workloads/two_queues.py "$USER_HOME"
+    cp workloads/two_queues.py packaging/trials/record.py "$USER_HOME"
     if [[ ! -d $SCRATCH/bin ]]; then
         mkdir "$SCRATCH/bin"
         find /usr/bin/ -mindepth 1 ! -name 'java*' ! -name 'gcc*' ! -name cc ! -name 'clang*' -exec ln -st "$SCRATCH/bin" {} +
@@ -44,11 +44,7 @@ use_it() {
 
 # shellcheck disable=SC2016 # for the user's shell
 use_from_python() {
-    expect 'the Python package' "[[]{'name': 'step'}]" "$(as_user 'PATH=/nowhere "$(command -v python3)" -c "
-import warpline
-with warpline.record(quiet=True) as run, warpline.range(\"step\"):
-    pass
-print(run.sql(\"SELECT name FROM ranges\"))" | tail -1')"
+    expect 'the Python package' "[[]{'name': 'step'}]" "$(as_user 'PATH=/nowhere "$(command -v python3)" record.py | tail -1')"
 }
 
 new_environment() {
@@ -70,7 +66,7 @@ try_archive() {
 try_wheel() {
     new_user wheel
     new_environment
-    cp "dist/warpline-$VERSION"-py3-none-manylinux*.whl "$USER_HOME"
+    cp "dist/warpline-$VERSION"-py3-none-manylinux*_x86_64.whl "$USER_HOME"
     expect 'pip install' '*Successfully installed*' "$(as_user 'pip install --no-index ./*.whl')"
     use_it
     use_from_python
