@@ -17,6 +17,7 @@ import tools.jackson.jr.ob.JSON;
 /** A trace's timeline at every level of detail: a small catalogue in memory, and pages that are read on demand. */
 public final class Index implements AutoCloseable {
     static final String CATALOGUE = "catalogue";
+    static final String NAMES = "names";
     static final String PAGES = "pages";
 
     /** On the trace's own clock. All other times here count from its start. */
@@ -35,15 +36,8 @@ public final class Index implements AutoCloseable {
     /** Where an event is. */
     public record Place(int lane, long position, long start, long end, String label) {}
 
-    /** All but the pages, as it is stored. */
-    record Catalogue(
-            long pageBytes,
-            long start,
-            long end,
-            List<Name> names,
-            List<Track> tracks,
-            List<Lane> lanes,
-            List<Slices> slices) {}
+    /** All but the names and the pages, as it is stored. */
+    record Catalogue(long pageBytes, long start, long end, List<Track> tracks, List<Lane> lanes, List<Slices> slices) {}
 
     /** @throws IOException if it is missing or damaged */
     public Index(Path folder) throws IOException {
@@ -57,7 +51,7 @@ public final class Index implements AutoCloseable {
             throw new IOException("the index is cut short");
         }
         span = new Span(catalogue.start, catalogue.end);
-        names = catalogue.names;
+        names = Name.read(Files.readAllBytes(folder.resolve(NAMES)));
         tracks = catalogue.tracks;
         lanes = catalogue.lanes;
         slices = catalogue.slices;

@@ -110,8 +110,8 @@ public final class IndexWriter implements AutoCloseable {
                 .map(sum -> sum.slices)
                 .filter(sum -> names.get(sum.name()).count() > 0)
                 .toList();
-        Index.Catalogue catalogue =
-                new Index.Catalogue(pages.length(), span.start(), span.end(), names, done, lanes, sums);
+        Index.Catalogue catalogue = new Index.Catalogue(pages.length(), span.start(), span.end(), done, lanes, sums);
+        Files.write(folder.resolve(Index.NAMES), Name.write(names));
         Files.write(folder.resolve(Index.CATALOGUE), JSON.std.asBytes(catalogue));
     }
 

@@ -142,7 +142,7 @@ class IndexTest {
 
     @Test
     void anIndexThatIsCutShortIsRefused(@TempDir Path folder) throws IOException {
-        for (String name : List.of(Index.CATALOGUE, Index.PAGES)) {
+        for (String name : List.of(Index.CATALOGUE, Index.NAMES, Index.PAGES)) {
             write(folder, events(5, 1000));
             byte[] whole = Files.readAllBytes(folder.resolve(name));
             Files.write(folder.resolve(name), Arrays.copyOf(whole, whole.length / 2));
