@@ -13,7 +13,7 @@ import { eventText, type Route } from "../route";
 import { turnWheel } from "./gestures";
 import { Label } from "./Labels";
 import { paintTimeline } from "./paint";
-import { type Cell, NOTABLE, Pictures } from "./picture";
+import { type Cell, NOTABLE, Pictures, UNFINISHED } from "./picture";
 import { type Rows, RULER, type Strip, stripOf, stripsOf, visibleRows } from "./rows";
 import type { Viewport } from "./viewport";
 
@@ -181,7 +181,9 @@ export function Tracks({
             label,
             cell.count > 1
               ? `and ${counted(cell.count - 1, "other")} here, ${duration(cell.amount)} in all`
-              : duration(cell.amount),
+              : cell.flags & UNFINISHED
+                ? "Never finished"
+                : duration(cell.amount),
             cell.flags & NOTABLE ? "Rare, or far slower than usual" : "",
           ],
     );

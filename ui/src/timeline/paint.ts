@@ -58,7 +58,8 @@ function paintCritical({ pen, width, theme }: Surface, scene: Scene, row: Row, l
   const top = topOf(row, scene.scroll);
   let veiledFrom = 0;
   const veil = (until: number) => {
-    pen.globalAlpha = 0.72;
+    // A search has dimmed the rest already.
+    pen.globalAlpha = scene.hits ? 0 : 0.72;
     pen.fillStyle = row.track ? theme.panel : theme.raised;
     if (until > veiledFrom) pen.fillRect(veiledFrom, top, until - veiledFrom, row.height);
   };
