@@ -37,8 +37,9 @@ arm_command() {
 build_spin() {
     local compile
     read -ra compile < <(portable_compiler aarch64)
-    "${compile[@]}" -g -O2 -mbranch-protection=standard -Iapi/c -fPIC -shared packaging/trials/spin.c -o "$1/libspin.so"
-    (cd "$1" && "${compile[@]}" -xc /dev/null -L. -lspin "-Wl,-rpath,\$ORIGIN" -o spin)
+    "${compile[@]}" -g -O2 -mbranch-protection=standard -Iapi/c -fPIC -shared -Wl,-soname,libspin.so \
+        packaging/trials/spin.c -o "$1/libspin.so"
+    "${compile[@]}" -xc /dev/null -L"$1" -lspin "-Wl,-rpath,\$ORIGIN" -o "$1/spin"
 }
 
 try_aarch64_archive() {
