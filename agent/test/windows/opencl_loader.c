@@ -29,8 +29,10 @@ static const cl_icd_dispatch *load_through_layer(void) {
     DO(clGetDeviceIDs)                                                                                                 \
     DO(clCreateContext)                                                                                                \
     DO(clCreateCommandQueue)                                                                                           \
-    DO(clCreateProgramWithSource) DO(clBuildProgram) DO(clCreateKernel) DO(clCreateBuffer) DO(clSetKernelArg)          \
-        DO(clEnqueueNDRangeKernel) DO(clEnqueueReadBuffer) DO(clEnqueueWriteBuffer)
+    DO(clCreateProgramWithSource)                                                                                      \
+    DO(clBuildProgram)                                                                                                 \
+    DO(clCreateKernel)                                                                                                 \
+    DO(clCreateBuffer) DO(clSetKernelArg) DO(clEnqueueNDRangeKernel) DO(clEnqueueReadBuffer) DO(clEnqueueWriteBuffer)
 #define DEFINE(name)                                                                                                   \
     void *layers_##name;                                                                                               \
     __asm__(".text\n.globl " #name "\n" #name ": jmp *layers_" #name "(%rip)");
