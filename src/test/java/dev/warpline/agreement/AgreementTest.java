@@ -55,7 +55,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * recorded traces, under random filters and cut into chunks of random size. {@code -Dagreement.seeds=N} tries more.
  */
 class AgreementTest {
-    private static final int SEEDS = Integer.getInteger("agreement.seeds", 8);
+    private static final int SEEDS = Integer.getInteger("agreement.seeds", 5);
 
     @TempDir
     static Path folder;

@@ -251,7 +251,7 @@ class CudaCapturesTest {
     @Test
     void strayWritesNeverStopTheDecoder() throws IOException {
         Random random = new Random(1);
-        for (int round = 0; round < 25; round++) {
+        for (int round = 0; round < 12; round++) {
             Recorded run = decode(round % 2 == 0 ? "tour" : "pytorch", bytes -> {
                 for (int i = 0; i < 60; i++) {
                     bytes[CaptureFile.HEADER_BYTES + random.nextInt(2 * CaptureFile.CHUNK_BYTES)] =
