@@ -82,11 +82,16 @@ class LinesTest {
         double computed = Double.parseDouble(ownSeconds[0]) * 1e9;
         double waited = Double.parseDouble(ownSeconds[1]) * 1e9;
         double whole = computed + waited;
+        // A sample stands for all the time since the one before, so a late one moves an edge of each of the 3 rounds.
+        long latest = run.number("""
+                SELECT max(weight_ns) FROM samples JOIN processes USING (process)
+                WHERE thread = pid AND process IN (SELECT process FROM gpu_ops) AND time_ns > (SELECT min(start_ns) FROM gpu_ops)""");
+        double slack = 0.05 + 3.0 * (double) latest / whole;
         // The program measures wall time.
         assertThat((compute.number("cpu_ns") + compute.number("runnable_ns")) / whole)
-                .isCloseTo(computed / whole, within(0.05));
-        assertThat(wait.number("gpu_wait_ns") / whole).isCloseTo(waited / whole, within(0.05));
-        assertThat(wait.number("cpu_ns") / whole).isLessThan(0.05);
+                .isCloseTo(computed / whole, within(slack));
+        assertThat(wait.number("gpu_wait_ns") / whole).isCloseTo(waited / whole, within(slack));
+        assertThat(wait.number("cpu_ns") / whole).isLessThan(slack);
         return lines;
     }
 }
