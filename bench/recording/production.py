@@ -231,8 +231,9 @@ def switches(folder: Path) -> None:
             return
         keep(folder / f"{mode}.warpline", f"{mode}.warpline")
         count, mark, kernels, on_lines, with_operators, wrong, lost = query(folder / f"{mode}.warpline", SWITCHED)
+        verdict = "same results" if results[0] == results[1] else f"RESULTS DIFFER: {results}"
         print(
-            f"{mode:8} {'same results' if results[0] == results[1] else 'RESULTS DIFFER'}; {count} switches at {mark};"
+            f"{mode:8} {verdict}; {count} switches at {mark};"
             f" {kernels} kernels, {on_lines}% on a line and {with_operators}% with an operator;"
             f" {wrong} replays with wrong times; lost {lost}",
             flush=True,

@@ -139,4 +139,5 @@ MODES: "dict[str, Callable[[], None]]" = {
     "nccl-hang": lambda: nccl(5),
 }
 MODES[sys.argv[1]]()
-print("result", hashlib.sha256(str(state.tolist()).encode()).hexdigest()[:16])
+# One write, since ranks end together and share the stream.
+sys.stdout.write(f"result {hashlib.sha256(str(state.tolist()).encode()).hexdigest()[:16]}\n")
