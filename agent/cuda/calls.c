@@ -64,6 +64,16 @@ static struct known_function describe(const struct function *function, int domai
         .reads_back = strstr(name, "DtoH") != NULL};
 }
 
+// A wait is never in the middle of launching, and may be long.
+static bool only_waits(const struct function *function) { return (function->role & ROLE_WAITS) != 0; }
+
+// The rest stay on: waits and graph launches mark steps, and allocations and captures outlive a window.
+static bool is_frequent(const struct function *function) {
+    uint32_t role = function->role;
+    return function == &UNLISTED || (role >= ROLE_KERNEL && role <= ROLE_MEMSET) || role == ROLE_EVENT_RECORD ||
+           role == ROLE_STREAM_WAIT_EVENT;
+}
+
 void cuda_calls_enable(void) {
     for (int domain = DOMAIN_DRIVER; domain <= DOMAIN_RUNTIME; domain++) {
         for (uint32_t id = 1; id < MAX_CALLBACK_ID; id++) {
@@ -74,20 +84,10 @@ void cuda_calls_enable(void) {
             const struct function *function = cuda_function_named(name);
             if (function || options.all_calls) {
                 known[domain][id] = describe(function ? function : &UNLISTED, domain, name);
-                subscription_add(domain, id);
+                subscription_add(domain, id, !options.windows || !is_frequent(known[domain][id].function));
             }
         }
     }
-}
-
-// A wait is never in the middle of launching, and may be long.
-static bool only_waits(const struct function *function) { return (function->role & ROLE_WAITS) != 0; }
-
-// The rest stay on: waits and graph launches mark steps, and allocations and captures outlive a window.
-static bool is_frequent(const struct function *function) {
-    uint32_t role = function->role;
-    return function == &UNLISTED || (role >= ROLE_KERNEL && role <= ROLE_MEMSET) || role == ROLE_EVENT_RECORD ||
-           role == ROLE_STREAM_WAIT_EVENT;
 }
 
 void cuda_calls_switch(bool on) {

@@ -97,12 +97,12 @@ static bool subscribe(void) {
         return false;
     }
     cuda_calls_enable();
-    subscription_add(DOMAIN_RESOURCE, CONTEXT_CREATED);
-    subscription_add(DOMAIN_RESOURCE, STREAM_DESTROYING);
-    subscription_add(DOMAIN_RESOURCE, MODULE_UNLOADING);
+    subscription_add(DOMAIN_RESOURCE, CONTEXT_CREATED, true);
+    subscription_add(DOMAIN_RESOURCE, STREAM_DESTROYING, true);
+    subscription_add(DOMAIN_RESOURCE, MODULE_UNLOADING, true);
     if (cupti.GetGraphNodeId) {
-        subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CREATED);
-        subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CLONED);
+        subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CREATED, true);
+        subscription_add(DOMAIN_RESOURCE, GRAPH_NODE_CLONED, true);
     }
     switches_ready();
     return true;

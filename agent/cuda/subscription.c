@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { DOMAINS = 8, BY_AGENT = 1, BY_GUEST = 2, AGENT_RESTS = 4 };
+enum { DOMAINS = 8, BY_AGENT = 1, BY_GUEST = 2, AGENT_RESTS = 4, STAYS_ON = 8 };
 // The holder calls CUPTI, and whoever waits may be inside it.
 enum { PATIENCE = 20 * MILLISECOND };
 
@@ -19,10 +19,12 @@ static void *_Atomic guest_user;
 
 static bool is_listed(int domain, uint32_t id) { return domain > 0 && domain < DOMAINS && id < MAX_CALLBACK_ID; }
 
+static bool agent_listens(unsigned by) { return (by & (BY_AGENT | AGENT_RESTS)) == BY_AGENT; }
+
 static void dispatch(void *user, int domain, uint32_t id, const void *data) {
     (void)user;
     unsigned by = is_listed(domain, id) ? atomic_load_explicit(&wanted[domain][id], memory_order_relaxed) : BY_GUEST;
-    if (by & BY_AGENT) {
+    if (agent_listens(by)) {
         agent_callback(domain, id, data);
     }
     cupti_callback *guest = by & BY_GUEST ? guest_callback : NULL;
@@ -47,7 +49,7 @@ int subscription_open(void (*callback)(int domain, uint32_t id, const void *data
 static int update(int domain, uint32_t id) {
     bool locked = os_lock_take_by(&switching, os_now() + PATIENCE);
     unsigned by = wanted[domain][id];
-    int status = cupti.EnableCallback(by == BY_AGENT || by & BY_GUEST, handle, domain, id);
+    int status = cupti.EnableCallback(agent_listens(by) || by & (BY_GUEST | STAYS_ON), handle, domain, id);
     if (locked) {
         os_lock_release(&switching);
     }
@@ -60,11 +62,18 @@ static void set_flag(int domain, uint32_t id, uint8_t flag, bool on) {
     } else {
         wanted[domain][id] &= (uint8_t)~flag;
     }
+    // CUPTI 13.0 keeps the handler of a runtime callback that goes off during a call. When it comes on again, the list
+    // of handlers moves under the threads that are reading it, and they crash. So the agent's never go off.
+    unsigned by = wanted[domain][id];
+    if (domain == DOMAIN_RUNTIME && by & BY_AGENT && (agent_listens(by) || by & BY_GUEST)) {
+        wanted[domain][id] |= STAYS_ON;
+    }
 }
 
-void subscription_add(int domain, uint32_t id) {
+void subscription_add(int domain, uint32_t id, bool on) {
+    set_flag(domain, id, AGENT_RESTS, !on);
     set_flag(domain, id, BY_AGENT, true);
-    subscription_switch(domain, id, true);
+    update(domain, id);
 }
 
 void subscription_switch(int domain, uint32_t id, bool on) {

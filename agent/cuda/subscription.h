@@ -5,9 +5,8 @@
 
 // Returns CUPTI's status.
 int subscription_open(void (*callback)(int domain, uint32_t id, const void *data));
-void subscription_add(int domain, uint32_t id);
-// Turns off, or on again, a callback that was added. One that the guest wants stays on, and the agent still hears of
-// it.
+void subscription_add(int domain, uint32_t id, bool on);
+// Whether the agent hears of a callback that was added. CUPTI may still make it.
 void subscription_switch(int domain, uint32_t id, bool on);
 void subscription_close(void);
 // The correlation id of the latest call that has begun.

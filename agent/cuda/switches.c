@@ -20,7 +20,7 @@ static struct known_graph {
     atomic_bool was_recorded; // at its latest launch
 } graphs[GRAPHS];
 static bool records_are_on = true;
-static bool calls_are_on = true;
+static bool calls_are_on;
 
 // Returns whether records are on. What is left undone here is done in the collector's next round.
 static bool settle(void) {
@@ -50,7 +50,7 @@ void switches_forget(void) { is_ready = false; }
 
 void switches_ready(void) {
     records_are_on = true;
-    calls_are_on = true;
+    calls_are_on = false;
     is_ready = options.windows != 0;
     settle();
 }

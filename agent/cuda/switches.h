@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// All is subscribed to, and on.
+// All is subscribed to, and records are on.
 void switches_ready(void);
 // The subscription is about to end.
 void switches_forget(void);

@@ -2,6 +2,7 @@
 #include "cuda/cupti.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -98,7 +99,10 @@ int cuptiActivityFlushAll(uint32_t forced) {
 
 int cuptiEnableCallback(uint32_t enable, void *subscriber, int domain, uint32_t id) {
     if (subscriber && domain <= DOMAIN_RUNTIME && id < CALL_COUNT) {
-        callback_is_on[domain][id] = enable;
+        bool was_on = atomic_exchange(&callback_is_on[domain][id], enable);
+        if (domain == DOMAIN_RUNTIME && was_on && !enable) {
+            abort();
+        }
     }
     return 0;
 }
@@ -203,8 +207,8 @@ void double_profiler(bool on) { call(on ? PROFILER_START : PROFILER_STOP, NULL, 
 
 void double_synchronize(void) { call(SYNCHRONIZE, NULL, false); }
 
-bool double_traces_launches(void) {
-    return callback_is_on[DOMAIN_RUNTIME][LAUNCH] || callback_is_on[DOMAIN_DRIVER][LAUNCH] || records_kernels;
-}
+bool double_traces_launches(void) { return callback_is_on[DOMAIN_DRIVER][LAUNCH] || records_kernels; }
+
+bool double_hears_runtime_launches(void) { return callback_is_on[DOMAIN_RUNTIME][LAUNCH]; }
 
 bool double_gets_zeroed_buffers(void) { return gets_zeroed_buffers; }

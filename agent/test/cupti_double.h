@@ -12,7 +12,9 @@ void double_replay(const char *kernel);
 // cudaProfilerStart or cudaProfilerStop.
 void double_profiler(bool on);
 void double_synchronize(void);
-// Whether a launch now would get a callback or a record.
+// Whether a launch now would get the driver's callback or a record.
 bool double_traces_launches(void);
+// Whether it would get the runtime's. Switching one of those off aborts the program, as it may crash the real one.
+bool double_hears_runtime_launches(void);
 // Whether its client has promised that. A buffer that breaks the promise aborts the program.
 bool double_gets_zeroed_buffers(void);

@@ -1,5 +1,5 @@
 // Windows open and close under threads that run operators and launch. Each recorded call ends and has its kernel, and
-// nothing stays on between windows, not even after a profiler inside the program.
+// only the runtime's callbacks stay on between windows, even after a profiler inside the program.
 // Options: watch_steps=1 windows=1 operators=1 exact_shapes=1
 #include "cuda/cuda.h"
 #include "cupti_double.h"
@@ -104,6 +104,7 @@ int main(void) {
     EXPECT(torch && InitializeInjection() && (run_operator = dlsym(torch, "double_run_operator")));
     EXPECT(warpline_operators_probe(tensor, tensor, NULL) && run_operator("aten::expand", nothing));
     warpline_operators_start("2.99");
+    EXPECT(!double_hears_runtime_launches());
     pthread_barrier_init(&all_stopped, NULL, LAUNCHERS);
     on_threads(LAUNCHERS, launch_in_windows);
     cuptiActivityFlushAll(1);
