@@ -112,7 +112,7 @@ static void reap_children(void) {
             program_status = shell_status(status);
             int64_t fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             interrupt_is_fatal = group_was_interrupted && fatal_signal == SIGINT;
-            send_number(&channel, fatal_signal << 32 | program_status);
+            send_number(&channel, (int64_t)group_was_interrupted << 48 | fatal_signal << 32 | program_status);
             send_number(&channel, now());
         } else if (child == channel.java) {
             channel.java = 0;

@@ -46,6 +46,10 @@ int main(int count, char **arguments) {
     } else if (how == "assert") {
         check_positive<<<1, 1>>>(0);
         ticks(3);
+    } else if (how == "refused") {
+        check_positive<<<1, 2048>>>(1);
+        tick<<<1, 2048>>>();
+        ticks(3);
     } else if (how == "window") {
         cudaProfilerStart();
         ticks(7);

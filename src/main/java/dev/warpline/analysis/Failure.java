@@ -11,9 +11,10 @@ import java.util.Locale;
  * A bad ending of the recorded program, or of one rank's.
  *
  * @param status a shell's, so 128 + N after signal N
+ * @param hadSignal whether one killed it, or it exited after Ctrl-C
  * @param rank {@link Row#NULL} for a program that ran alone
  */
-public record Failure(long status, boolean wasKilled, long rank) {
+public record Failure(long status, boolean hadSignal, long rank) {
     /** Windows' own codes, such as that of an access violation, are known in hexadecimal. */
     private static final long MIN_SYSTEM_STATUS = 0x8000_0000L;
 
@@ -44,10 +45,10 @@ public record Failure(long status, boolean wasKilled, long rank) {
     }
 
     private String inWords() {
-        String how = wasKilled
+        String shown = status >= MIN_SYSTEM_STATUS ? String.format(Locale.ROOT, "0x%X", status) : Long.toString(status);
+        String how = hadSignal && status > Signals.STATUS_OFFSET
                 ? "killed by " + Signals.name(status - Signals.STATUS_OFFSET)
-                : "failed with exit status "
-                        + (status >= MIN_SYSTEM_STATUS ? String.format(Locale.ROOT, "0x%X", status) : status);
+                : (hadSignal ? "interrupted, exit status " : "failed with exit status ") + shown;
         return rank == Row.NULL ? how : "rank " + rank + " " + how;
     }
 }

@@ -148,8 +148,16 @@ public final class Capture implements AutoCloseable {
     }
 
     /** @param signal the one that killed it, or 0 */
-    public void programEnded(int status, int signal, long timeNs) {
-        recorder.note(Map.of("status", Integer.toUnsignedLong(status), "signal", signal, "end", timeNs));
+    public void programEnded(int status, int signal, boolean wasInterrupted, long timeNs) {
+        recorder.note(Map.of(
+                "status",
+                Integer.toUnsignedLong(status),
+                "signal",
+                signal,
+                "interrupted",
+                wasInterrupted ? 1 : 0,
+                "end",
+                timeNs));
     }
 
     /**

@@ -66,6 +66,9 @@ record RunDiagnostics(TraceSink sink, RecorderFile recorder) {
                     program.process,
                     QUIET_SIGNALS.contains(signal) ? Notice.INTERRUPTED : Notice.KILLED,
                     "The program was killed by " + signal + MEANINGS.getOrDefault(signal, "") + ".");
+        } else if (recorder.number("interrupted") > 0 && recorder.number("status") != 0) {
+            // Python and launchers of ranks often turn the signal into a status of their own.
+            sink.notice(program.process, Notice.INTERRUPTED, "The program ended after Ctrl-C.");
         }
     }
 

@@ -81,7 +81,7 @@ public final class Caller extends Starter {
         if (!words[0].equals("attached")) {
             throw new Problem("The program did not begin to record.", "Start it with `warpline PROGRAM`.");
         }
-        return new Event(pid, Long.parseLong(words[1]), 0);
+        return new Event(pid, Long.parseLong(words[1]));
     }
 
     @Override
@@ -89,6 +89,6 @@ public final class Caller extends Starter {
         if (in.readLine() == null) {
             throw new EOFException("the program has ended, or called exec");
         }
-        return new Event(-1, System.nanoTime(), 0);
+        return new Event(-1, System.nanoTime());
     }
 }

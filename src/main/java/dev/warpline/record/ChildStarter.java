@@ -63,7 +63,7 @@ public final class ChildStarter extends Starter {
         changes.forEach((name, value) -> builder.environment().put(asText(name), asText(value)));
         List<Path> places = places(command.getFirst());
         if (places.stream().noneMatch(Files::isExecutable)) {
-            return new Event(places.isEmpty() ? -NOT_FOUND : -NOT_ALLOWED, 0, 0);
+            return new Event(places.isEmpty() ? -NOT_FOUND : -NOT_ALLOWED, 0);
         }
         tag = AgentEnvironment.CAPTURE + "=" + builder.environment().get(AgentEnvironment.CAPTURE) + "\0";
         startNs = System.nanoTime();
@@ -71,7 +71,7 @@ public final class ChildStarter extends Starter {
                         .toList())
                 .start();
         process = started;
-        return new Event(started.pid(), startNs, 0);
+        return new Event(started.pid(), startNs);
     }
 
     private List<Path> places(String program) {
@@ -91,7 +91,7 @@ public final class ChildStarter extends Starter {
         Process started = process;
         int status = started == null ? -1 : started.onExit().join().exitValue();
         endNs = System.nanoTime();
-        return new Event(status, endNs, 0);
+        return new Event(status, endNs);
     }
 
     /** Once the program has ended. */

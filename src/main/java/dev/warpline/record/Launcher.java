@@ -125,7 +125,7 @@ public final class Launcher extends Starter {
                 .map(change -> (change.getKey() + "=" + change.getValue()).getBytes(StandardCharsets.ISO_8859_1))
                 .toList());
         out.flush();
-        Event start = new Event(readNumber(), readNumber(), 0);
+        Event start = new Event(readNumber(), readNumber());
         hasStarted = start.value() > 0;
         return start;
     }
@@ -133,7 +133,8 @@ public final class Launcher extends Starter {
     @Override
     Event awaitEvent() throws IOException {
         long ending = readNumber();
-        return new Event(Integer.toUnsignedLong((int) ending), readNumber(), (int) (ending >>> Integer.SIZE));
+        return new Event(
+                Integer.toUnsignedLong((int) ending), readNumber(), (short) (ending >>> 32), ending >>> 48 != 0);
     }
 
     private long readNumber() throws IOException {

@@ -202,7 +202,7 @@ public final class Recording {
                 watch.run();
             }
             if (end.value() >= 0) {
-                capture.programEnded((int) end.value(), end.signal(), end.timeNs());
+                capture.programEnded((int) end.value(), end.signal(), end.wasInterrupted(), end.timeNs());
             }
             long status = end.value();
             // Ctrl-C ends a program's workers a moment after it.
@@ -227,7 +227,7 @@ public final class Recording {
             while (isRunning(pid)) {
                 LockSupport.parkNanos(POLL_MILLISECONDS * 1_000_000);
             }
-            return new Starter.Event(-1, 0, 0);
+            return new Starter.Event(-1, 0);
         }
     }
 

@@ -27,8 +27,13 @@ public abstract class Starter {
      * A number from the other side, and when it became true.
      *
      * @param signal the one that killed the program, or 0
+     * @param wasInterrupted whether Ctrl-C came before the program's end
      */
-    record Event(long value, long timeNs, int signal) {}
+    record Event(long value, long timeNs, int signal, boolean wasInterrupted) {
+        Event(long value, long timeNs) {
+            this(value, timeNs, 0, false);
+        }
+    }
 
     Starter(long pid) {
         this.pid = pid;

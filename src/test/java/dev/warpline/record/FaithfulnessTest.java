@@ -84,6 +84,13 @@ class FaithfulnessTest {
                 .doesNotContain("went on");
     }
 
+    @Test
+    void aStatusAfterCtrlCIsNoFailure() {
+        assertThat(pressCtrlCIn("$W sh -c 'trap \"exit 1\" INT; echo ready; while :; do :; done'; echo ended in $?."))
+                .contains("interrupted, exit status 1", "ended in 1.")
+                .doesNotContain("failed");
+    }
+
     /** The orphan holds the recorder still, and speaks once the launcher has reaped the program. */
     @Test
     void soDoesOneBetweenTheProgramsEndAndTheSummary() {

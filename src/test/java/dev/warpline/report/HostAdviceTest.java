@@ -7,6 +7,7 @@ import dev.warpline.testing.Outcome;
 import dev.warpline.testing.Recorded;
 import dev.warpline.testing.Recorded.Row;
 import dev.warpline.testing.Sandbox;
+import dev.warpline.trace.ProcessInfo;
 import dev.warpline.trace.Range;
 import dev.warpline.trace.framework.CompileCause;
 import java.io.IOException;
@@ -68,6 +69,22 @@ class HostAdviceTest {
         });
         assertThat(advice.cells()).containsEntry("change", change).containsEntry("line", "3");
         assertThat(advice.number("step_saving_ns")).isCloseTo(10e6, withinPercentage(15));
+    }
+
+    @Test
+    void workersThatSetThePaceBoundAStepThoughTheGpuIsMostlyBusy() throws IOException {
+        ProcessInfo worker = new ProcessInfo();
+        worker.process = worker.pid = 2;
+        script.writer.add(worker);
+        script.at(7, "train_loader = DataLoader(train)").at(8, "val_loader = DataLoader(val)");
+        Row advice = firstAdvice(() -> {
+            script.at(3, "for x in train_loader:", "torch/utils/data/dataloader.py:_next_data");
+            spend("lock", 3);
+            script.at(4, "return decode(i)", FETCH, "torch/utils/data/_utils/worker.py:_worker_loop")
+                    .inProcess(2, () -> script.beside(2, "running", 8000));
+        });
+        assertThat(advice.cells()).containsEntry("change", "prefetch-input").containsEntry("bottleneck", "input");
+        assertThat(advice.text("fix")).endsWith("The line to change is train.py:7.");
     }
 
     @Test

@@ -284,6 +284,17 @@ class StepAdviceTest {
     }
 
     @Test
+    void theLoopInsideARecurrentLayerIsNotTheUsers() throws IOException {
+        Recorded run = script.loop(() -> {
+            for (int launch = 0; launch < 200; launch++) {
+                script.at(2, "self.rnn(x)").unseen(15);
+                operator("aten::_cudnn_rnn", "[[35, 20, 200], []]", "elemWiseRNNcell", 2);
+            }
+        });
+        assertThat(only(run, "launch-together").text("fix")).startsWith("Capture the step");
+    }
+
+    @Test
     void aCompilersTrialsDoNotHideTheLoop() throws IOException {
         script.at(1, "update(x)").range(Range.COMPILE, "jit", "JAX", () -> {
             for (int trial = 0; trial < 100; trial++) {

@@ -25,7 +25,7 @@ public record Ending(Severity severity, String words) {
                     : new Ending(Severity.NORMAL, "ended normally");
         }
         Severity killed = has(database, Notice.KILLED) ? Severity.CRASHED : Severity.INTERRUPTED;
-        return new Ending(failures.getFirst().wasKilled() ? killed : Severity.FAILED, Failure.describe(failures));
+        return new Ending(failures.getFirst().hadSignal() ? killed : Severity.FAILED, Failure.describe(failures));
     }
 
     static Ending worst(List<Measures> runs) {

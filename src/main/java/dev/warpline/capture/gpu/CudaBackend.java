@@ -35,6 +35,8 @@ final class CudaBackend extends Backend {
     private final Recent<Launch> answered = new Recent<>(16 * 1024);
 
     private @Nullable Launch fault;
+    private @Nullable Launch firstRefused;
+    private long refusedLaunches;
     private long deviceGraphs;
     private long graphConditions;
 
@@ -129,6 +131,10 @@ final class CudaBackend extends Backend {
         if (firstFault) {
             fault = launch;
         }
+        // After a fault every launch fails.
+        if (fault == null && call.error != 0 && launch.isKernel() && refusedLaunches++ == 0) {
+            firstRefused = launch;
+        }
         boolean ranNothing = (flags & Records.CALL_CAPTURED) != 0 || call.error != 0;
         // With blocking launches, the launch that returns the fault is the one that caused it.
         if (launch.launchesWork() && ranNothing && !(firstFault && launch.isKernel())) {
@@ -211,6 +217,13 @@ final class CudaBackend extends Backend {
                     "conditional_graphs",
                     graphConditions,
                     "conditions were put into graphs, and a CUPTI older than 12.8 may leave out the kernels under them.");
+        }
+        // Many programs never look at a launch's status, and end as if all went well.
+        if (firstRefused != null) {
+            context.notice(
+                    context.process,
+                    "launch_failed",
+                    CudaFaults.explainRefusals(refusedLaunches, firstRefused.call, launches.describe(firstRefused)));
         }
         List<Launch> left = launches.takeUnanswered(exited);
         if (fault != null) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The statuses by which CUDA reports that a kernel went wrong. The runtime and the driver number them alike. */
+/** The statuses by which CUDA reports that a kernel went wrong or never ran. The runtime and the driver number them alike. */
 final class CudaFaults {
     private static final Map<Long, String> FAULTS = Map.of(
             700L, "an illegal memory access",
@@ -19,12 +19,30 @@ final class CudaFaults {
             718L, "an invalid program counter",
             719L, "a failed kernel");
 
+    private static final String NO_CODE = "Build it for this GPU, as with nvcc -arch=native.";
+    private static final String WRONG_SHAPE = "Check its grid, block and shared memory against the GPU's limits.";
+    private static final Map<Long, String> LAUNCH_FIXES = Map.of(
+            1L, WRONG_SHAPE,
+            9L, WRONG_SHAPE,
+            98L, NO_CODE,
+            209L, NO_CODE,
+            222L, NO_CODE,
+            701L, "Give its blocks fewer threads, or its threads fewer registers.");
+
     private static final int MAX_SUSPECTS = 8;
 
     private CudaFaults() {}
 
     static boolean isDeviceFault(long status) {
         return status != 0 && FAULTS.containsKey(status);
+    }
+
+    static String explainRefusals(long count, Call first, String kernel) {
+        return (count == 1
+                        ? "A launch failed, so its kernel never ran: "
+                        : count + " launches failed, so their kernels never ran. The first was of ")
+                + kernel + ", where " + first.name + " returned error " + first.error + ". "
+                + LAUNCH_FIXES.getOrDefault(first.error, "Check each launch with cudaGetLastError.");
     }
 
     /** @param running the kernels that had no result, oldest first */

@@ -41,7 +41,7 @@ summed AS (
   SELECT operator, if(small, NULL, shapes) AS shapes, if(small, NULL, dtypes) AS dtypes, backward, kind, small,
          if(count(DISTINCT location) = 1, min(location), NULL) AS location, arg_max(label, (gpu_ns, label)) AS largest,
          count(DISTINCT label) AS labels, bool_or(estimated) AS estimated, bool_and(roof = 'transfer') AS transfer,
-         sum(calls)::BIGINT AS calls, sum(gpu_ns)::BIGINT AS gpu_ns, nullif(sum(flops), 0) AS flops, nullif(sum(bytes), 0) AS moved_bytes,
+         nullif(sum(calls), 0)::BIGINT AS calls, sum(gpu_ns)::BIGINT AS gpu_ns, nullif(sum(flops), 0) AS flops, nullif(sum(bytes), 0) AS moved_bytes,
          sum(roof_ns) AS roof_ns, sum(compute_ns) AS compute_ns, sum(memory_ns) AS memory_ns, bool_or(product) AS product,
          arg_max(peak, (gpu_ns, peak)) AS precision, arg_max(peak_flops_per_second, (gpu_ns, peak)) AS peak_flops_per_second,
          max(peak_bytes_per_second) AS peak_bytes_per_second

@@ -266,7 +266,10 @@ final class HostWork {
     /** Evidence on where a launch-bound step's launches come from, since each source has its own fix. */
     static Map<String, Object> whatLaunches(Step step) {
         double generating = Work.launches(step.work(one -> one.isInside("generation/utils")));
-        double looping = Work.launches(step.work(one -> one.count() >= MANY_TURNS && !one.isInside("torch/optim/")));
+        // The loops of an optimizer and of cuDNN's recurrent layers are not the user's.
+        double looping = Work.launches(step.work(one -> one.count() >= MANY_TURNS
+                && !one.isInside("torch/optim/")
+                && !one.operator().contains("_rnn")));
         return Map.of(
                 "generates",
                 generating > step.launches / 2,

@@ -24,12 +24,13 @@ final class Loader {
 
     private Loader() {}
 
-    static void check(Step step, Consumer<Proposal> out) {
+    /** Returns whether the loader's workers set the pace. */
+    static boolean check(Step step, Consumer<Proposal> out) {
         List<Activity> loading = Step.select(step.main, one -> one.isInside("torch/utils/data/"));
         // The loop may wait for other input too.
         double waitNs = Math.min(step.time(Cause.INPUT), 1.5 * Timed.total(loading));
         if (waitNs < Proposal.MIN_SHARE * step.ns) {
-            return;
+            return false;
         }
         List<Activity> pool = Step.select(step.activities, one -> one.isMain() && one.isInside("_worker_loop"));
         List<Span> lives = Timed.grouped(pool, Activity::process).stream()
@@ -71,7 +72,8 @@ final class Loader {
             afterNs = Math.max(loopNs, beforeNs / 2);
         }
         Site slowest = Timed.line(making);
-        Proposal proposal = new Proposal(step, fix, step.shares(Cause.INPUT), beforeNs - afterNs)
+        List<Share> waits = step.shares(Cause.INPUT);
+        Proposal proposal = new Proposal(step, fix, waits, beforeNs - afterNs)
                 .outOf(beforeNs)
                 .with("workers", workers)
                 .with("value", advised)
@@ -81,13 +83,15 @@ final class Loader {
                 .with(
                         "uses_device",
                         !step.work(one -> one.isInside("torch/utils/data/")).isEmpty())
-                .with("slowest_line", slowest.label())
+                .with("slowest_line", slowest.isAt(Timed.line(waits)) ? "" : slowest.label())
                 .explaining(Finding.Kind.INPUT, Finding.Kind.HOST_WORK);
-        if (workers > 0 && fix != Fix.KEEP_WORKERS && batchNs / (double) workers > loopNs) {
+        boolean setsPace = workers > 0 && fix != Fix.KEEP_WORKERS && batchNs / (double) workers > loopNs;
+        if (setsPace) {
             // A faster loop would only wait longer for them.
             proposal.explaining(Finding.Kind.values());
         }
         out.accept(fix == Fix.CHEAPEN_SAMPLES ? proposal.at(slowest).rough() : proposal);
+        return setsPace;
     }
 
     private static boolean onlyIndexes(Activity sampled) {

@@ -34,6 +34,7 @@ public final class StepAdvice {
     private final Step step;
     private final Span run;
     private final List<Proposal> proposals = new ArrayList<>();
+    private boolean loaderSetsPace;
 
     private StepAdvice(Scope scope) {
         step = new Step(scope);
@@ -50,7 +51,7 @@ public final class StepAdvice {
                 advice.joined(replayed).stream()
                         .map(finding -> Findings.of(Switches.named(finding, scope.database())))
                         .toList());
-        out.put("verdict", Verdict.class, List.of(Verdict.of(advice.step)));
+        out.put("verdict", Verdict.class, List.of(Verdict.of(advice.step, advice.loaderSetsPace)));
     }
 
     private List<Finding> joined(List<Finding> replayed) {
@@ -59,7 +60,7 @@ public final class StepAdvice {
                 proposals.add(proposal);
             }
         };
-        Loader.check(step, offer);
+        loaderSetsPace = Loader.check(step, offer);
         HostWork.check(step, offer);
         Arithmetic.check(step, offer);
         Fusing.check(step, offer);

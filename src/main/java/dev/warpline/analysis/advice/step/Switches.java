@@ -7,6 +7,8 @@ import dev.warpline.store.Database;
 import dev.warpline.trace.framework.Switch;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Switches {
     /** More candidates than this are no help. */
     private static final int MAX_LINES = 3;
+
+    private static final Pattern ASSIGNMENT = Pattern.compile("\\s*+(?:self\\.)?(\\w++) *+=");
 
     private static final String OWN_LINES = """
             SELECT DISTINCT file, line, text FROM sources
@@ -27,9 +31,11 @@ final class Switches {
             return finding;
         }
         Site paying = finding.place().site();
-        List<Site> lines = Step.select(
+        List<Site> all = Step.select(
                 database.list(OWN_LINES, row -> new Site(row.text(1), row.numberOrZero(2), row.textOrEmpty(3), null)),
                 site -> wanted.isOn(String.valueOf(site.source())));
+        List<Site> used = Step.select(all, site -> assignsNameIn(site, paying));
+        List<Site> lines = used.isEmpty() ? all : used;
         boolean isNews = lines.stream().anyMatch(site -> !site.isAt(paying));
         return isNews && lines.size() <= MAX_LINES
                 ? finding.as(
@@ -37,6 +43,13 @@ final class Switches {
                         paying,
                         Map.of("switches", lines.stream().map(Site::label).collect(Collectors.joining(" or "))))
                 : finding;
+    }
+
+    /** As the line that makes {@code train_loader} does, for the loop over it. */
+    private static boolean assignsNameIn(Site site, Site user) {
+        Matcher assigned = ASSIGNMENT.matcher(String.valueOf(site.source()));
+        return assigned.lookingAt()
+                && List.of(String.valueOf(user.source()).split("\\W+")).contains(assigned.group(1));
     }
 
     private static @Nullable Switch of(Fix fix) {

@@ -39,7 +39,7 @@ public record Verdict(
         return scope.database().records("FROM verdict", Verdict.class).getFirst();
     }
 
-    static Verdict of(Step step) {
+    static Verdict of(Step step, boolean loaderSetsPace) {
         Map<Bottleneck, Double> times = new EnumMap<>(Map.of(Bottleneck.UNKNOWN, 0.0));
         for (Cause cause : Cause.values()) {
             if (step.counts(cause)) {
@@ -56,8 +56,11 @@ public record Verdict(
                 < times.values().stream().mapToDouble(Double::doubleValue).sum()) {
             times.keySet().removeAll(ON_DEVICE);
         }
-        Bottleneck bound =
-                Collections.max(times.entrySet(), Map.Entry.comparingByValue()).getKey();
+        // However busy the GPU is then, faster kernels would only wait longer.
+        Bottleneck bound = loaderSetsPace
+                ? Bottleneck.INPUT
+                : Collections.max(times.entrySet(), Map.Entry.comparingByValue())
+                        .getKey();
         List<? extends Timed> rows = switch (bound) {
             case KERNELS ->
                 Timed.heaviest(step.work(one -> one.isKernel() && one.kind() != Kind.COMMUNICATION), Verdict::part);
