@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.warpline</groupId>
   <artifactId>warpline</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Warpline</name>
   <description>A CPU and GPU profiler for CUDA and OpenCL programs</description>
   <licenses>

@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.warpline</groupId>
   <artifactId>warpline-spark</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Runs Warpline's import, SQL and reports on Apache Spark. Built by spark/build.</description>
 
   <properties>
@@ -30,7 +30,7 @@
     <dependency>
       <groupId>dev.warpline</groupId>
       <artifactId>warpline</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
       <scope>system</scope>
       <systemPath>${warpline.home}/lib/warpline.jar</systemPath>
     </dependency>
