@@ -3,6 +3,7 @@ package dev.warpline.export;
 import dev.warpline.export.Timeline.Group;
 import dev.warpline.export.Timeline.Slice;
 import dev.warpline.export.Timeline.Track;
+import dev.warpline.system.Perfetto;
 import dev.warpline.system.Protobuf;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,51 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.commons.collections4.map.LRUMap;
 
-/** Perfetto's own format: protobuf track events, with each name stored once. Field numbers are Perfetto's. */
+/** Perfetto's own format: protobuf track events, with each name stored once. */
 final class PerfettoWriter implements Timeline.Listener {
-    private static final int TRACE_PACKET = 1;
-
-    private static final int PACKET_TIMESTAMP = 8;
-    private static final int PACKET_SEQUENCE = 10;
-    private static final int PACKET_EVENT = 11;
-    private static final int PACKET_INTERNED = 12;
-    private static final int PACKET_FLAGS = 13;
-    private static final int PACKET_TRACK = 60;
-    private static final int STATE_CLEARED = 1;
-    private static final int NEEDS_STATE = 2;
-
-    private static final int TRACK_UUID = 1;
-    private static final int TRACK_NAME = 2;
-    private static final int TRACK_PROCESS = 3;
-    private static final int TRACK_THREAD = 4;
-    private static final int TRACK_PARENT = 5;
-    private static final int TRACK_COUNTER = 8;
-    private static final int OWNER_PID = 1;
-    private static final int OWNER_TID = 2;
-    private static final int OWNER_THREAD_NAME = 5;
-    private static final int OWNER_PROCESS_NAME = 6;
-
-    private static final int EVENT_CATEGORY = 3;
-    private static final int EVENT_ARGUMENT = 4;
-    private static final int EVENT_TYPE = 9;
-    private static final int EVENT_NAME = 10;
-    private static final int EVENT_TRACK = 11;
-    private static final int EVENT_VALUE = 44;
-    private static final int EVENT_FLOW = 47;
     private static final int BEGIN = 1;
     private static final int END = 2;
     private static final int COUNTER = 4;
-
-    private static final int ARGUMENT_NAME = 1;
-    private static final int ARGUMENT_INTEGER = 4;
-    private static final int ARGUMENT_DOUBLE = 5;
-    private static final int ARGUMENT_TEXT = 6;
-
-    private static final int INTERNED_CATEGORY = 1;
-    private static final int INTERNED_EVENT_NAME = 2;
-    private static final int INTERNED_ARGUMENT_NAME = 3;
-    private static final int INTERNED_ID = 1;
-    private static final int INTERNED_TEXT = 2;
 
     private final OutputStream out;
     private final long shiftNs;
@@ -82,7 +43,7 @@ final class PerfettoWriter implements Timeline.Listener {
         Numbering.define(export.database());
         try (OutputStream out = export.open(file)) {
             PerfettoWriter writer = new PerfettoWriter(out, export.shiftToAtLeast(0));
-            writer.send(new Protobuf().number(PACKET_FLAGS, STATE_CLEARED));
+            writer.send(new Protobuf().number(Perfetto.PACKET_FLAGS, Perfetto.STATE_CLEARED));
             Timeline.play(export, writer);
             writer.endAll();
         }
@@ -92,8 +53,9 @@ final class PerfettoWriter implements Timeline.Listener {
     public void group(Group group) throws IOException {
         // Perfetto keeps pid 0 for the idle task.
         long pid = group.device() ? Integer.MAX_VALUE - group.id() : group.id();
-        Protobuf process = new Protobuf().number(OWNER_PID, pid).text(OWNER_PROCESS_NAME, group.name());
-        describe(group, new Protobuf().message(TRACK_PROCESS, process));
+        Protobuf process =
+                new Protobuf().number(Perfetto.OWNER_PID, pid).text(Perfetto.OWNER_PROCESS_NAME, group.name());
+        describe(group, new Protobuf().message(Perfetto.TRACK_PROCESS, process));
     }
 
     @Override
@@ -105,10 +67,10 @@ final class PerfettoWriter implements Timeline.Listener {
             describe(track, childOf(track.group(), track.name()));
         } else {
             Protobuf thread = new Protobuf()
-                    .number(OWNER_PID, track.group().id())
-                    .number(OWNER_TID, track.id() & Integer.MAX_VALUE)
-                    .text(OWNER_THREAD_NAME, track.name());
-            describe(track, new Protobuf().message(TRACK_THREAD, thread));
+                    .number(Perfetto.OWNER_PID, track.group().id())
+                    .number(Perfetto.OWNER_TID, track.id() & Integer.MAX_VALUE)
+                    .text(Perfetto.OWNER_THREAD_NAME, track.name());
+            describe(track, new Protobuf().message(Perfetto.TRACK_THREAD, thread));
         }
     }
 
@@ -119,12 +81,12 @@ final class PerfettoWriter implements Timeline.Listener {
         endUpTo(slice.startNs(), track, ends);
         ends.push(slice.endNs());
         Protobuf event = event(BEGIN, track)
-                .number(EVENT_CATEGORY, intern(INTERNED_CATEGORY, slice.category()))
-                .number(EVENT_NAME, intern(INTERNED_EVENT_NAME, slice.name()));
+                .number(Perfetto.EVENT_CATEGORY_ID, intern(Perfetto.CATEGORIES, slice.category()))
+                .number(Perfetto.EVENT_NAME_ID, intern(Perfetto.EVENT_NAMES, slice.name()));
         if (slice.flow() != 0) {
-            event.fixed64(EVENT_FLOW, slice.flow());
+            event.fixed64(Perfetto.EVENT_FLOW, slice.flow());
         }
-        slice.args().forEach((name, value) -> event.message(EVENT_ARGUMENT, argument(name, value)));
+        slice.args().forEach((name, value) -> event.message(Perfetto.EVENT_ARGUMENT, argument(name, value)));
         send(slice.startNs(), event);
     }
 
@@ -132,18 +94,18 @@ final class PerfettoWriter implements Timeline.Listener {
     public void counter(Group group, String name, long timeNs, double value) throws IOException {
         CounterTrack track = new CounterTrack(group, name);
         if (!uuids.containsKey(track)) {
-            describe(track, childOf(group, name).message(TRACK_COUNTER, new Protobuf()));
+            describe(track, childOf(group, name).message(Perfetto.TRACK_COUNTER, new Protobuf()));
         }
-        send(timeNs, event(COUNTER, uuid(track)).fixed64(EVENT_VALUE, Double.doubleToLongBits(value)));
+        send(timeNs, event(COUNTER, uuid(track)).fixed64(Perfetto.EVENT_DOUBLE, Double.doubleToLongBits(value)));
     }
 
     private Protobuf argument(String name, Object value) {
-        Protobuf argument = new Protobuf().number(ARGUMENT_NAME, intern(INTERNED_ARGUMENT_NAME, name));
+        Protobuf argument = new Protobuf().number(Perfetto.ARGUMENT_NAME_ID, intern(Perfetto.ARGUMENT_NAMES, name));
         return switch (value) {
-            case Long number -> argument.number(ARGUMENT_INTEGER, number);
-            case Double number -> argument.fixed64(ARGUMENT_DOUBLE, Double.doubleToLongBits(number));
-            case long[] numbers -> argument.text(ARGUMENT_TEXT, Arrays.toString(numbers));
-            default -> argument.text(ARGUMENT_TEXT, value.toString());
+            case Long number -> argument.number(Perfetto.ARGUMENT_INTEGER, number);
+            case Double number -> argument.fixed64(Perfetto.ARGUMENT_DOUBLE, Double.doubleToLongBits(number));
+            case long[] numbers -> argument.text(Perfetto.ARGUMENT_TEXT, Arrays.toString(numbers));
+            default -> argument.text(Perfetto.ARGUMENT_TEXT, value.toString());
         };
     }
 
@@ -164,7 +126,8 @@ final class PerfettoWriter implements Timeline.Listener {
 
         return nameIds.computeIfAbsent(new Name(table, text), _ -> {
             newNames.message(
-                    table, new Protobuf().number(INTERNED_ID, ++lastNameId).text(INTERNED_TEXT, text));
+                    table,
+                    new Protobuf().number(Perfetto.INTERNED_ID, ++lastNameId).text(Perfetto.INTERNED_TEXT, text));
             return lastNameId;
         });
     }
@@ -174,24 +137,24 @@ final class PerfettoWriter implements Timeline.Listener {
     }
 
     private Protobuf childOf(Group group, String name) {
-        return new Protobuf().number(TRACK_PARENT, uuid(group)).text(TRACK_NAME, name);
+        return new Protobuf().number(Perfetto.TRACK_PARENT, uuid(group)).text(Perfetto.TRACK_NAME, name);
     }
 
     private static Protobuf event(int type, long track) {
-        return new Protobuf().number(EVENT_TYPE, type).number(EVENT_TRACK, track);
+        return new Protobuf().number(Perfetto.EVENT_TYPE, type).number(Perfetto.EVENT_TRACK, track);
     }
 
     private void describe(Object track, Protobuf descriptor) throws IOException {
-        send(new Protobuf().message(PACKET_TRACK, descriptor.number(TRACK_UUID, uuid(track))));
+        send(new Protobuf().message(Perfetto.PACKET_TRACK, descriptor.number(Perfetto.TRACK_UUID, uuid(track))));
     }
 
     private void send(long timeNs, Protobuf event) throws IOException {
         Protobuf packet = new Protobuf()
-                .number(PACKET_TIMESTAMP, timeNs + shiftNs)
-                .number(PACKET_FLAGS, NEEDS_STATE)
-                .message(PACKET_EVENT, event);
+                .number(Perfetto.PACKET_TIMESTAMP, timeNs + shiftNs)
+                .number(Perfetto.PACKET_FLAGS, Perfetto.NEEDS_STATE)
+                .message(Perfetto.PACKET_EVENT, event);
         if (!newNames.isEmpty()) {
-            packet.message(PACKET_INTERNED, newNames);
+            packet.message(Perfetto.PACKET_INTERNED, newNames);
             newNames = new Protobuf();
         }
         send(packet);
@@ -199,7 +162,7 @@ final class PerfettoWriter implements Timeline.Listener {
 
     private void send(Protobuf packet) throws IOException {
         out.write(new Protobuf()
-                .message(TRACE_PACKET, packet.number(PACKET_SEQUENCE, 1))
+                .message(Perfetto.TRACE_PACKET, packet.number(Perfetto.PACKET_SEQUENCE, 1))
                 .toArray());
     }
 }

@@ -7,6 +7,7 @@ import dev.warpline.importers.Decimals;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.chrome.Events;
 import dev.warpline.importers.chrome.Events.Place;
+import dev.warpline.system.Perfetto;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
@@ -126,7 +127,7 @@ final class GpuEvents {
             return sequence.names.require(Sequence.KERNELS, stage.number(STAGE_KERNEL));
         }
         if (stage.hasNumber(STAGE_NAME_ID)) {
-            return sequence.names.require(Sequence.EVENT_NAMES, stage.number(STAGE_NAME_ID));
+            return sequence.names.require(Perfetto.EVENT_NAMES, stage.number(STAGE_NAME_ID));
         }
         return stage.has(STAGE_NAME) ? stage.text(STAGE_NAME) : kind;
     }

@@ -6,6 +6,7 @@ import dev.warpline.importers.Limits;
 import dev.warpline.importers.Source;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.chrome.Events;
+import dev.warpline.system.Perfetto;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
 import java.io.ByteArrayInputStream;
@@ -27,12 +28,8 @@ import org.apache.commons.io.function.IOConsumer;
  * gathers those. Field numbers are Perfetto's.
  */
 public final class PerfettoTrace {
-    private static final int TRACE_PACKET = 1;
-
     private static final int PACKET_UID = 3;
     private static final int PACKET_SNAPSHOT = 6;
-    private static final int PACKET_SEQUENCE = 10;
-    private static final int PACKET_EVENT = 11;
     private static final int PACKET_CONFIG = 33;
     private static final int PACKET_STATS = 35;
     private static final int PACKET_MARKER = 36;
@@ -40,7 +37,6 @@ public final class PerfettoTrace {
     private static final int PACKET_DEFLATED = 50;
     private static final int PACKET_GPU_COUNTERS = 52;
     private static final int PACKET_GPU_STAGE = 53;
-    private static final int PACKET_TRACK = 60;
     private static final int PACKET_ZSTD = 133;
 
     /** The kernel's events, Chrome's old bundles, heap profiles and samples of stacks. */
@@ -54,14 +50,14 @@ public final class PerfettoTrace {
     /** One of these is in the first packet. */
     private static final Set<Integer> SIGNS = Set.of(
             -PACKET_UID,
-            -PACKET_SEQUENCE,
-            -Sequence.PACKET_TIMESTAMP,
+            -Perfetto.PACKET_SEQUENCE,
+            -Perfetto.PACKET_TIMESTAMP,
             PACKET_SNAPSHOT,
-            PACKET_EVENT,
+            Perfetto.PACKET_EVENT,
             PACKET_CONFIG,
             PACKET_MARKER,
             PACKET_DEFLATED,
-            PACKET_TRACK,
+            Perfetto.PACKET_TRACK,
             PACKET_ZSTD);
 
     /** Text that starts with an empty line can be sound protobuf, but has none of these bytes. */
@@ -170,15 +166,15 @@ public final class PerfettoTrace {
     }
 
     private static Message packetAt(MessageStream in) throws IOException {
-        if (in.field() != TRACE_PACKET) {
+        if (in.field() != Perfetto.TRACE_PACKET) {
             throw new InvalidProtocolBufferException("Not a packet");
         }
         return in.message();
     }
 
     private void describe(Message packet) throws IOException {
-        if (packet.has(PACKET_TRACK)) {
-            tracks.describe(packet.message(PACKET_TRACK));
+        if (packet.has(Perfetto.PACKET_TRACK)) {
+            tracks.describe(packet.message(Perfetto.PACKET_TRACK));
         } else if (packet.has(PACKET_PROCESS)) {
             tracks.describeProcess(packet.message(PACKET_PROCESS));
         } else if (packet.has(PACKET_SNAPSHOT)) {
@@ -187,7 +183,7 @@ public final class PerfettoTrace {
     }
 
     private void packet(Message packet) throws IOException {
-        Sequence sequence = sequences.computeIfAbsent(packet.number(PACKET_SEQUENCE), _ -> {
+        Sequence sequence = sequences.computeIfAbsent(packet.number(Perfetto.PACKET_SEQUENCE), _ -> {
             TraceBuilder.checkLanes(sequences.size());
             return new Sequence(trace, names.new Scope(), clocks);
         });
@@ -196,11 +192,13 @@ public final class PerfettoTrace {
             sequence.setClocks(packet.message(PACKET_SNAPSHOT));
         } else if (packet.has(PACKET_STATS)) {
             packet.message(PACKET_STATS).forEach(STATS_BUFFER, this::buffer);
-        } else if (packet.has(PACKET_TRACK)) {
+        } else if (packet.has(Perfetto.PACKET_TRACK)) {
             // The first pass kept quiet about damage.
-            tracks.describe(packet.message(PACKET_TRACK));
+            tracks.describe(packet.message(Perfetto.PACKET_TRACK));
             sequence.advance(packet);
-        } else if (!packet.has(PACKET_EVENT) && !packet.has(PACKET_GPU_STAGE) && !packet.has(PACKET_GPU_COUNTERS)) {
+        } else if (!packet.has(Perfetto.PACKET_EVENT)
+                && !packet.has(PACKET_GPU_STAGE)
+                && !packet.has(PACKET_GPU_COUNTERS)) {
             sequence.advance(packet);
             if (Sequence.isEvent(packet) || PACKET_SYSTEM_DATA.stream().anyMatch(packet::has)) {
                 trace.notice(
@@ -210,8 +208,8 @@ public final class PerfettoTrace {
             }
         } else if (!readable) {
             trace.lose(Damage.BAD_RECORD, "its names were in packets that the profiler dropped");
-        } else if (packet.has(PACKET_EVENT)) {
-            trackEvents.add(packet.message(PACKET_EVENT), sequence, sequence.timeOf(packet));
+        } else if (packet.has(Perfetto.PACKET_EVENT)) {
+            trackEvents.add(packet.message(Perfetto.PACKET_EVENT), sequence, sequence.timeOf(packet));
         } else if (packet.has(PACKET_GPU_STAGE)) {
             gpuEvents.stage(packet.message(PACKET_GPU_STAGE), sequence, sequence.timeOf(packet));
         } else {

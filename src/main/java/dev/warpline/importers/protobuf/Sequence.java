@@ -6,6 +6,7 @@ import dev.warpline.importers.Damage;
 import dev.warpline.importers.Decimals;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.protobuf.Clocks.Reading;
+import dev.warpline.system.Perfetto;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -14,32 +15,26 @@ import org.jspecify.annotations.Nullable;
 
 /** What the packets of one writer leave out because an earlier one said it: Perfetto's incremental state. */
 final class Sequence {
-    static final int PACKET_TIMESTAMP = 8;
-
-    // The tables of interned texts.
-    static final int CATEGORIES = 1;
-    static final int EVENT_NAMES = 2;
-    static final int ARGUMENT_NAMES = 3;
+    // More tables of interned texts.
     static final int GPU_STAGES = 24;
     static final int ARGUMENT_TEXTS = 29;
     static final int KERNELS = 1000;
     static final int LAUNCH_ARGUMENTS = 1001;
 
-    private static final List<Integer> PLAIN_TABLES =
-            List.of(CATEGORIES, EVENT_NAMES, ARGUMENT_NAMES, GPU_STAGES, ARGUMENT_TEXTS, LAUNCH_ARGUMENTS);
-    private static final int INTERNED_ID = 1;
-    private static final int INTERNED_TEXT = 2;
+    private static final List<Integer> PLAIN_TABLES = List.of(
+            Perfetto.CATEGORIES,
+            Perfetto.EVENT_NAMES,
+            Perfetto.ARGUMENT_NAMES,
+            GPU_STAGES,
+            ARGUMENT_TEXTS,
+            LAUNCH_ARGUMENTS);
     private static final int KERNEL_DEMANGLED = 3;
 
-    private static final int PACKET_INTERNED = 12;
-    private static final int PACKET_FLAGS = 13;
     private static final int PACKET_CLEARED = 41;
     private static final int PACKET_AFTER_LOSS = 42;
     private static final int PACKET_THREAD = 44;
     private static final int PACKET_CLOCK = 58;
     private static final int PACKET_DEFAULTS = 59;
-    private static final int STATE_CLEARED = 1;
-    private static final int NEEDS_STATE = 2;
     private static final int DEFAULTS_EVENT = 11;
     private static final int DEFAULTS_TRACK = 11;
     private static final int THREAD_REFERENCE_US = 6;
@@ -87,9 +82,9 @@ final class Sequence {
 
     /** Whether it has a time and uses the state, but adds nothing to it. */
     static boolean isEvent(Message packet) {
-        return packet.hasNumber(PACKET_TIMESTAMP)
-                && packet.number(PACKET_FLAGS) == NEEDS_STATE
-                && !packet.has(PACKET_INTERNED)
+        return packet.hasNumber(Perfetto.PACKET_TIMESTAMP)
+                && packet.number(Perfetto.PACKET_FLAGS) == Perfetto.NEEDS_STATE
+                && !packet.has(Perfetto.PACKET_INTERNED)
                 && !packet.has(PACKET_DEFAULTS);
     }
 
@@ -103,8 +98,8 @@ final class Sequence {
             }
         }
         started = true;
-        long flags = packet.number(PACKET_FLAGS);
-        if ((flags & STATE_CLEARED) != 0 || packet.number(PACKET_CLEARED) != 0) {
+        long flags = packet.number(Perfetto.PACKET_FLAGS);
+        if ((flags & Perfetto.STATE_CLEARED) != 0 || packet.number(PACKET_CLEARED) != 0) {
             names.clear();
             defaultClock = 0;
             defaultTrack = 0;
@@ -120,8 +115,8 @@ final class Sequence {
             thread = Tracks.Owner.ofThread(packet.message(PACKET_THREAD));
             legacyUs = packet.message(PACKET_THREAD).number(THREAD_REFERENCE_US);
         }
-        packet.forEach(PACKET_INTERNED, this::intern);
-        return !stateLost || (flags & NEEDS_STATE) == 0;
+        packet.forEach(Perfetto.PACKET_INTERNED, this::intern);
+        return !stateLost || (flags & Perfetto.NEEDS_STATE) == 0;
     }
 
     void setClocks(Message snapshot) throws IOException {
@@ -136,8 +131,8 @@ final class Sequence {
     /** Moves the packet's clock on, if that counts in differences. Once for each packet, this or {@link #timeOf}. */
     void advance(Message packet) {
         OwnClock own = ownClocks.get(packet.number(PACKET_CLOCK, defaultClock));
-        if (own != null && packet.hasNumber(PACKET_TIMESTAMP)) {
-            long ns = Clocks.scaled(packet.number(PACKET_TIMESTAMP), own.start.unitNs());
+        if (own != null && packet.hasNumber(Perfetto.PACKET_TIMESTAMP)) {
+            long ns = Clocks.scaled(packet.number(Perfetto.PACKET_TIMESTAMP), own.start.unitNs());
             own.lastNs = own.start.incremental() ? Decimals.sum(own.lastNs, ns) : ns;
         }
     }
@@ -145,11 +140,11 @@ final class Sequence {
     /** On the trace's clock, or {@code NULL}. */
     long timeOf(Message packet) {
         long clock = packet.number(PACKET_CLOCK, defaultClock);
-        if (!packet.hasNumber(PACKET_TIMESTAMP)) {
+        if (!packet.hasNumber(Perfetto.PACKET_TIMESTAMP)) {
             return NULL;
         }
         if (!Clocks.isOfSequence(clock)) {
-            return clocks.convert(clock, packet.number(PACKET_TIMESTAMP));
+            return clocks.convert(clock, packet.number(Perfetto.PACKET_TIMESTAMP));
         }
         advance(packet);
         OwnClock own = ownClocks.get(clock);
@@ -173,11 +168,13 @@ final class Sequence {
 
     private void intern(Message data) throws IOException {
         for (int table : PLAIN_TABLES) {
-            data.forEach(table, entry -> names.put(table, entry.number(INTERNED_ID), entry.text(INTERNED_TEXT)));
+            data.forEach(
+                    table,
+                    entry -> names.put(table, entry.number(Perfetto.INTERNED_ID), entry.text(Perfetto.INTERNED_TEXT)));
         }
         data.forEach(KERNELS, kernel -> {
-            String name = kernel.text(kernel.has(INTERNED_TEXT) ? INTERNED_TEXT : KERNEL_DEMANGLED);
-            names.put(KERNELS, kernel.number(INTERNED_ID), name);
+            String name = kernel.text(kernel.has(Perfetto.INTERNED_TEXT) ? Perfetto.INTERNED_TEXT : KERNEL_DEMANGLED);
+            names.put(KERNELS, kernel.number(Perfetto.INTERNED_ID), name);
         });
         GpuEvents.internCounters(data, names);
     }

@@ -10,6 +10,7 @@ import dev.warpline.importers.chrome.Events;
 import dev.warpline.importers.chrome.Events.Place;
 import dev.warpline.importers.protobuf.Tracks.Owner;
 import dev.warpline.importers.protobuf.Tracks.Track;
+import dev.warpline.system.Perfetto;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,19 +20,12 @@ import tools.jackson.jr.ob.JSON;
 
 /** Perfetto's track events, with their annotations, as trace events. */
 final class TrackEvents {
-    private static final int EVENT_CATEGORY_ID = 3;
-    private static final int EVENT_ARGUMENT = 4;
     private static final int EVENT_LEGACY = 6;
-    private static final int EVENT_TYPE = 9;
-    private static final int EVENT_NAME_ID = 10;
-    private static final int EVENT_TRACK = 11;
     private static final int EVENT_CATEGORY = 22;
     private static final int EVENT_NAME = 23;
     private static final int EVENT_INTEGER = 30;
     private static final int EVENT_OLD_FLOW = 36;
     private static final int EVENT_OLD_LAST_FLOW = 42;
-    private static final int EVENT_DOUBLE = 44;
-    private static final int EVENT_FLOW = 47;
     private static final int EVENT_LAST_FLOW = 48;
 
     /** By type, the phase that JSON has for it. */
@@ -47,11 +41,7 @@ final class TrackEvents {
     private static final int LEGACY_PID = 18;
     private static final int LEGACY_TID = 19;
 
-    private static final int ARGUMENT_NAME_ID = 1;
     private static final int ARGUMENT_UNSIGNED = 3;
-    private static final int ARGUMENT_INTEGER = 4;
-    private static final int ARGUMENT_DOUBLE = 5;
-    private static final int ARGUMENT_TEXT = 6;
     private static final int ARGUMENT_JSON = 9;
     private static final int ARGUMENT_NAME = 10;
     private static final int ARGUMENT_ELEMENT = 12;
@@ -82,7 +72,7 @@ final class TrackEvents {
     void add(Message event, Sequence sequence, long packetNs) throws IOException {
         long timeNs = sequence.timeOf(event, packetNs);
         Message legacy = event.message(EVENT_LEGACY);
-        long type = event.number(EVENT_TYPE);
+        long type = event.number(Perfetto.EVENT_TYPE);
         char phase =
                 type > 0 && type < PHASES.length() ? PHASES.charAt((int) type) : (char) legacy.number(LEGACY_PHASE);
         Track track = trackOf(event, legacy, sequence);
@@ -96,7 +86,7 @@ final class TrackEvents {
         category = categoryOf(event, sequence, place);
         durationNs = NULL;
         statesEnd = false;
-        event.forEach(EVENT_ARGUMENT, argument -> argument(argument, sequence));
+        event.forEach(Perfetto.EVENT_ARGUMENT, argument -> argument(argument, sequence));
         // Where no argument joins a call to its work, the arrow between them does.
         events.arg("correlation", flowOf(event, legacy));
         long id = legacy.number(LEGACY_ID, legacy.number(LEGACY_LOCAL_ID, legacy.number(LEGACY_GLOBAL_ID)));
@@ -147,17 +137,19 @@ final class TrackEvents {
         Place place = tracks.placeOf(track);
         if (event.has(EVENT_LEGACY)) {
             String name = nameOf(event, event.message(EVENT_LEGACY), sequence);
-            event.forEach(EVENT_ARGUMENT, series -> {
+            event.forEach(Perfetto.EVENT_ARGUMENT, series -> {
                 events.clear();
                 String key = keyOf(series, sequence);
-                double value = series.hasNumber(ARGUMENT_DOUBLE)
-                        ? series.real(ARGUMENT_DOUBLE)
+                double value = series.hasNumber(Perfetto.ARGUMENT_DOUBLE)
+                        ? series.real(Perfetto.ARGUMENT_DOUBLE)
                         : integerOf(series) == NULL ? Double.NaN : (double) integerOf(series);
                 events.counter(place, key.equals("value") ? name : name + " " + key, timeNs, value);
             });
             return;
         }
-        double value = event.hasNumber(EVENT_DOUBLE) ? event.real(EVENT_DOUBLE) : (double) event.number(EVENT_INTEGER);
+        double value = event.hasNumber(Perfetto.EVENT_DOUBLE)
+                ? event.real(Perfetto.EVENT_DOUBLE)
+                : (double) event.number(EVENT_INTEGER);
         boolean adds = track.incremental && track.totalGeneration == sequence.generation;
         track.total = (adds ? track.total : 0) + value * track.unit;
         track.totalGeneration = sequence.generation;
@@ -165,7 +157,7 @@ final class TrackEvents {
     }
 
     private Track trackOf(Message event, Message legacy, Sequence sequence) {
-        long uuid = event.number(EVENT_TRACK, sequence.defaultTrack);
+        long uuid = event.number(Perfetto.EVENT_TRACK, sequence.defaultTrack);
         Track track = uuid == 0 && sequence.thread != null ? tracks.of(sequence.thread) : tracks.get(uuid);
         if (!legacy.hasNumber(LEGACY_PID) && !legacy.hasNumber(LEGACY_TID)) {
             return track;
@@ -177,13 +169,13 @@ final class TrackEvents {
     }
 
     private String nameOf(Message event, Message legacy, Sequence sequence) {
-        long id = event.number(EVENT_NAME_ID, legacy.number(LEGACY_NAME_ID));
-        return id == 0 ? names.checked(event.text(EVENT_NAME)) : sequence.names.require(Sequence.EVENT_NAMES, id);
+        long id = event.number(Perfetto.EVENT_NAME_ID, legacy.number(LEGACY_NAME_ID));
+        return id == 0 ? names.checked(event.text(EVENT_NAME)) : sequence.names.require(Perfetto.EVENT_NAMES, id);
     }
 
     private String categoryOf(Message event, Sequence sequence, Place place) throws IOException {
-        long id = event.first(EVENT_CATEGORY_ID, WIRETYPE_VARINT, 0);
-        String given = id == 0 ? event.text(EVENT_CATEGORY) : sequence.names.require(Sequence.CATEGORIES, id);
+        long id = event.first(Perfetto.EVENT_CATEGORY_ID, WIRETYPE_VARINT, 0);
+        String given = id == 0 ? event.text(EVENT_CATEGORY) : sequence.names.require(Perfetto.CATEGORIES, id);
         // PyTorch gives no category to its own overhead, nor to waits.
         return given.isEmpty() && tracks.processName(place).equals("Overhead")
                 ? "overhead"
@@ -193,7 +185,7 @@ final class TrackEvents {
     private static long flowOf(Message event, Message legacy) throws IOException {
         long flow = legacy.number(LEGACY_FLOW, NULL);
         flow = event.first(EVENT_OLD_FLOW, WIRETYPE_VARINT, event.first(EVENT_OLD_LAST_FLOW, WIRETYPE_VARINT, flow));
-        return event.first(EVENT_FLOW, WIRETYPE_FIXED64, event.first(EVENT_LAST_FLOW, WIRETYPE_FIXED64, flow));
+        return event.first(Perfetto.EVENT_FLOW, WIRETYPE_FIXED64, event.first(EVENT_LAST_FLOW, WIRETYPE_FIXED64, flow));
     }
 
     private void argument(Message argument, Sequence sequence) throws IOException {
@@ -214,8 +206,8 @@ final class TrackEvents {
     }
 
     private static String keyOf(Message argument, Sequence sequence) {
-        return argument.hasNumber(ARGUMENT_NAME_ID)
-                ? sequence.names.get(Sequence.ARGUMENT_NAMES, argument.number(ARGUMENT_NAME_ID))
+        return argument.hasNumber(Perfetto.ARGUMENT_NAME_ID)
+                ? sequence.names.get(Perfetto.ARGUMENT_NAMES, argument.number(Perfetto.ARGUMENT_NAME_ID))
                 : argument.text(ARGUMENT_NAME);
     }
 
@@ -224,14 +216,14 @@ final class TrackEvents {
         if (integerOf(argument) != NULL) {
             return integerOf(argument);
         }
-        if (argument.hasNumber(ARGUMENT_DOUBLE)) {
-            return argument.real(ARGUMENT_DOUBLE);
+        if (argument.hasNumber(Perfetto.ARGUMENT_DOUBLE)) {
+            return argument.real(Perfetto.ARGUMENT_DOUBLE);
         }
         if (argument.hasNumber(ARGUMENT_TEXT_ID)) {
             return sequence.names.get(Sequence.ARGUMENT_TEXTS, argument.number(ARGUMENT_TEXT_ID));
         }
-        if (argument.has(ARGUMENT_TEXT) || argument.has(ARGUMENT_JSON)) {
-            return argument.text(argument.has(ARGUMENT_TEXT) ? ARGUMENT_TEXT : ARGUMENT_JSON);
+        if (argument.has(Perfetto.ARGUMENT_TEXT) || argument.has(ARGUMENT_JSON)) {
+            return argument.text(argument.has(Perfetto.ARGUMENT_TEXT) ? Perfetto.ARGUMENT_TEXT : ARGUMENT_JSON);
         }
         List<Object> elements = new ArrayList<>();
         if (depth < MAX_LIST_DEPTH) {
@@ -241,6 +233,6 @@ final class TrackEvents {
     }
 
     private static long integerOf(Message argument) {
-        return argument.number(ARGUMENT_INTEGER, argument.number(ARGUMENT_UNSIGNED, NULL));
+        return argument.number(Perfetto.ARGUMENT_INTEGER, argument.number(ARGUMENT_UNSIGNED, NULL));
     }
 }

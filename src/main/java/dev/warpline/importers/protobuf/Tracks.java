@@ -3,6 +3,7 @@ package dev.warpline.importers.protobuf;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.chrome.Events;
 import dev.warpline.importers.chrome.Events.Place;
+import dev.warpline.system.Perfetto;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,18 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Perfetto's tree of tracks, as the pids and tids of trace events. A track that is no thread gets a tid of its own. */
 final class Tracks {
-    private static final int TRACK_UUID = 1;
-    private static final int TRACK_NAME = 2;
-    private static final int TRACK_PROCESS = 3;
-    private static final int TRACK_THREAD = 4;
-    private static final int TRACK_PARENT = 5;
-    private static final int TRACK_COUNTER = 8;
     private static final int TRACK_STATIC_NAME = 10;
-
-    private static final int OWNER_PID = 1;
-    private static final int OWNER_TID = 2;
-    private static final int OWNER_THREAD_NAME = 5;
-    private static final int OWNER_PROCESS_NAME = 6;
 
     private static final int COUNTER_UNIT = 4;
     private static final int COUNTER_INCREMENTAL = 5;
@@ -36,8 +26,8 @@ final class Tracks {
     /** A thread as a file describes it. */
     record Owner(Place place, String name) {
         static Owner ofThread(Message thread) {
-            Place place = new Place(pidOf(thread), Long.toString(thread.number(OWNER_TID)));
-            return new Owner(place, nameIn(thread, OWNER_THREAD_NAME));
+            Place place = new Place(pidOf(thread), Long.toString(thread.number(Perfetto.OWNER_TID)));
+            return new Owner(place, nameIn(thread, Perfetto.OWNER_THREAD_NAME));
         }
     }
 
@@ -70,20 +60,20 @@ final class Tracks {
 
     /** A later description adds to an earlier one. */
     void describe(Message descriptor) throws IOException {
-        Track track = get(descriptor.number(TRACK_UUID));
-        track.parent = descriptor.number(TRACK_PARENT, track.parent);
-        String name = nameIn(descriptor, descriptor.has(TRACK_NAME) ? TRACK_NAME : TRACK_STATIC_NAME);
-        if (descriptor.has(TRACK_THREAD)) {
-            Owner thread = Owner.ofThread(descriptor.message(TRACK_THREAD));
+        Track track = get(descriptor.number(Perfetto.TRACK_UUID));
+        track.parent = descriptor.number(Perfetto.TRACK_PARENT, track.parent);
+        String name = nameIn(descriptor, descriptor.has(Perfetto.TRACK_NAME) ? Perfetto.TRACK_NAME : TRACK_STATIC_NAME);
+        if (descriptor.has(Perfetto.TRACK_THREAD)) {
+            Owner thread = Owner.ofThread(descriptor.message(Perfetto.TRACK_THREAD));
             track.pid = thread.place.pid();
             track.tid = thread.place.tid();
             name = thread.name.isEmpty() ? name : thread.name;
-        } else if (descriptor.has(TRACK_PROCESS)) {
-            track.pid = describeProcess(descriptor.message(TRACK_PROCESS));
+        } else if (descriptor.has(Perfetto.TRACK_PROCESS)) {
+            track.pid = describeProcess(descriptor.message(Perfetto.TRACK_PROCESS));
         }
-        if (descriptor.has(TRACK_COUNTER)) {
-            track.unit = descriptor.message(TRACK_COUNTER).number(COUNTER_UNIT, 1);
-            track.incremental = descriptor.message(TRACK_COUNTER).number(COUNTER_INCREMENTAL) != 0;
+        if (descriptor.has(Perfetto.TRACK_COUNTER)) {
+            track.unit = descriptor.message(Perfetto.TRACK_COUNTER).number(COUNTER_UNIT, 1);
+            track.incremental = descriptor.message(Perfetto.TRACK_COUNTER).number(COUNTER_INCREMENTAL) != 0;
         }
         track.name = name.isEmpty() ? track.name : name;
     }
@@ -91,8 +81,8 @@ final class Tracks {
     /** Gives its pid. */
     String describeProcess(Message process) {
         TraceBuilder.checkLanes(processNames.size());
-        if (process.has(OWNER_PROCESS_NAME)) {
-            processNames.put(pidOf(process), nameIn(process, OWNER_PROCESS_NAME));
+        if (process.has(Perfetto.OWNER_PROCESS_NAME)) {
+            processNames.put(pidOf(process), nameIn(process, Perfetto.OWNER_PROCESS_NAME));
         }
         return pidOf(process);
     }
@@ -135,7 +125,7 @@ final class Tracks {
     }
 
     private static String pidOf(Message owner) {
-        return Long.toString(owner.number(OWNER_PID));
+        return Long.toString(owner.number(Perfetto.OWNER_PID));
     }
 
     private static String nameIn(Message message, int field) {
