@@ -22,9 +22,6 @@ public final class Ops {
     private static final Pattern VERSION = Pattern.compile("_v\\d+(?=_pt(?:sz|ds)$|$)");
     private static final Pattern DIRECTION =
             Pattern.compile("([HDAP])(?:ost|evice|OST|EVICE)?(?:to|To|_TO_|2)([HDAP])");
-    private static final Pattern WAITING = Pattern.compile(
-            "(?:cuda|cu|hip)(?:(?:Device|Thread|Ctx|Stream|Event)Synchronize|Memcpy(?!.*(?:Async|[AD]to[AD]|Peer))\\w*|Free|MemFree"
-                    + "|FreeHost|MemFreeHost|HostFree)(?:_\\w+)?|clFinish|clWaitForEvents|hsa_signal_wait\\w*");
 
     private Ops() {}
 
@@ -117,10 +114,6 @@ public final class Ops {
             return "opencl";
         }
         return call.startsWith("hsa_") ? "hsa" : null;
-    }
-
-    static boolean waits(String call) {
-        return WAITING.matcher(call).matches();
     }
 
     private static boolean hasPrefix(String call, String prefix) {

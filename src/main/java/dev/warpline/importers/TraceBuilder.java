@@ -194,7 +194,7 @@ public final class TraceBuilder {
         }
         call.endNs = checkedHostEnd(call.process, call.startNs, call.endNs, call.name);
         call.callId = callIds.assign(call.process, call.correlation);
-        call.waits |= call.name != null && waiting.computeIfAbsent(call.name, Ops::waits);
+        call.waits |= call.name != null && waiting.computeIfAbsent(call.name, CallRole::waits);
         call.role = roles.computeIfAbsent(String.valueOf(call.name), name -> CallRole.of(null, name)).label;
         if (call.thread != NULL) {
             thread(call.process, call.thread);

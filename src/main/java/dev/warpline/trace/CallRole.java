@@ -34,6 +34,10 @@ public enum CallRole {
     CREATE_CONTEXT("(cu|hip)(CtxCreate|DevicePrimaryCtxRetain).*|clCreateContext.*"),
     OTHER(".*");
 
+    /** Copies and frees whose names do not tell whether they wait. */
+    private static final Pattern MAY_NOT_WAIT =
+            Pattern.compile("^(cl|Memcpy)|[AD]to[AD]|Peer|Free(?!(Host)?(_|$))|Unregister");
+
     public final String label = name().toLowerCase(Locale.ROOT);
 
     private final Pattern names;
@@ -52,6 +56,15 @@ public enum CallRole {
             }
         }
         return OTHER;
+    }
+
+    /** Whether the name alone says that the call waits for the device. */
+    public static boolean waits(String name) {
+        return switch (of(null, name)) {
+            case EVENT_WAIT, COMMAND_WAIT, STREAM_WAIT, DEVICE_WAIT -> true;
+            case COPY, FREE -> !MAY_NOT_WAIT.matcher(name).find();
+            default -> false;
+        };
     }
 
     public boolean launchesKernels() {

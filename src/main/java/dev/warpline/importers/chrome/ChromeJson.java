@@ -5,11 +5,11 @@ import dev.warpline.importers.Decimals;
 import dev.warpline.importers.Source;
 import dev.warpline.importers.TraceBuilder;
 import dev.warpline.importers.json.BrokenJson;
+import dev.warpline.importers.json.JsonWalk;
 import dev.warpline.importers.json.LenientJson;
 import dev.warpline.system.Problem;
 import dev.warpline.trace.Row;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +24,7 @@ public final class ChromeJson {
     private static final Pattern START = Pattern.compile("\\s*+(?:\\{\\s*+\"schemaVersion\"|\\[\\s*+]?\\s*+$)");
     private final Source source;
     private final TraceBuilder trace;
+    private final JsonWalk walk;
     private final LenientJson json;
     private final EventParser event;
     private boolean sawList;
@@ -31,10 +32,11 @@ public final class ChromeJson {
     private long played;
     private String firstDamage = "";
 
-    private ChromeJson(Source source, TraceBuilder trace, LenientJson json) {
+    private ChromeJson(Source source, TraceBuilder trace, JsonWalk walk) {
         this.source = source;
         this.trace = trace;
-        this.json = json;
+        this.walk = walk;
+        json = walk.json;
         event = new EventParser(json, trace);
     }
 
@@ -44,8 +46,8 @@ public final class ChromeJson {
     }
 
     public static void read(Source source, TraceBuilder trace) throws IOException {
-        try (InputStream text = source.utf8()) {
-            new ChromeJson(source, trace, new LenientJson(text, source.name(), trace)).all();
+        try (JsonWalk walk = new JsonWalk(source, trace)) {
+            new ChromeJson(source, trace, walk).all();
         }
     }
 
@@ -89,7 +91,7 @@ public final class ChromeJson {
                             + (cut
                                     ? " is cut short at " + json.place() + ", before its first event."
                                     : " holds no trace event that can be read" + firstDamage + "."),
-                    "Check that the profiler finished writing it, and copy or record it again.");
+                    JsonWalk.FIX);
         }
         if (played == 0) {
             trace.noteNoEvents(source);
@@ -205,15 +207,13 @@ public final class ChromeJson {
     }
 
     private void devices(Document document) throws IOException {
-        if (json.enter('[')) {
-            while (json.nextElement()) {
-                Map<String, String> properties = new HashMap<>();
-                scalars("", properties);
-                if (document.devices.size() < MAX_FACT_LENGTH) {
-                    document.devices.add(properties);
-                }
+        walk.elements(() -> {
+            Map<String, String> properties = new HashMap<>();
+            scalars("", properties);
+            if (document.devices.size() < MAX_FACT_LENGTH) {
+                document.devices.add(properties);
             }
-        }
+        });
     }
 
     private void fact(String key, Map<String, String> facts) throws IOException {
@@ -225,11 +225,7 @@ public final class ChromeJson {
     }
 
     private void scalars(String prefix, Map<String, String> into) throws IOException {
-        if (json.enter('{')) {
-            for (String key = json.nextKey(); key != null; key = json.nextKey()) {
-                scalar(prefix + key, into);
-            }
-        }
+        walk.members(key -> scalar(prefix + key, into));
     }
 
     private void scalar(String key, Map<String, String> into) throws IOException {

@@ -11,6 +11,9 @@ import org.apache.commons.io.function.IORunnable;
 
 /** Goes through a file of nested JSON. Each handler must read or skip the value that it is called at. */
 public final class JsonWalk implements AutoCloseable {
+    /** What to do about a file with nothing that can be read. */
+    public static final String FIX = "Check that the profiler finished writing it, and copy or record it again.";
+
     public final LenientJson json;
 
     private final Source source;
@@ -65,9 +68,7 @@ public final class JsonWalk implements AutoCloseable {
     /** For a file that gave nothing. */
     public void refuseIfBroken() {
         if (!firstFault.isEmpty()) {
-            throw new Problem(
-                    source.name() + " " + firstFault + ", and holds no record that can be read.",
-                    "Check that the profiler finished writing it, and copy or record it again.");
+            throw new Problem(source.name() + " " + firstFault + ", and holds no record that can be read.", FIX);
         }
     }
 
