@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * -- data: kind TEXT                        only in CSV and JSON
  * -- shown: memory TEXT Memory              only in tables, which may leave it out
  * -- always shown: label TEXT Cause         only in tables
+ * -- hidden: grid_size COUNT                in no output: it only orders another
  * -- sorted by: roof_percent                the column that orders the one before this line
  * -- note: Idle for {idle_ns DURATION}.     a Sentence, said once for each row of the query that follows
  * -- evidence: job_stragglers               a note with the evidence of each finding in that table
@@ -49,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlReport implements Report.Portable {
     private static final String FOLDER = "sql/";
     private static final Pattern KEY = Pattern.compile(
-            "-- (question|place|portable|trait|column|optional|data|shown|always shown|sorted by|note|evidence|if empty|include): (.*)");
+            "-- (question|place|portable|trait|column|optional|data|shown|always shown|hidden|sorted by|note|evidence|if empty|include): (.*)");
 
     private record Note(Function<Values, String> sentence, StringBuilder sql) {}
 
@@ -121,7 +122,7 @@ final class SqlReport implements Report.Portable {
     private void addColumn(String kind, String[] words) {
         boolean optional = !kind.equals("column") && !kind.equals("always shown");
         Column column = new Column(words[0], words.length > 2 ? words[2] : "", Unit.valueOf(words[1]), optional);
-        columns.add(kind.endsWith("shown") ? column.onlyInTables() : column);
+        columns.add(kind.endsWith("shown") || kind.equals("hidden") ? column.onlyInTables() : column);
     }
 
     @Override
@@ -153,13 +154,10 @@ final class SqlReport implements Report.Portable {
                         options.order().sort() != null,
                         "brief",
                         options.brief()));
-        AtomicBoolean hasRows = new AtomicBoolean();
-        try {
-            engine.forEach(filled.apply(sql.toString()), rows.andThen(_ -> hasRows.setPlain(true)));
-        } catch (Report.Enough _) {
-            hasRows.setPlain(true);
-        }
+        // First, since a reader may stop before the last row.
         addNotes(engine, filled, options);
+        AtomicBoolean hasRows = new AtomicBoolean();
+        engine.forEach(filled.apply(sql.toString()), rows.andThen(_ -> hasRows.setPlain(true)));
         if (ifEmpty != null && !hasRows.get()) {
             options.notes().accept(ifEmpty);
         }

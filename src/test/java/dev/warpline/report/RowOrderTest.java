@@ -58,6 +58,17 @@ class RowOrderTest {
     }
 
     @Test
+    void aShapeIsOrderedByItsSize() {
+        for (String shape : List.of("grid", "block")) {
+            assertThat(TOUR.report("gpu-trace", "--sort", shape + ":asc").stream()
+                            .filter(row -> row.text("kind").equals("kernel"))
+                            .map(row -> row.number(shape + "_x") * row.number(shape + "_y") * row.number(shape + "_z")))
+                    .isNotEmpty()
+                    .isSorted();
+        }
+    }
+
+    @Test
     void aColumnIsNamedByItsFieldOrHeadingAndAWrongOneIsRefused() {
         assertThat(TOUR.report("kernels", "--sort", "launches"))
                 .extracting(row -> row.text("count"))

@@ -4,8 +4,8 @@ package dev.warpline.report.output;
  * A column of a report.
  *
  * @param key what a row calls its value: a column of the query, or a record's component
- * @param name its field in CSV and JSON, or empty if only tables show it
- * @param title its heading in a table, or empty if only CSV and JSON have it
+ * @param name its field in CSV and JSON, or empty if they leave it out
+ * @param title its heading in a table, or empty if tables leave it out
  * @param optional whether a table leaves it out when it is empty or the terminal is narrow
  * @param sortKey the key of the column that orders it: its own, unless it holds a number that is put into words
  */

@@ -18,8 +18,10 @@
 -- data: faults TEXT
 -- data: verdict TEXT
 -- optional: grid TEXT Grid
+-- sorted by: grid_size
 -- data: block TEXT
 -- column: name KERNEL Kernel
+-- hidden: grid_size COUNT
 -- include: kernel-verdicts
 -- if empty: The trace has no hardware counters of kernels. `warpline analyze-kernels TRACE -- PROGRAM` adds them.
 -- note: {name KERNEL}[ on a grid of {shown_grid}]: {verdict}

@@ -10,6 +10,7 @@
 -- optional: fits TEXT Fits
 -- data: largest_batch COUNT
 -- shown: largest ID Largest batch
+-- sorted by: largest_batch
 SELECT * REPLACE (nullif(largest_batch, 0) AS largest_batch),
        CASE change WHEN 'none' THEN 'as recorded' WHEN 'batch' THEN if(batch = 0.5, 'half', 'a quarter of') || ' the batch'
                    WHEN 'bf16' THEN 'autocast to bf16' ELSE concat_ws(' ', change, subject) END AS label,

@@ -3,7 +3,7 @@ WITH faults AS (
          string_agg(concat(upper(fault[1]), replace(fault[2:], '-', ' '), ' at ' || line_label(file, line), ': ', evidence,
                            printf(', which costs about %.0f%% of its time.', 100 * (1 - share_left))), ' ' ORDER BY share_left, fault) AS said
   FROM kernel_faults GROUP BY shape_id, faults)
-SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid,
+SELECT *, if(count(*) OVER (PARTITION BY name) > 1, grid, NULL) AS shown_grid, grid_x::DOUBLE * grid_y * grid_z AS grid_size,
        concat_ws(' ',
          CASE bound
            WHEN 'compute' THEN printf('Bound by compute, at %.0f%% of the peak', sm_percent)
