@@ -82,6 +82,7 @@ public final class Api {
     final List<String> warnings;
 
     private final @Nullable Editions editions;
+    private byte @Nullable [] changes;
 
     /**
      * What there is to look at.
@@ -161,7 +162,7 @@ public final class Api {
             return Json.of(new Found(editions.sameEvent(request)));
         }
         if (traces.size() == 2 && Set.of("changes", "flames").contains(request.name())) {
-            return Json.of(request.name().equals("changes") ? Changes.of(traces) : Flame.of(traces, request));
+            return request.name().equals("changes") ? changes() : Json.of(Flame.of(traces, request));
         }
         ViewedTrace trace = trace(request);
         BiFunction<ViewedTrace, Request, Object> endpoint =
@@ -174,6 +175,14 @@ public final class Api {
         }
         Object response = endpoint.apply(trace, request);
         return response instanceof byte[] bytes ? bytes : Json.of(response);
+    }
+
+    /** It tells of both traces, so it is kept here and in the cache of neither. */
+    private synchronized byte[] changes() {
+        if (changes == null) {
+            changes = Json.of(Changes.of(traces));
+        }
+        return changes;
     }
 
     ViewedTrace trace(Request request) {

@@ -269,11 +269,12 @@ public record Layout(long length, List<Group> groups) {
                     critical == null ? null : critical.firstLane());
         }
 
-        /** Memory in use is summed from allocations, so it does hold until it changes. */
         private boolean isReadOnce(Track track) {
-            return track.key().kind() == Kind.COUNTER
-                    && events(List.of(track)) == 1
-                    && !track.key().part().matches(".*_memory_bytes|live_tensors_bytes");
+            if (track.key().kind() != Kind.COUNTER || events(List.of(track)) != 1) {
+                return false;
+            }
+            int name = index.reader(track.firstLane()).event(0).name;
+            return !index.names.get(name).style().equals(CounterTracks.SUMMED);
         }
 
         private long events(List<Track> tracks) {

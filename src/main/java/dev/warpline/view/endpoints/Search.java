@@ -44,7 +44,7 @@ public record Search(
     public static Search of(ViewedTrace trace, Request request) {
         Target target = Target.of(trace.index, request);
         List<Match> all = switch (target) {
-            case Target.Work work -> List.of(work.total(trace));
+            case Target.Work work -> List.of(trace.total(work));
             case Target.Names(BitSet chosen, BitSet near) ->
                 Stream.concat(matches(trace.index, chosen, true), matches(trace.index, near, false))
                         .toList();

@@ -3,9 +3,9 @@ package dev.warpline.view.endpoints;
 import dev.warpline.analysis.Scope;
 import dev.warpline.store.Sql;
 import dev.warpline.trace.IdSet;
-import dev.warpline.view.index.AnalysisTracks;
 import dev.warpline.view.index.Index;
 import dev.warpline.view.index.Name;
+import dev.warpline.view.index.SampleTracks;
 import dev.warpline.view.index.Track.Kind;
 import java.util.BitSet;
 import java.util.EnumSet;
@@ -27,9 +27,7 @@ sealed interface Target {
             return Work.ofLayer(request.text("layer"), request.text("measure").equals("backward"));
         }
         if (request.has("file")) {
-            String file = request.text("file");
-            String place =
-                    AnalysisTracks.SEPARATOR + file.substring(file.lastIndexOf('/') + 1) + ":" + request.number("line");
+            String place = SampleTracks.titleEnding(request.text("file"), request.number("line"));
             return Names.exactly(Names.where(
                     index, name -> name.kind() == Kind.FRAMES && name.text().endsWith(place)));
         }

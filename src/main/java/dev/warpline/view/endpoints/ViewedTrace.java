@@ -28,6 +28,7 @@ public final class ViewedTrace implements AutoCloseable {
     private final Session lookups;
     private final Session analyses;
     private Map.@Nullable Entry<Target, Hits> lastHits;
+    private Map.@Nullable Entry<Target.Work, Search.Match> lastTotal;
 
     public ViewedTrace(String name, Session session, Path cache) throws IOException {
         this.name = name;
@@ -62,6 +63,14 @@ public final class ViewedTrace implements AutoCloseable {
             lastHits = Map.entry(target, target.find(this));
         }
         return lastHits.getValue();
+    }
+
+    /** The same for their total, which reads all of the GPU's work. */
+    synchronized Search.Match total(Target.Work work) {
+        if (lastTotal == null || !lastTotal.getKey().equals(work)) {
+            lastTotal = Map.entry(work, work.total(this));
+        }
+        return lastTotal.getValue();
     }
 
     @Override

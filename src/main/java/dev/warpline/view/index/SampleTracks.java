@@ -43,8 +43,12 @@ public final class SampleTracks {
     /** Such as {@code loss.backward() · train.py:41}. */
     static String title(Stacks.Frame frame) {
         String file = frame.file();
-        String place = file == null ? "" : AnalysisTracks.SEPARATOR + file.substring(file.lastIndexOf('/') + 1);
-        return EventTracks.label(frame.label()) + place + (file != null && frame.line() > 0 ? ":" + frame.line() : "");
+        return EventTracks.label(frame.label()) + (file == null ? "" : titleEnding(file, frame.line()));
+    }
+
+    /** What the titles of one line's frames have in common. */
+    public static String titleEnding(String file, long line) {
+        return AnalysisTracks.SEPARATOR + file.substring(file.lastIndexOf('/') + 1) + (line > 0 ? ":" + line : "");
     }
 
     static void add(Database database, IndexWriter index) {
