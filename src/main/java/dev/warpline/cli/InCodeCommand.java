@@ -7,11 +7,11 @@ import dev.warpline.record.InCode;
 import dev.warpline.record.settings.Assignment;
 import dev.warpline.record.settings.Settings;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -45,8 +45,8 @@ final class InCodeCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        Assignment.Origin origin = new Assignment.Origin(
-                action.name().toLowerCase(Locale.ROOT) + "()", Path.of("").toAbsolutePath());
+        Assignment.Origin origin =
+                new Assignment.Origin(Words.of(action) + "()", Path.of("").toAbsolutePath());
         List<Assignment> given = new ArrayList<>();
         Path projectFile = null;
         for (String word : words) {

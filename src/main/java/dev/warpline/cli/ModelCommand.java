@@ -11,10 +11,10 @@ import dev.warpline.session.Session;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.system.CommandLines;
 import dev.warpline.system.Problem;
+import dev.warpline.system.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -141,7 +141,7 @@ final class ModelCommand implements Subcommand {
                 .stream().map(shape -> Input.parse(shape, weights)).toList();
         ModelSource source = ModelSource.parse(model);
         String interpreter = source.isTorch7() ? lua : python;
-        String where = platform.name().toLowerCase(Locale.ROOT);
+        String where = Words.of(platform);
         return new ModelJob(source, interpreter, where, weights, inputs, batches, iterations, backward);
     }
 }

@@ -1,5 +1,7 @@
 package dev.warpline.importers;
 
+import dev.warpline.system.Words;
+
 /** The kinds of repair and loss in an import. The name in lower case is the {@code cause} in {@code losses}. */
 public enum Damage {
     CUT_SHORT("[file was|files were] cut short; the unfinished record and all after it are missing"),
@@ -60,6 +62,6 @@ public enum Damage {
 
     /** The words that follow the count. */
     String detail(long count) {
-        return wording.replaceAll("\\[([^|\\]]*)\\|([^\\]]*)]", count == 1 ? "$1" : "$2");
+        return Words.forCount(wording, count);
     }
 }

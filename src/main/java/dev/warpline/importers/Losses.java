@@ -1,8 +1,8 @@
 package dev.warpline.importers;
 
+import dev.warpline.system.Words;
 import dev.warpline.trace.TraceSink;
 import java.util.EnumMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -31,7 +31,7 @@ public final class Losses {
         tallies.forEach((kind, tally) -> {
             String place =
                     tally.firstPlace.isEmpty() ? "" : (tally.count > 1 ? " (first: " : " (") + tally.firstPlace + ")";
-            sink.loss(process, kind.name().toLowerCase(Locale.ROOT), tally.count, kind.detail(tally.count) + place);
+            sink.loss(process, Words.of(kind), tally.count, kind.detail(tally.count) + place);
         });
     }
 }

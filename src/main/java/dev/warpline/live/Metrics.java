@@ -6,10 +6,10 @@ import dev.warpline.report.Summary;
 import dev.warpline.session.Follower.Status;
 import dev.warpline.store.Values;
 import dev.warpline.symbols.ShortNames;
+import dev.warpline.system.Words;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** A {@link RecentState} as Prometheus's metrics. One of these lasts for a run, to bound the series that it makes. */
@@ -80,13 +80,13 @@ final class Metrics {
     private static void time(RecentState state, Exposition out) {
         Summary summary = state.summary();
         Gauge parts = out.gauge("time_ratio", "Share of the window that went to this. The parts add up to 1.");
-        state.split().forEach((part, ns) -> parts.add(share(ns, state), "part", word(part)));
+        state.split().forEach((part, ns) -> parts.add(share(ns, state), "part", Words.of(part)));
         if (state.usesGpu()) {
             out.gauge("gpu_busy_ratio", "Share of the window in which any device ran the program's work.")
                     .add(share(summary.busyNs(), state));
             out.gauge("kernels_per_second", "Kernels that ran.").add(state.perSecond(summary.kernelCount()));
             out.gauge("bottleneck", "1 for what bounds a step or, with no loop, the window.")
-                    .add(1, "bottleneck", word(state.verdict().bottleneck()));
+                    .add(1, "bottleneck", Words.of(state.verdict().bottleneck()));
         }
     }
 
@@ -155,9 +155,5 @@ final class Metrics {
 
     private static double share(long ns, RecentState state) {
         return (double) ns / state.windowNs();
-    }
-
-    private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -10,15 +10,13 @@ import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Engine;
 import dev.warpline.system.Resources;
+import dev.warpline.system.Words;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a trace says is missing from it, and what else its reader should know. */
 public record Diagnostics(List<Loss> losses, List<Notice> notices) {
-    private static final Pattern FORMS = Pattern.compile("\\[(.*?)\\|(.*?)]");
-
     /** All the losses of one cause. */
     public record Loss(String cause, long count, String detail) {
         public String sentence() {
@@ -28,9 +26,9 @@ public record Diagnostics(List<Loss> losses, List<Notice> notices) {
         /** Words that the table does not list, such as an importer's, already fit their count. */
         private static String singular(String stored) {
             for (String forms : Resources.lines(Diagnostics.class, "losses.txt").toList()) {
-                String several = FORMS.matcher(forms).replaceAll("$2");
+                String several = Words.forCount(forms, 2);
                 if (stored.startsWith(several)) {
-                    return FORMS.matcher(forms).replaceAll("$1") + stored.substring(several.length());
+                    return Words.forCount(forms, 1) + stored.substring(several.length());
                 }
             }
             return stored;

@@ -16,10 +16,10 @@ import dev.warpline.report.output.Page;
 import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Values;
+import dev.warpline.system.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -77,7 +77,7 @@ public final class DiffReport {
     private static void rows(Comparison comparison, Consumer<List<? extends @Nullable Object>> rows) {
         for (Item item : comparison.items()) {
             Stream<@Nullable Object> times = Stream.of(
-                    word(item.section()),
+                    Words.of(item.section()),
                     item.name(),
                     item.perStep() ? "step" : "run",
                     item.a(),
@@ -85,7 +85,7 @@ public final class DiffReport {
                     item.change(),
                     item.a() == 0 ? null : 100 * item.change() / item.a(),
                     Double.isNaN(item.noise()) ? null : item.noise(),
-                    word(comparison.isComparable(item) ? item.verdict() : Verdict.UNSURE),
+                    Words.of(comparison.verdictOf(item)),
                     null,
                     null);
             Stream<@Nullable Object> counts =
@@ -139,10 +139,6 @@ public final class DiffReport {
         return comparison.setUp().stream()
                 .map(one -> new Comparison.Difference(one.name(), shown(one, one.a()), shown(one, one.b())))
                 .toList();
-    }
-
-    private static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT);
     }
 
     private static @Nullable String shown(Comparison.Difference setting, @Nullable String value) {
@@ -202,7 +198,7 @@ public final class DiffReport {
                 item.a(),
                 item.b(),
                 DiffSentences.signed(item.change()),
-                Double.isNaN(item.noise()) ? null : word(item.verdict()),
+                Double.isNaN(item.noise()) ? null : Words.of(item.verdict()),
                 item.name(),
                 item.source().isEmpty() ? null : item.source(),
                 bothSides(comparison, item, Efficiency::roofPercent, Unit.PERCENT),

@@ -5,6 +5,7 @@ import dev.warpline.analysis.Sampling;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
+import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Replay;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.report.output.Column;
@@ -12,9 +13,9 @@ import dev.warpline.report.output.Unit;
 import dev.warpline.store.Database;
 import dev.warpline.store.Values;
 import dev.warpline.system.Background;
+import dev.warpline.system.Words;
 import dev.warpline.trace.GpuOp;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -64,9 +65,7 @@ public record Summary(
     private static final int TOP = 5;
 
     /** The first program, or what it finally became by exec. */
-    private static final String COMMAND = """
-            SELECT coalesce(arg_max(command, coalesce(start_ns, 0)), '') FROM processes
-            WHERE pid IS NOT DISTINCT FROM (SELECT arg_min(pid, (coalesce(start_ns, 0), pid)) FROM processes)""";
+    private static final String COMMAND = "SELECT (SELECT command " + Catalog.FIRST_PROCESS + ")";
 
     private static final String DEVICES = """
             SELECT if(n > 1, n || ' × ', '') || name FROM (
@@ -154,9 +153,7 @@ public record Summary(
         runFacts(rows);
         memory.verdict().forEach(sentence -> rows.accept(new Fact("memory", sentence, 1, "count")));
         if (!onlyTotals) {
-            wall.split()
-                    .forEach((part, time) ->
-                            rows.accept(new Fact("wall", part.name().toLowerCase(Locale.ROOT), time, "ns")));
+            wall.split().forEach((part, time) -> rows.accept(new Fact("wall", Words.of(part), time, "ns")));
         }
         top("line_gpu", lines, "location", "gpu_ns", rows);
         top("line_cpu", lines, "location", "cpu_ns", rows);

@@ -1,5 +1,6 @@
 package dev.warpline.store;
 
+import dev.warpline.system.Words;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import java.lang.reflect.AccessibleObject;
@@ -10,7 +11,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
@@ -112,7 +112,7 @@ final class RecordColumns {
             return switch (accessor.invoke(row)) {
                 case null -> null;
                 case Long number when number == Row.NULL -> null;
-                case Enum<?> constant -> constant.name().toLowerCase(Locale.ROOT);
+                case Enum<?> constant -> Words.of(constant);
                 case Object value -> value;
             };
         } catch (ReflectiveOperationException e) {

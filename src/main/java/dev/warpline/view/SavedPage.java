@@ -8,6 +8,7 @@ import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.system.Problem;
 import dev.warpline.system.Progress;
+import dev.warpline.system.Words;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.view.endpoints.Details;
 import dev.warpline.view.endpoints.Flame;
@@ -104,7 +105,7 @@ public final class SavedPage {
             }
         }
         for (Cause.Part part : Cause.Part.values()) {
-            keep(Request.of("part", "trace", number, "part", word(part)));
+            keep(Request.of("part", "trace", number, "part", Words.of(part)));
         }
         List<Index.Place> linked = new ArrayList<>(keepHistograms(number));
         List<Sources.File> files = Sources.costs(trace);
@@ -123,9 +124,11 @@ public final class SavedPage {
         for (Flame.Measure measure : Flame.Measure.values()) {
             for (Flame.Frames frames : Flame.Frames.values()) {
                 if (frames != Flame.Frames.IDLE || measure == Flame.Measure.WAIT) {
-                    keep(Request.of("flame", "trace", number, "measure", word(measure), "frames", word(frames)));
+                    keep(Request.of(
+                            "flame", "trace", number, "measure", Words.of(measure), "frames", Words.of(frames)));
                     for (String per : number == 1 ? List.of("step", "run") : List.<String>of()) {
-                        keep(Request.of("flames", "measure", word(measure), "frames", word(frames), "per", per));
+                        keep(Request.of(
+                                "flames", "measure", Words.of(measure), "frames", Words.of(frames), "per", per));
                     }
                 }
             }
@@ -153,10 +156,6 @@ public final class SavedPage {
                     }
                 });
         return examples;
-    }
-
-    private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 
     private static List<Details.Event> eventsAt(Index index, List<Index.Place> places) {

@@ -8,7 +8,9 @@ import dev.warpline.store.Cache;
 import dev.warpline.store.TraceFolder;
 import dev.warpline.store.TraceWriter;
 import dev.warpline.system.Progress;
+import dev.warpline.trace.Allocation;
 import dev.warpline.trace.Call;
+import dev.warpline.trace.Counter;
 import dev.warpline.trace.Frame;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Range;
@@ -18,7 +20,6 @@ import dev.warpline.view.endpoints.Flame;
 import dev.warpline.view.endpoints.Histogram;
 import dev.warpline.view.endpoints.Hits;
 import dev.warpline.view.endpoints.Layout;
-import dev.warpline.view.endpoints.Overview;
 import dev.warpline.view.endpoints.ReportRows;
 import dev.warpline.view.endpoints.Request;
 import dev.warpline.view.endpoints.Search;
@@ -254,10 +255,35 @@ class EndpointsTest {
 
     @Test
     void thePageGetsEveryFieldOfARecord() {
-        for (Record answer : List.of(Overview.of(trace), new Api.Listed("", "", true, true, true))) {
-            String json = new String(Json.of(answer), UTF_8);
-            assertThat(answer.getClass().getRecordComponents())
-                    .allMatch(field -> json.contains('"' + field.getName() + "\":"));
+        record Answer(boolean isLast, boolean last, Track.Kind kind, String name, List<Answer> parts) {
+            public boolean isEmpty() {
+                return parts.isEmpty();
+            }
+        }
+        assertThat(new String(Json.of(new Answer(true, false, Track.Kind.OPS, null, List.of())), UTF_8))
+                .isEqualTo("{\"isLast\":true,\"last\":false,\"kind\":\"ops\",\"name\":null,\"parts\":[]}");
+    }
+
+    @Test
+    void oneReadingSaysNothingOfOtherTimesButOneAllocationDoes() throws IOException {
+        TraceFolder made = write(folder.resolve("counters.warpline"));
+        try (TraceWriter out = new TraceWriter(made, "counters")) {
+            Counter counter = new Counter();
+            counter.name = "free_memory_bytes";
+            counter.timeNs = ORIGIN;
+            counter.value = 8;
+            out.add(counter);
+            Allocation allocation = new Allocation();
+            allocation.startNs = ORIGIN;
+            allocation.bytes = 8;
+            out.add(allocation);
+        }
+        try (ViewedTrace viewed = open(made)) {
+            assertThat(Layout.of(viewed).groups().stream()
+                            .flatMap(group -> group.tracks().stream())
+                            .filter(line -> line.kind() == Track.Kind.COUNTER)
+                            .map(line -> line.title() + " " + line.readOnce()))
+                    .containsExactlyInAnyOrder("Free memory true", "Device memory false");
         }
     }
 

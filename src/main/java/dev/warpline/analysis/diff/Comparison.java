@@ -166,6 +166,11 @@ public record Comparison(
         return total.perStep || !(a.ending.isBad() || b.ending.isBad());
     }
 
+    /** Unsure where a run that was cut short would look faster. */
+    public Verdict verdictOf(Item item) {
+        return isComparable(item) ? item.verdict() : Verdict.UNSURE;
+    }
+
     /** The parts of a total that changed by more than their noise. */
     public Stream<Item> changesIn(Item total) {
         return (total.perStep ? items : wholeRun)

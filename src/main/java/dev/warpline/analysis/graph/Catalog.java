@@ -27,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     public static final long ANY_PROCESS = Long.MAX_VALUE;
 
+    /** The row of the process that Warpline started. A shell that becomes the program by exec leaves two. */
+    public static final String FIRST_PROCESS = """
+            FROM processes WHERE pid IS NOT DISTINCT FROM (SELECT arg_min(pid, (coalesce(start_ns, 0), pid)) FROM processes)
+            ORDER BY start_ns DESC LIMIT 1""";
+
     // A row's kind travels as one number, since each cell costs time to read.
     public static final String CALL_KIND = "(hash(hash(name), waits, process, thread) >> 1)::BIGINT";
     public static final String OP_KIND =
@@ -55,7 +60,6 @@ public final class Catalog {
 
     final List<Unfinished> unfinished = new ArrayList<>();
 
-    /** The one that Warpline started. */
     final long firstProcess;
 
     private final Map<Long, Intervals> untraced = new HashMap<>();
@@ -99,9 +103,7 @@ public final class Catalog {
             readOperations(database, hung);
         }
         database.forEach("SELECT process, pid FROM processes", row -> pids.put(row.number(1), row.number(2)));
-        // A shell that becomes the program by exec leaves two.
-        firstProcess = database.number(
-                "SELECT process FROM processes WHERE pid = (SELECT arg_min(pid, (coalesce(start_ns, 0), pid)) FROM processes) ORDER BY start_ns DESC LIMIT 1");
+        firstProcess = database.number("SELECT process " + FIRST_PROCESS);
     }
 
     /** A query of the whole trace that every chunk asks. It runs once. */

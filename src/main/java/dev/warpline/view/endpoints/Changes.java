@@ -58,7 +58,6 @@ public record Changes(
         List<Change> changes = new ArrayList<>();
         for (Item item : comparison.items()) {
             if (counts.merge(item.section(), 1, Integer::sum) <= MAX_A_SECTION) {
-                boolean comparable = comparison.isComparable(item);
                 changes.add(new Change(
                         item.section(),
                         item.name(),
@@ -67,8 +66,8 @@ public record Changes(
                         item.perStep(),
                         Math.round(item.a()),
                         Math.round(item.b()),
-                        comparable,
-                        comparable ? item.verdict() : Comparison.Verdict.UNSURE));
+                        comparison.isComparable(item),
+                        comparison.verdictOf(item)));
             }
         }
         List<String> remarks = new ArrayList<>(DiffSentences.afterLead(comparison));

@@ -6,10 +6,10 @@ import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Sql;
 import dev.warpline.store.Values;
+import dev.warpline.system.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -38,7 +38,7 @@ public final class PartLines {
         Cause.Part part = request.choice("part", Cause.Part.class);
         String causes = Arrays.stream(Cause.values())
                 .filter(cause -> cause.part == part)
-                .map(cause -> Sql.text(cause.name().toLowerCase(Locale.ROOT)))
+                .map(cause -> Sql.text(Words.of(cause)))
                 .collect(Collectors.joining(", "));
         return trace.analyse(
                 Scope.Filter.NONE,
