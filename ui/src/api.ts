@@ -119,6 +119,15 @@ function remember(key: string, value: unknown): void {
   remembered.set(key, value);
 }
 
+const onTheirWay = new Map<string, Promise<unknown>>();
+
+/** Parts of the page that ask the same at once share one request. */
+function askOnce(key: string, name: string, parameters: Parameters): Promise<unknown> {
+  const answer = onTheirWay.get(key) ?? ask(name, parameters).finally(() => onTheirWay.delete(key));
+  onTheirWay.set(key, answer);
+  return answer;
+}
+
 /** Has an answer ready for when the page moves to that edition. One that fails is asked for again then. */
 export async function prepare(name: string, parameters: Parameters, next: number): Promise<void> {
   const question = { ...parameters, edition: next };
@@ -144,10 +153,10 @@ export function useResponse<T>(name: string, parameters: Parameters | undefined)
     shown.add(question);
     let timer = 0;
     const attempt = (failures: number) =>
-      ask<T>(name, parameters).then(
+      askOnce(key, name, parameters).then(
         (value) => {
           remember(key, value);
-          if (shown.has(question)) setLatest({ key, value });
+          if (shown.has(question)) setLatest({ key, value: value as T });
         },
         (reason) => {
           if (!shown.has(question)) return;

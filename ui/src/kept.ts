@@ -43,6 +43,25 @@ export function useKeptScroll(route: Route | undefined, name: string, box: RefOb
   return () => route && keep(() => (box.current?.scrollTop ? String(Math.round(box.current.scrollTop)) : undefined));
 }
 
+/**
+ * Gives the ref for a chosen row, and scrolls to it whenever the choice changes. At first it does not, if the address
+ * has the user's own place.
+ *
+ * @param reveal opens what hides the row
+ */
+export function useChosenRow(hasPlace: boolean, choice: unknown[], reveal?: () => void) {
+  const row = useRef<HTMLTableRowElement>(null);
+  const staysPut = useRef(hasPlace);
+  useLayoutEffect(() => {
+    if (!staysPut.current) {
+      reveal?.();
+      requestAnimationFrame(() => row.current?.scrollIntoView({ block: "nearest" }));
+    }
+    staysPut.current = false;
+  }, choice);
+  return row;
+}
+
 /** A value, once it has stopped changing. */
 export function useSettled(value: string): string {
   const [settled, setSettled] = useState(value);

@@ -1,6 +1,7 @@
 // Steps, idle causes, advice, the critical path and Compare, on a pair of traces whose answers are known.
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
+import type { Request } from "playwright-core";
 import { isBlue, type Tab } from "./harness";
 import { bench, CUDA, IMPORTED, POCL, writeKineto } from "./traces";
 
@@ -50,6 +51,21 @@ export function testComparison(): void {
       await tab.link("gemm", tab.region("Kernels"));
       await tab.sees(tab.page.getByRole("note"), "580 µs in A and 1.08 ms in B, in a mean step");
       await tab.sees(tab.region("Durations"), "median 1.08 ms");
+    });
+
+    it("asks once for what two parts show, and not for what none does", async () => {
+      const asked: string[] = [];
+      const note = (request: Request) => asked.push(request.url().replace(/.*\//, ""));
+      for (const [route, name, times] of [
+        ["timeline?search=gemm", "search", 1],
+        ["compare?tab=timelines", "changes", 0],
+      ] as const) {
+        await tab.go(route);
+        tab.page.on("request", note);
+        await tab.reload();
+        tab.page.off("request", note);
+        assert.equal(asked.splice(0).filter((one) => one === name).length, times, route);
+      }
     });
 
     it("colours the flame graph by change", async () => {

@@ -9,7 +9,7 @@ import { Differences } from "./Differences";
 
 export function ComparePage({ route, contents }: PageProps) {
   const tab = route.get("tab") ?? "differences";
-  const changes = useResponse<Changes>("changes", {});
+  const changes = useResponse<Changes>("changes", tab === "timelines" ? undefined : {});
   const tabs = (
     <Choice
       options={[

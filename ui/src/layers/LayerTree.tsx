@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { hashOf } from "../colours";
 import { plain } from "../format";
-import { useKeptScroll } from "../kept";
+import { useChosenRow, useKeptScroll } from "../kept";
 import { Meter } from "../parts/Controls";
 import { IconButton } from "../parts/Icon";
 import { type Route, setIn, toHits, update } from "../route";
@@ -64,16 +64,10 @@ export function LayerTree({ route, layers, figures, weight, style, heaviestFirst
   }
   const box = useRef<HTMLDivElement>(null);
   const keepScroll = useKeptScroll(route, "top", box);
-  const marked = useRef<HTMLTableRowElement>(null);
-  const isRestored = useRef(["top", "closed"].some(route.get));
-  useLayoutEffect(() => {
-    if (!isRestored.current) {
-      const hiding = [...leading].map(idOf).filter((id) => closed.has(id));
-      if (hiding.length > 0) flipClosed(...hiding);
-      requestAnimationFrame(() => marked.current?.scrollIntoView({ block: "nearest" }));
-    }
-    isRestored.current = false;
-  }, [chosen, search]);
+  const marked = useChosenRow(["top", "closed"].some(route.get), [chosen, search], () => {
+    const hiding = [...leading].map(idOf).filter((id) => closed.has(id));
+    if (hiding.length > 0) flipClosed(...hiding);
+  });
 
   const under = (parent: string | null) => {
     const found = (children.get(parent) ?? []).filter((layer) => leading.has(layer.name) || matches(layer));

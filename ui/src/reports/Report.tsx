@@ -1,8 +1,7 @@
-import { useMemo } from "preact/hooks";
-import { holds, isSaved, useResponse } from "../api";
+import { holds, isSaved } from "../api";
 import { count, counted, duration } from "../format";
 import { useSettled } from "../kept";
-import { arrange, orderIn } from "../parts/arrange";
+import { orderIn } from "../parts/arrange";
 import { SearchField, SpanChip } from "../parts/Controls";
 import { Await, NoRows, Remarks } from "../parts/States";
 import { Table } from "../parts/Table";
@@ -10,6 +9,7 @@ import type { ListedReport, Rows, Value } from "../responses";
 import { amended, narrowing, type Route, update } from "../route";
 import { CsvButton } from "./CsvButton";
 import { HistogramPanel } from "./HistogramPanel";
+import { useRows } from "./useRows";
 
 /** @param all how many there are with no filter, if the page has them all */
 export function rowCount(shown: number, isCut: boolean, all = shown): string {
@@ -30,24 +30,13 @@ export function Report({ route, name, question, takesSpeedups, listsKernels }: {
   const { order, onOrder } = orderIn(route);
   const speedup = useSettled(route.get("speedup") ?? "");
   const parameters = { trace: route.trace, name, speedup: speedup || undefined, ...narrowing(route) };
-  const first = useResponse<Rows>("report", parameters);
-  // Rows that the page does not hold may come first, or pass the filter.
-  const settled = useSettled(filter);
-  const askAgain = first.value?.complete === false && !isSaved && Boolean(order || settled);
-  const ordered = { ...parameters, sort: order?.column, descending: order?.descending ? 1 : undefined };
-  const arranged = useResponse<Rows>("report", askAgain ? { ...ordered, filter: settled || undefined } : undefined);
-  const answer = askAgain ? arranged : first;
+  const { answer, rows, isEmpty, csvParameters } = useRows("report", parameters, order, filter);
   const table = answer.value;
-  const rows = useMemo(
-    () => (table && !askAgain ? arrange(table, filter, order) : (table?.rows ?? [])),
-    [table, filter, route.get("sort")],
-  );
   const at = table?.columns.findIndex((column) => column.unit === "kernel") ?? -1;
   const asked = route.get("kernel");
   const chosen =
     rows.find((row) => at >= 0 && row[at] === asked) ?? (listsKernels && (filter || !asked) ? rows[0] : undefined);
   const kernel = chosen?.[at]?.toString() ?? (filter ? undefined : asked);
-  const isEmpty = first.value?.rows.length === 0;
   return (
     <div class="page">
       <div class="toolbar">
@@ -78,12 +67,7 @@ export function Report({ route, name, question, takesSpeedups, listsKernels }: {
           value={filter}
           onInput={(text) => update({ filter: text || undefined, top: undefined })}
         />
-        <CsvButton
-          file={`${name}.csv`}
-          parameters={{ ...ordered, filter: filter || undefined }}
-          columns={table?.columns}
-          rows={rows}
-        />
+        <CsvButton file={`${name}.csv`} parameters={csvParameters} columns={table?.columns} rows={rows} />
       </div>
       <Await answer={answer}>
         {(value) =>

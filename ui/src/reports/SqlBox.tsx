@@ -1,13 +1,14 @@
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useResponse } from "../api";
 import { useKept } from "../kept";
-import { arrange, orderIn } from "../parts/arrange";
+import { orderIn } from "../parts/arrange";
 import { Await, Empty } from "../parts/States";
 import { Table } from "../parts/Table";
 import type { Rows } from "../responses";
 import { type Route, update } from "../route";
 import { CsvButton } from "./CsvButton";
 import { rowCount } from "./Report";
+import { useRows } from "./useRows";
 
 const TABLES = "SELECT name, array_to_string(column_names, ', ') FROM (SHOW ALL TABLES) WHERE name <> 'The result'";
 
@@ -37,14 +38,8 @@ export function SqlBox({ route }: { route: Route }) {
   const keepDraft = useKept(route, "draft", (text) => setDraft(text ?? query ?? EXAMPLE));
   useLayoutEffect(() => setDraft(route.get("draft") ?? query ?? EXAMPLE), [query]);
   const { order, onOrder } = orderIn(route);
-  const first = useResponse<Rows>("sql", query ? { trace: route.trace, query } : undefined);
-  const ordered = { trace: route.trace, query, sort: order?.column, descending: order?.descending ? 1 : undefined };
-  // Rows that the page does not hold may come first.
-  const askAgain = first.value?.complete === false && order !== undefined;
-  const sorted = useResponse<Rows>("sql", askAgain ? ordered : undefined);
-  const answer = askAgain ? sorted : first;
+  const { answer, rows, csvParameters } = useRows("sql", query ? { trace: route.trace, query } : undefined, order);
   const table = answer.value;
-  const rows = useMemo(() => table && arrange(table, "", askAgain ? undefined : order), [table, route.get("sort")]);
   function typed(text: string): void {
     setDraft(text);
     keepDraft(() => (text === route.get("query") ? undefined : text));
@@ -70,7 +65,7 @@ export function SqlBox({ route }: { route: Route }) {
         </button>
         <span class="fill" />
         {table && <output class="muted">{rowCount(table.rows.length, !table.complete)}</output>}
-        {table && <CsvButton file="query.csv" parameters={ordered} />}
+        {table && <CsvButton file="query.csv" parameters={csvParameters} />}
       </div>
       <div class="split">
         {query ? (
