@@ -1,11 +1,10 @@
 // The tree of layers, and the roofline.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { project } from "./harness";
-import { bench, CUDA } from "./traces";
+import { bench, CUDA, storiesUrl } from "./traces";
 
 export function testLayers(): void {
   describe("the layers page", () => {
@@ -29,15 +28,8 @@ export function testLayers(): void {
     });
 
     it("leads from a layer's GPU time to the same time on the timeline", async () => {
-      execFileSync("unzip", [
-        "-q",
-        project("testdata/advice/corpus-h200.zip"),
-        "tiny_stories.warpline/*",
-        "-d",
-        bench.folder,
-      ]);
       const tab = await bench.tab();
-      await tab.open(await bench.serve("tiny_stories.warpline"), "layers");
+      await tab.open(await storiesUrl(), "layers");
       for (const column of [3, 4]) {
         const figure = tab.page.locator(`.layer-tree tbody td:nth-child(${column}) a[href]`).nth(2);
         const time = await figure.innerText();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import type { Tab } from "./harness";
-import { bench, llmUrl } from "./traces";
+import { bench, llmUrl, storiesUrl } from "./traces";
 
 export function testTables(): void {
   describe("tables", () => {
@@ -55,6 +55,25 @@ export function testTables(): void {
       await tab.button("List the tables");
       await tab.sees(tab.region("Tables"), /gpu_ops.*start_ns/);
       assert.equal(await tab.page.getByRole("textbox").inputValue(), query);
+    });
+
+    it("show all of their columns at 1024 px", async () => {
+      const narrow = await bench.tab("Chromium", { width: 1024, height: 768 });
+      for (const route of [
+        "layers",
+        "operators",
+        "reports?name=layers",
+        "reports?name=operators",
+        "reports?name=lines",
+      ]) {
+        await narrow.open(await storiesUrl(), route);
+        assert.equal(
+          await narrow.page.locator(".table").evaluate((box) => box.scrollWidth - box.clientWidth),
+          0,
+          route,
+        );
+      }
+      await narrow.page.close();
     });
 
     it("show the summary as the terminal does, and the terminal's reason for having no rows", async () => {

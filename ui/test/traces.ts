@@ -1,4 +1,5 @@
 // The traces that the tests look at. Each is made, and served, when a test first wants it.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { project, Workbench } from "./harness";
@@ -63,6 +64,13 @@ export const IMPORTED = subject(() => project("testdata/imports/kineto.json"), {
 /** A real run on an H200. The tests know its figures, as the terminal prints them. */
 export const LLM = project("testdata/viewer/llm.warpline");
 export const llmUrl = lazily(() => bench.serve(LLM));
+
+/** Another, with layers and operators. */
+export const storiesUrl = lazily(() => {
+  const corpus = project("testdata/advice/corpus-h200.zip");
+  execFileSync("unzip", ["-q", corpus, "tiny_stories.warpline/*", "-d", bench.folder]);
+  return bench.serve("tiny_stories.warpline");
+});
 
 export function writeKineto(name: string, traceEvents: object[]): string {
   mkdirSync(dirname(join(bench.folder, name)), { recursive: true });

@@ -1,7 +1,7 @@
 // Draws any report. What a cell links to follows from its column's unit, so new reports need nothing here.
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { baseName, show } from "../format";
-import { useKeptScroll } from "../kept";
+import { useChosenRow, useKeptScroll } from "../kept";
 import type { Column, Rows, Value } from "../responses";
 import { intervalText, link, type Route, toInterval, toKernel, toLine } from "../route";
 import { labelOf, type Order, sorterOf } from "./arrange";
@@ -27,6 +27,7 @@ interface Props {
 
 const BATCH = 150;
 const ROW_HEIGHT = 28;
+const LONG_TEXT = 20;
 const isText = (column: Column) => ["text", "kernel", "place"].includes(column.unit);
 
 function meterStyle(column: Column): string | undefined {
@@ -51,18 +52,14 @@ export function Table({
   const limit = Math.ceil(reached) + BATCH;
   const box = useRef<HTMLDivElement>(null);
   const keepScroll = useKeptScroll(route, "top", box);
-  const marked = useRef<HTMLTableRowElement>(null);
-  const isRestored = useRef(route?.get("top") !== undefined);
-  useEffect(() => {
-    if (!isRestored.current) marked.current?.scrollIntoView({ block: "nearest" });
-    isRestored.current = false;
-  }, [chosen]);
+  const marked = useChosenRow(route?.get("top") !== undefined, [chosen]);
   const shown = useMemo(() => {
     const all = table.columns.map((column, at) => ({
       ...column,
       at,
       startsAscending: isText(column) && isText(sorterOf(table, column)),
       most: Math.max(column.name === "roof_percent" ? 100 : 0, ...table.rows.map((row) => Number(row[at]) || 0)),
+      isLong: column.unit === "text" && table.rows.some((row) => String(row[at]).length > LONG_TEXT),
       isProse: column.unit === "text" && table.rows.some((row) => /^(\S+ ){4}.*\w\.$/.test(String(row[at]))),
     }));
     if (only)
@@ -78,6 +75,7 @@ export function Table({
   const wide =
     shown.find((column) => column.title === flexible) ??
     shown.findLast((column) => column.unit === "kernel") ??
+    shown.findLast((column) => column.isLong) ??
     shown.findLast((column) => column.unit === "text");
 
   function cell(row: Value[], column: (typeof shown)[number]) {
