@@ -69,6 +69,22 @@ class RowOrderTest {
     }
 
     @Test
+    void theLargestBatchIsOrderedAsANumber() {
+        List<Column> columns = Reports.named("what-fits").orElseThrow().columns();
+        List<Object> kept = new ArrayList<>();
+        new RowOrder("Largest batch:asc", 0)
+                .apply(
+                        columns,
+                        name -> name,
+                        rows -> List.of(12.0, 9.5)
+                                .forEach(times -> rows.accept(columns.stream()
+                                        .<Object>map(column -> column.key().equals("largest") ? times + " ×" : times)
+                                        .toList())),
+                        row -> kept.add(row.getFirst()));
+        assertThat(kept).containsExactly(9.5, 12.0);
+    }
+
+    @Test
     void aColumnIsNamedByItsFieldOrHeadingAndAWrongOneIsRefused() {
         assertThat(TOUR.report("kernels", "--sort", "launches"))
                 .extracting(row -> row.text("count"))
