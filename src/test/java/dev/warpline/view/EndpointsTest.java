@@ -255,11 +255,7 @@ class EndpointsTest {
 
     @Test
     void thePageGetsEveryFieldOfARecord() {
-        record Answer(boolean isLast, boolean last, Track.Kind kind, String name, List<Answer> parts) {
-            public boolean isEmpty() {
-                return parts.isEmpty();
-            }
-        }
+        record Answer(boolean isLast, boolean last, Track.Kind kind, String name, List<Answer> parts) {}
         assertThat(new String(Json.of(new Answer(true, false, Track.Kind.OPS, null, List.of())), UTF_8))
                 .isEqualTo("{\"isLast\":true,\"last\":false,\"kind\":\"ops\",\"name\":null,\"parts\":[]}");
     }
