@@ -42,6 +42,7 @@ from turns import (
     build_floor,
     compare,
     end_all,
+    keep,
     nsys,
     paired_ratio,
     print_kernels,
@@ -82,6 +83,7 @@ def torch(folder: Path) -> None:
         print_ratios("GPU-bound", take_turns(one_of_each, "GPU-bound"))
     end_all(one_of_each)
     print_kernels(inspected)
+    keep(next(worker for worker in workers if worker.name == warpline().name).folder / "trace", "torch.warpline")
 
 
 def cost_of(feature: str, adds: str, folder: Path) -> None:

@@ -230,6 +230,15 @@ class CudaCapturesTest {
     }
 
     @Test
+    void launchesThatFailUnnoticedAreTold() {
+        assertThat(decode("refused").texts("SELECT message FROM notices WHERE code = 'launch_failed'"))
+                .singleElement()
+                .asString()
+                .contains("refused 2 launches", "for check_positive", "Check its grid, block");
+        assertThat(decode("assert").texts("SELECT code FROM notices")).doesNotContain("launch_failed");
+    }
+
+    @Test
     void backwardAndReplayedKernelsGoToTheLinesThatCausedThem() {
         Recorded run = decode("pytorch");
         String source = Tools.workload("python/backward.py");

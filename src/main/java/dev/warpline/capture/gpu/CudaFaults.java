@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The statuses by which CUDA reports that a kernel went wrong or never ran. The runtime and the driver number them alike. */
 final class CudaFaults {
@@ -37,11 +38,11 @@ final class CudaFaults {
         return status != 0 && FAULTS.containsKey(status);
     }
 
-    static String explainRefusals(long count, Call first, String kernel) {
-        return (count == 1
-                        ? "A launch failed, so its kernel never ran: "
-                        : count + " launches failed, so their kernels never ran. The first was of ")
-                + kernel + ", where " + first.name + " returned error " + first.error + ". "
+    /** @param kernel null where CUDA has no code for it, and so no name */
+    static String explainRefusals(long count, Call first, @Nullable String kernel) {
+        return "CUDA refused " + (count == 1 ? "a launch, so its kernel" : count + " launches, so their kernels")
+                + " never ran. " + first.name + " returned error " + first.error
+                + (kernel == null ? "" : " for " + kernel) + ". "
                 + LAUNCH_FIXES.getOrDefault(first.error, "Check each launch with cudaGetLastError.");
     }
 
