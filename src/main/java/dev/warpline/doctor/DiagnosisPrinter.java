@@ -8,6 +8,7 @@ import dev.warpline.report.output.Terminal;
 import dev.warpline.report.output.Text;
 import dev.warpline.report.output.Unit;
 import dev.warpline.store.Values;
+import dev.warpline.system.Words;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -46,7 +47,7 @@ public record DiagnosisPrinter(Diagnosis diagnosis, Terminal terminal, Map<Strin
             terminal.out().print(isFirst ? "" : "\n");
             isFirst = false;
             terminal.say(
-                    word(finding.level()) + " " + finding.id() + ": ",
+                    Words.of(finding.level()) + " " + finding.id() + ": ",
                     finding.place().isEmpty() ? finding.fact() : finding.place() + ": " + finding.fact());
             terminal.paragraph("Cause: " + finding.cause());
             terminal.paragraph("Fix: " + finding.fix());
@@ -78,7 +79,7 @@ public record DiagnosisPrinter(Diagnosis diagnosis, Terminal terminal, Map<Strin
     private static String tally(List<Finding> findings) {
         List<Finding.Level> levels = findings.stream().map(Finding::level).toList();
         return Stream.of(Finding.Level.values())
-                .map(level -> Figures.count(Collections.frequency(levels, level), word(level)))
+                .map(level -> Figures.count(Collections.frequency(levels, level), Words.of(level)))
                 .collect(Collectors.joining(", ", "", "."));
     }
 
@@ -132,9 +133,5 @@ public record DiagnosisPrinter(Diagnosis diagnosis, Terminal terminal, Map<Strin
             }
         }
         return Secrets.hideIn(shown);
-    }
-
-    private static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT);
     }
 }

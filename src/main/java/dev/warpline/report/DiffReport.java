@@ -198,7 +198,7 @@ public final class DiffReport {
                 item.a(),
                 item.b(),
                 DiffSentences.signed(item.change()),
-                Double.isNaN(item.noise()) ? null : Words.of(item.verdict()),
+                Double.isNaN(item.noise()) ? null : Words.of(comparison.verdictOf(item)),
                 item.name(),
                 item.source().isEmpty() ? null : item.source(),
                 bothSides(comparison, item, Efficiency::roofPercent, Unit.PERCENT),

@@ -18,6 +18,9 @@ public final class Estimates {
               FROM sampling_errors
               QUALIFY row_number() OVER (PARTITION BY kind ORDER BY total_ns DESC, name) <= 10 AND 100 * total_ns >= max(total_ns) OVER ())""";
 
+    /** However alike the windows are, a kernel's time differs by this much from that in a full trace. */
+    private static final double MIN_ERROR = 0.01;
+
     private Estimates() {}
 
     public static Optional<String> note(Scope scope) {
@@ -49,15 +52,16 @@ public final class Estimates {
     }
 
     private static String bound(double error) {
-        return "±" + percent(Math.ceil(1000 * error) / 10);
+        return "±" + percent(Math.ceil(1000 * Math.max(MIN_ERROR, error)) / 10);
     }
 
-    /** For the summary's headline. */
-    static String measuredCost(Sampling sampling, long wallNs) {
-        return String.format(
-                Locale.ROOT,
-                "tracing cost %s (measured: a traced step takes %.2f× as long)",
-                share(sampling.costNs(), wallNs - sampling.costNs()),
-                sampling.slowdown());
+    /** For the summary's headline. What lies outside the windows is an estimate. */
+    static String measuredCost(Sampling sampling, long costNs, long wallNs) {
+        String inWindows = share(sampling.costNs(), wallNs - costNs);
+        String slowdown = String.format(Locale.ROOT, "a traced step takes %.2f× as long", sampling.slowdown());
+        return costNs == sampling.costNs()
+                ? "tracing cost " + inWindows + " (measured: " + slowdown + ")"
+                : "tracing cost about " + share(costNs, wallNs - costNs) + " (" + inWindows + " measured in windows: "
+                        + slowdown + ")";
     }
 }

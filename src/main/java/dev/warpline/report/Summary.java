@@ -6,7 +6,7 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
 import dev.warpline.analysis.WallSplit;
 import dev.warpline.analysis.graph.Catalog;
-import dev.warpline.analysis.graph.Replay;
+import dev.warpline.analysis.graph.RecordingCost;
 import dev.warpline.analysis.steps.Phases;
 import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Unit;
@@ -94,7 +94,7 @@ public record Summary(
             List<Values> startUp = SqlReport.named("compile").values(scope).stream()
                     .filter(row -> row.value("total_ns") != null)
                     .toList();
-            long cost = Replay.recordingCost(scope);
+            long cost = RecordingCost.of(scope);
             return new Summary(
                     command,
                     failures,

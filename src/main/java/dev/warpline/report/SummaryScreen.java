@@ -80,7 +80,7 @@ final class SummaryScreen {
         }
         figures.add(losses());
         if (summary.sampling().hasMeasuredCost()) {
-            figures.add(Estimates.measuredCost(summary.sampling(), wallNs));
+            figures.add(Estimates.measuredCost(summary.sampling(), summary.recordingCostNs(), wallNs));
         } else if (summary.recordingCostNs() > 0) {
             figures.add("recording cost about " + time(summary.recordingCostNs()));
         }

@@ -31,6 +31,8 @@ class SamplingTest {
     @TempDir
     private Path folder;
 
+    private String api = "opencl";
+
     @Test
     void totalsAreScaledByStepsAndTheCostIsMeasured() throws IOException {
         Recorded run = made("10%", 0);
@@ -49,7 +51,17 @@ class SamplingTest {
         assertThat(Outcome.of("report", run.trace()).out().replaceAll("\\s+", " "))
                 .contains(
                         "tracing cost 2.0% (measured: a traced step takes 1.20× as long)",
-                        "in 10 windows", "within ±0.3%");
+                        "in 10 windows", "within ±1.0%");
+    }
+
+    @Test
+    void whatCuptiCostsBetweenWindowsIsEstimated() throws IOException {
+        api = "cuda";
+        Recorded run = made("10%", 0);
+
+        assertThat(facts(run)).containsEntry("run recording_cost", 40 * 2 * MS + STEPS * 2 * MS * 3 / 4);
+        assertThat(Outcome.of("report", run.trace()).out().replaceAll("\\s+", " "))
+                .contains("tracing cost about 20.0% (2.4% measured in windows");
     }
 
     @Test
@@ -100,7 +112,7 @@ class SamplingTest {
 
         assertThat(run.report("kernels").getFirst().number("count")).isEqualTo(STEPS);
         assertThat(Outcome.of("report", run.trace()).out().replaceAll("\\s+", " "))
-                .contains("within ±0.3%");
+                .contains("within ±1.0%");
     }
 
     @Test
@@ -189,11 +201,12 @@ class SamplingTest {
         return step;
     }
 
-    private static void addLaunch(TraceWriter out, long id, long timeNs, long queuedNs) {
+    private void addLaunch(TraceWriter out, long id, long timeNs, long queuedNs) {
         Call call = new Call();
         call.callId = id;
         call.process = 1;
         call.thread = 1;
+        call.api = api;
         call.name = "cudaLaunchKernel";
         call.startNs = timeNs;
         call.endNs = timeNs + MS / 100;

@@ -1,15 +1,10 @@
 package dev.warpline.analysis.graph;
 
-import dev.warpline.analysis.Scope;
-import dev.warpline.store.Database;
 import dev.warpline.trace.Setting;
 import java.util.Arrays;
 
 /** Runs a graph again with a change, to tell how long the program would take. One thread at a time may use it. */
 public final class Replay {
-    /** Recording is about this share of a recorded launch, on slow hosts as on fast ones. */
-    private static final double RECORDING_SHARE = 0.45;
-
     private static final double MIN_SLOWDOWN = 1.02;
 
     private final Graph graph;
@@ -61,29 +56,8 @@ public final class Replay {
         return new Replay(
                 graph,
                 catalog.settings.contains(Setting.RECORDER)
-                        ? (long) (RECORDING_SHARE * (double) graph.usual.call())
+                        ? (long) (RecordingCost.LAUNCH_SHARE * (double) graph.usual.call())
                         : 0);
-    }
-
-    /** The host's time that recording took: as measured, or by the same rule but with no graph. 0 for an imported trace. */
-    public static long recordingCost(Scope scope) {
-        if (scope.sampling().hasMeasuredCost()) {
-            return scope.sampling().costNs();
-        }
-        Database database = scope.database();
-        return !isRecorded(database)
-                ? 0
-                : Math.max(
-                        0,
-                        database.number("SELECT (" + RECORDING_SHARE
-                                + " * median(d) * (SELECT count(*) FROM calls))::BIGINT FROM (SELECT end_ns - start_ns AS d"
-                                + " FROM calls WHERE NOT waits AND name IN (SELECT name FROM function_role"
-                                + " WHERE role IN ('launch', 'graph_launch')) LIMIT 20000) WHERE d < "
-                                + Latencies.MAX_NS));
-    }
-
-    public static boolean isRecorded(Database database) {
-        return database.number("SELECT count(*) FROM settings WHERE name = '" + Setting.RECORDER + "'") > 0;
     }
 
     /** The length of the whole run. What followed the last call or operation takes as long as it did. */

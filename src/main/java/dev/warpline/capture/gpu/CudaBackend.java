@@ -223,7 +223,10 @@ final class CudaBackend extends Backend {
             context.notice(
                     context.process,
                     "launch_failed",
-                    CudaFaults.explainRefusals(refusedLaunches, firstRefused.call, firstRefused.kernelText == 0 ? null : launches.describe(firstRefused)));
+                    CudaFaults.explainRefusals(
+                            refusedLaunches,
+                            firstRefused.call,
+                            firstRefused.kernelText == 0 ? null : launches.describe(firstRefused)));
         }
         List<Launch> left = launches.takeUnanswered(exited);
         if (fault != null) {
