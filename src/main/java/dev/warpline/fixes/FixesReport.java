@@ -61,17 +61,8 @@ public final class FixesReport {
             page.heading("What went wrong", "");
             explained.forEach(result -> page.prose(Result.name(result.changes()) + ": " + result.detail()));
         }
-        List<Candidate> best = findings.best().changes();
-        paste("Lines to paste", best, page);
-        paste(
-                "Also faster alone",
-                findings.tried().stream()
-                        .filter(result -> result.verdict() == Verdict.FASTER
-                                && result.changes().size() == 1)
-                        .map(result -> result.changes().getFirst())
-                        .filter(winner -> !best.contains(winner))
-                        .toList(),
-                page);
+        paste("Lines to paste", findings.best().changes(), page);
+        paste("Also faster alone", findings.otherWinners(), page);
     }
 
     private boolean addsChangesForNothing(Result result) {

@@ -34,7 +34,19 @@ final class Search {
     private Result best;
 
     /** @param best the baseline, if nothing beat it */
-    record Findings(Result baseline, Result best, List<Result> tried) {}
+    record Findings(Result baseline, Result best, List<Result> tried) {
+        /** Those that won alone and are not among the best, unless luck in an uneven baseline could explain it. */
+        List<Candidate> otherWinners() {
+            double clearNs = baseline.timing().stepNs() - 2 * baseline.timing().noiseNs();
+            return tried.stream()
+                    .filter(result -> result.verdict() == Verdict.FASTER
+                            && result.changes().size() == 1
+                            && result.timing().stepNs() < clearNs)
+                    .map(result -> result.changes().getFirst())
+                    .filter(winner -> !best.changes().contains(winner))
+                    .toList();
+        }
+    }
 
     /** @param recorded the facts of the first recording */
     Search(Trials trials, Facts recorded, Database engine) {
@@ -77,9 +89,10 @@ final class Search {
                 .sorted(FASTEST_FIRST)
                 .map(result -> result.changes().getFirst())
                 .toList());
-        if (baseline.timing().stepNs() >= NEW_BOTTLENECK * best.timing().stepNs()) {
+        if (hasNewBottleneck()) {
             singles.stream()
                     .filter(result -> result.verdict() == Verdict.NO_GAIN)
+                    .sorted(FASTEST_FIRST)
                     .forEach(result -> addToBest(result.changes().getFirst()));
         }
         candidates.stream().filter(Candidate::isSlow).forEach(this::trySlow);
@@ -89,6 +102,12 @@ final class Search {
                 results.stream()
                         .sorted(Comparator.comparing(Result::verdict).thenComparing(FASTEST_FIRST))
                         .toList());
+    }
+
+    /** A loader that sets the pace hides every other gain, however little it is behind. */
+    private boolean hasNewBottleneck() {
+        return baseline.timing().stepNs() >= NEW_BOTTLENECK * best.timing().stepNs()
+                || best.changes().stream().anyMatch(change -> change.key().equals("workers"));
     }
 
     private Trial attempt(List<Candidate> changes, int runsToLeaveTimeFor) {

@@ -19,6 +19,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The decisions, on made-up measurements. */
 class SearchTest {
@@ -85,8 +87,9 @@ class SearchTest {
         assertThat(findings.tried().getFirst().timing().stepNs()).isEqualTo(35e6);
     }
 
-    @Test
-    void pinningIsRejectedAloneAndTakenOnceTheWorkersKeepUp() {
+    @ParameterizedTest
+    @ValueSource(ints = {100, 52})
+    void pinningIsRejectedAloneAndTakenOnceTheWorkersKeepUp(int starved) {
         Facts recorded = facts(
                 "cores",
                 16,
@@ -108,7 +111,7 @@ class SearchTest {
             boolean pins = on.contains("pin-memory");
             boolean hasWorkers = on.contains("workers");
             return steps(
-                    hasWorkers ? (pins ? 41 : 46) : 100,
+                    hasWorkers ? (pins ? 41 : 46) : starved,
                     facts("kernels", 9, "workers", hasWorkers ? 12 : 2, "pageable_upload_bytes", pins ? 0 : 1));
         });
 
@@ -192,6 +195,18 @@ class SearchTest {
 
         assertThat(verdicts(findings)).containsEntry("A=1", Verdict.NO_GAIN);
         assertThat(findings.baseline().timing().noiseNs()).isEqualTo(12e6);
+    }
+
+    @Test
+    void aNarrowWinOverAnUnevenBaselineIsNotOfferedBesideTheBest() {
+        Map<String, Integer> times = Map.of("A=1", 40, "A=2", 60, "A=3", 78);
+        Search.Findings findings = search(
+                on -> steps(on.isEmpty() ? (runs.size() == 1 ? 100 : 88) : times.get(runs.getLast()), facts()),
+                "A=1",
+                "A=2",
+                "A=3");
+
+        assertThat(findings.otherWinners()).extracting(Candidate::key).containsExactly("A=2");
     }
 
     @Test

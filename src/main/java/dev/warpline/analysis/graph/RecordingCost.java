@@ -20,7 +20,7 @@ public final class RecordingCost {
     private static final double STANDING_SHARE = 0.75;
 
     private static final String IN_FULL = """
-            SELECT (greatest(%s * launch_ns, %s * spacing_ns) * (SELECT count(*) FROM calls))::BIGINT
+            SELECT (coalesce(%s * spacing_ns, %s * launch_ns) * (SELECT count(*) FROM calls))::BIGINT
             FROM (SELECT median(ns) AS launch_ns
                   FROM (SELECT end_ns - start_ns AS ns FROM calls WHERE NOT waits
                         AND name IN (SELECT name FROM function_role WHERE role IN ('launch', 'graph_launch')) LIMIT 20000)
@@ -28,7 +28,7 @@ public final class RecordingCost {
                  (SELECT avg(least(ns, %d)) AS spacing_ns
                   FROM (SELECT start_ns - lag(start_ns) OVER (PARTITION BY process ORDER BY start_ns) AS ns
                         FROM (SELECT process, start_ns FROM calls WHERE api LIKE 'cuda%%' LIMIT 20000))
-                  WHERE ns IS NOT NULL AND EXISTS (FROM settings WHERE name = 'torch'))""".formatted(LAUNCH_SHARE, PYTORCH_SHARE, Latencies.MAX_NS, MAX_SPACING_NS);
+                  WHERE ns IS NOT NULL AND EXISTS (FROM settings WHERE name = 'torch'))""".formatted(PYTORCH_SHARE, LAUNCH_SHARE, Latencies.MAX_NS, MAX_SPACING_NS);
 
     private RecordingCost() {}
 
