@@ -9,47 +9,34 @@ import java.util.List;
 public final class IdIndex {
     private static final int MAX_BOUNDS = 256;
 
+    private final int[] rows;
+    /** In order, each with its row at the same place. */
     private final long[] ids;
-    private final int[] order;
-    private int last;
+
+    private int found;
 
     public IdIndex(long[] ids, int count) {
-        this.ids = ids;
-        order = Order.by(ids, count);
+        rows = Order.by(ids, count);
+        this.ids = Order.apply(rows, ids);
     }
 
     /** -1 if no row has the id. */
     public int rowOf(long id) {
-        if (order.length == 0) {
-            return -1;
-        }
-        int from = last;
-        int to = last;
-        for (long stride = 1; from > 0 && idAt(from) > id; stride *= 2) {
-            from = (int) Math.max(0, from - stride);
-        }
-        for (long stride = 1; to < order.length - 1 && idAt(to) < id; stride *= 2) {
-            to = (int) Math.min(order.length - 1, to + stride);
-        }
-        last = idAt(to) == id ? to : Math.max(0, Order.firstAbove(this::idAt, from, to + 1, id) - 1);
-        return idAt(last) == id ? order[last] : -1;
+        found = Order.firstAboveNear(found, ids, ids.length, id);
+        return found > 0 && ids[found - 1] == id ? rows[found - 1] : -1;
     }
 
     /** Bounds that hold all the ids. Each process numbers its calls apart, so one for all would hold the whole trace's. */
     public List<Bounds> bounds(String column) {
         List<Bounds> bounds = new ArrayList<>();
-        int first = Order.firstAbove(this::idAt, 0, order.length, Row.NULL);
-        double widest = first == order.length ? 0 : ((double) idAt(order.length - 1) - idAt(first)) / MAX_BOUNDS;
-        for (int place = first; place < order.length; place++) {
-            if (place + 1 == order.length || (double) idAt(place + 1) - idAt(place) > Math.max(widest, order.length)) {
-                bounds.add(new Bounds(column, idAt(first), Math.max(idAt(place), idAt(place) + 1)));
+        int first = Order.firstAboveNear(0, ids, ids.length, Row.NULL);
+        double widest = first == ids.length ? 0 : ((double) ids[ids.length - 1] - ids[first]) / MAX_BOUNDS;
+        for (int place = first; place < ids.length; place++) {
+            if (place + 1 == ids.length || (double) ids[place + 1] - ids[place] > Math.max(widest, ids.length)) {
+                bounds.add(new Bounds(column, ids[first], Math.max(ids[place], ids[place] + 1)));
                 first = place + 1;
             }
         }
         return bounds;
-    }
-
-    private long idAt(int place) {
-        return ids[order[place]];
     }
 }

@@ -56,15 +56,9 @@ public final class Intervals {
 
     /** The first interval that ends after the time, or {@link #count}. */
     public int firstAfter(long time) {
-        if (count == 0 || end(count - 1) <= time) {
-            return count;
-        }
-        int near = found;
-        near += end(near) <= time ? 1 : 0;
-        boolean isNear = end(near) > time && (near == 0 || end(near - 1) <= time);
-        int first = isNear ? near : Order.firstAbove(this::end, 0, count, time);
-        found = first;
-        return first;
+        int next = Order.firstAboveNear(found, starts, count, time);
+        found = next;
+        return next > 0 && end(next - 1) > time ? next - 1 : next;
     }
 
     public long within(long from, long to) {

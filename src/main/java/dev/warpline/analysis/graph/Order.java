@@ -68,6 +68,21 @@ public final class Order {
         return low;
     }
 
+    /** The same among the first values of an array, for searches that come nearly in order: it starts near the last. */
+    public static int firstAboveNear(int near, long[] values, int count, long limit) {
+        int from = near;
+        int to = near;
+        for (int stride = 1; to < count && values[to] <= limit; stride *= 2) {
+            from = to + 1;
+            to = Math.min(count, to + stride);
+        }
+        for (int stride = 1; from > 0 && values[from - 1] > limit; stride *= 2) {
+            to = from - 1;
+            from = Math.max(0, from - stride);
+        }
+        return from == to ? to : firstAbove(place -> values[place], from, to, limit);
+    }
+
     /** Whether ordering would leave a column of this length as it is. */
     private static boolean keeps(int[] order, int length) {
         int place = 0;

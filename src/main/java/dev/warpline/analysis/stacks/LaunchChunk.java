@@ -3,6 +3,8 @@ package dev.warpline.analysis.stacks;
 import dev.warpline.analysis.Chunks;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.Span;
+import dev.warpline.analysis.graph.IdIndex;
+import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
 import dev.warpline.store.Database.Bounds;
 import dev.warpline.trace.Table;
@@ -43,11 +45,9 @@ public record LaunchChunk(Database database, Span cuts, OpenRanges ranges) {
         return new LaunchChunk(rows.with("launched", () -> LAUNCHED), cuts, ranges);
     }
 
-    /** Each process numbers its calls apart, so one span for all would hold nearly the whole trace's. */
     private static List<Bounds> idsOfCalls(Database rows) {
-        return rows.list(
-                "SELECT min(call_id), max(call_id) FROM calls WHERE call_id IS NOT NULL GROUP BY process",
-                row -> new Bounds("call_id", row.number(1), row.number(2) + 1));
+        Columns ids = rows.read("SELECT call_id FROM calls", new Columns());
+        return new IdIndex(ids.get(0), ids.count()).bounds("call_id");
     }
 
     /**

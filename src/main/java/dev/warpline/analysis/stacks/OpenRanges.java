@@ -20,8 +20,6 @@ public final class OpenRanges {
     /** A range that starts inside so many others is counted, but holds nothing. */
     private static final int MAX_DEPTH = 256;
 
-    private static final int NEAR = 8;
-
     private static final String NAME_ID = "(hash(hash(source), hash(name), hash(domain), end_ns IS NULL) >> 1)::BIGINT";
 
     /** Takes a stretch of a thread's time in which no range starts or ends. */
@@ -57,15 +55,9 @@ public final class OpenRanges {
         }
 
         int placeOf(long time) {
-            int place = found;
-            for (int tries = 0; tries < NEAR && place + 1 < times.size() && times.getLong(place + 1) <= time; tries++) {
-                place++;
-            }
-            if (times.getLong(place) > time || (place + 1 < times.size() && times.getLong(place + 1) <= time)) {
-                place = Order.firstAbove(times::getLong, 0, times.size(), time) - 1;
-            }
-            found = place;
-            return place;
+            int next = Order.firstAboveNear(found, times.elements(), times.size(), time);
+            found = next;
+            return next - 1;
         }
 
         @Nullable
@@ -152,8 +144,12 @@ public final class OpenRanges {
      */
     public @Nullable OpenRange aroundLaunch(long process, long thread, long timeNs, boolean backward) {
         Lane own = lane(process, thread);
+        return backward ? withMarksOfOthers(own, process, timeNs) : own.at(timeNs);
+    }
+
+    private @Nullable OpenRange withMarksOfOthers(Lane own, long process, long timeNs) {
         OpenRange marks = null;
-        for (Lane other : backward ? marking.getOrDefault(process, List.of()) : List.<Lane>of()) {
+        for (Lane other : marking.getOrDefault(process, List.of())) {
             for (OpenRange range : OpenRange.pathOf(other == own ? null : other.at(timeNs))) {
                 marks = range.name.isMark() ? range.inside(marks) : marks;
             }
