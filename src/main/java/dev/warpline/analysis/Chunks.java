@@ -171,6 +171,7 @@ public final class Chunks {
 
     /** The collector would sooner grow the heap than look for the large arrays of earlier chunks. */
     private synchronized void collectGarbage() {
+        heapAfterCollecting = Math.min(heapAfterCollecting, heapInUse());
         if (heapInUse() > heapAfterCollecting + MAX_GARBAGE) {
             System.gc();
             heapAfterCollecting = heapInUse();

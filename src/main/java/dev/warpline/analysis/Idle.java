@@ -33,6 +33,7 @@ public final class Idle {
     private final Cause.Visitor hostVisitor = (_, to, cause, site) -> reach(to, cause, site);
     private final Cause.Visitor emitter = this::emit;
     private final boolean asOne;
+    private final boolean mayBeOutranked;
     private final IntArrayList chain = new IntArrayList();
 
     // The gap being explained.
@@ -50,6 +51,7 @@ public final class Idle {
         this.visitor = visitor;
         graph = chunk.graph();
         host = chunk.host();
+        mayBeOutranked = host.mayOutrank();
         clip = chunk.clip();
         calls = graph.calls;
         ops = graph.ops;
@@ -69,10 +71,12 @@ public final class Idle {
         Arrays.fill(last, -1);
         for (int op : ops.byStart) {
             gpu = asOne ? 0 : ops.stream(op).gpu();
-            if (open(last[gpu], ops.start[op], ops.stream(op).process())) {
+            long busyUntil = last[gpu] < 0 ? Long.MIN_VALUE : ops.end[last[gpu]];
+            if (busyUntil < ops.start[op]
+                    && open(last[gpu], ops.start[op], ops.stream(op).process())) {
                 explainWaitFor(op);
             }
-            last[gpu] = last[gpu] < 0 || ops.end[op] > ops.end[last[gpu]] ? op : last[gpu];
+            last[gpu] = ops.end[op] > busyUntil ? op : last[gpu];
         }
         for (gpu = 0; gpu < last.length; gpu++) {
             long owner = last[gpu] >= 0
@@ -89,7 +93,7 @@ public final class Idle {
         followed = -1;
         reached = lastToEnd < 0 ? graph.span.start() : Math.max(graph.span.start(), ops.end[lastToEnd]);
         gapEnd = Math.min(until, graph.span.end());
-        tracedUntil = host.tracedUntil(owner, reached, gapEnd);
+        tracedUntil = mayBeOutranked ? host.tracedUntil(owner, reached, gapEnd) : gapEnd;
         return Math.max(reached, clip.start()) < Math.min(gapEnd, clip.end());
     }
 
@@ -179,17 +183,17 @@ public final class Idle {
     }
 
     private void advance(long target, Cause cause, int site) {
-        if (target > reached) {
-            host.outrank(
-                    process,
-                    asOne ? -1 : gpu,
-                    Math.max(reached, clip.start()),
-                    Math.min(target, clip.end()),
-                    cause,
-                    site,
-                    emitter);
-            reached = target;
+        if (target <= reached) {
+            return;
         }
+        long from = Math.max(reached, clip.start());
+        long to = Math.min(target, clip.end());
+        if (mayBeOutranked) {
+            host.outrank(process, asOne ? -1 : gpu, from, to, cause, site, emitter);
+        } else if (from < to) {
+            emit(from, to, cause, site);
+        }
+        reached = target;
     }
 
     private void emit(long from, long to, Cause cause, int site) {

@@ -5,7 +5,6 @@ import dev.warpline.analysis.derive.Tables;
 import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.Graphs;
-import dev.warpline.analysis.graph.Intervals;
 import dev.warpline.analysis.graph.Operations;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
@@ -24,6 +23,10 @@ public final class Overlaps {
 
     /** Less than this counts as none, and gets a reason. */
     private static final double LITTLE = 0.05;
+
+    // The two lanes of a pair.
+    private static final int COMPUTE = 0;
+    private static final int OTHER = 1;
 
     /**
      * Two kinds of work on a device, in one chunk.
@@ -52,15 +55,17 @@ public final class Overlaps {
     private final Operations ops;
     private final BitSet collectives;
     /** In order of start. */
-    private final IntArrayList work = new IntArrayList();
+    private final IntArrayList work;
 
-    private final Intervals computing = new Intervals();
-    private final Intervals talking = new Intervals();
-    private final Intervals copying = new Intervals();
-    private final Intervals surelyCopying = new Intervals();
+    private final Union computing = new Union();
+    private final Union talking = new Union();
+    private final Union copying = new Union();
     private final Union pageableCopying = new Union();
     private final Union kernels = new Union();
     private final Overlap sideBySide = new Overlap();
+    private final Overlap talkingWithCompute = new Overlap();
+    private final Overlap copyingWithCompute = new Overlap();
+    private final Overlap surelyCopyingWithCompute = new Overlap();
 
     private Overlaps(Catalog catalog, Graph graph, int gpu, BitSet collectives) {
         this.catalog = catalog;
@@ -68,6 +73,7 @@ public final class Overlaps {
         this.graph = graph;
         this.collectives = collectives;
         ops = graph.ops;
+        work = new IntArrayList(ops.count / ops.gpus.size());
     }
 
     public static Derivation.Deriver deriver(Graphs graphs, Tables out) {
@@ -98,15 +104,20 @@ public final class Overlaps {
         work.add(op);
         if (collectives.get(ops.type[op])) {
             talking.add(start, end);
+            talkingWithCompute.add(OTHER, start, end);
         } else if (ops.type(op).isKernel()) {
             computing.add(start, end);
+            talkingWithCompute.add(COMPUTE, start, end);
+            copyingWithCompute.add(COMPUTE, start, end);
+            surelyCopyingWithCompute.add(COMPUTE, start, end);
         }
         if (ops.type(op).isKernel()) {
             kernels.add(start, end);
             sideBySide.add(ops.stream[op], start, end);
         } else if (isCopy(op)) {
             copying.add(start, end);
-            surelyCopying.add(start, ops.isDoubtful(op) ? start : end);
+            copyingWithCompute.add(OTHER, start, end);
+            surelyCopyingWithCompute.add(OTHER, start, ops.isDoubtful(op) ? start : end);
             pageableCopying.add(start, ops.type(op).pageable() ? end : start);
         }
     }
@@ -132,8 +143,8 @@ public final class Overlaps {
 
     private List<OverlapTime> pairs() {
         if (copying.length() > 0) {
-            long shared = surelyCopying.sharedWith(computing);
-            long doubtful = copying.sharedWith(computing) - shared;
+            long shared = surelyCopyingWithCompute.length();
+            long doubtful = copyingWithCompute.length() - shared;
             boolean isLittle = shared < LITTLE * (double) Math.min(copying.length(), computing.length());
             add(0, copying.length(), shared, doubtful, isLittle ? whyNoCopies() : null);
         }
@@ -141,7 +152,7 @@ public final class Overlaps {
             addKernels(kernels.length());
         }
         if (talking.length() > 0) {
-            long shared = talking.sharedWith(computing);
+            long shared = talkingWithCompute.length();
             String remark = shared < LITTLE * (double) talking.length()
                     ? whyNone(op -> ops.type(op).isKernel())
                     : null;

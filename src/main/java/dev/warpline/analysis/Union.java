@@ -6,10 +6,9 @@ public final class Union {
     private long length;
 
     public void add(long start, long end) {
-        if (end > coveredUntil && end > start) {
-            length += end - Math.max(start, coveredUntil);
-            coveredUntil = end;
-        }
+        long from = Math.max(start, coveredUntil);
+        coveredUntil = Math.max(from, end);
+        length += coveredUntil - from;
     }
 
     public long length() {

@@ -23,16 +23,21 @@ record PathTimes(Graphs graphs, Tables out) implements Derivation.Deriver {
     @Override
     public Runnable see(Chunk chunk) {
         TimeByKey times = new TimeByKey();
-        PathPieces.walk(
-                chunk,
-                (from, to, kind, name, site, call) -> chunk.host()
-                        .splitByRange(
-                                from,
-                                to,
-                                call,
-                                kind != PathPieces.Kind.HOST,
-                                (start, end, range) -> times.add(kind.ordinal(), name, site, range, end - start)));
+        PathPieces.walk(chunk, adding(chunk, times));
         return out.adding(times.entries().map(entry -> row(chunk, entry)).toList());
+    }
+
+    private static PathPieces.Visitor adding(Chunk chunk, TimeByKey times) {
+        if (!chunk.host().goesByRanges()) {
+            return (from, to, kind, name, site, _) -> times.add(kind.ordinal(), name, site, to - from);
+        }
+        return (from, to, kind, name, site, call) -> chunk.host()
+                .splitByRange(
+                        from,
+                        to,
+                        call,
+                        kind != PathPieces.Kind.HOST,
+                        (start, end, range) -> times.add(kind.ordinal(), name, site, range, end - start));
     }
 
     private PathTime row(Chunk chunk, TimeByKey.Entry entry) {

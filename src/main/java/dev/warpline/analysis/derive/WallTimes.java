@@ -62,6 +62,9 @@ record WallTimes(Graphs graphs, Tables out) implements Derivation.Deriver {
     }
 
     private static Idle.Visitor adding(Chunk chunk, TimeByKey times, boolean asOne) {
+        if (!chunk.host().goesByRanges()) {
+            return (gpu, from, to, cause, site, _) -> times.add(cause.ordinal(), asOne ? ALL : gpu, site, to - from);
+        }
         return (gpu, from, to, cause, site, call) -> chunk.host()
                 .splitByRange(
                         from,

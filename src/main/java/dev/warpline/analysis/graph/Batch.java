@@ -61,7 +61,7 @@ public final class Batch {
     private static void read(Database rows, String query, Columns columns) {
         if (columns.count() == 0) {
             long count = rows.number("SELECT count(*) FROM (" + query + ")");
-            columns.reserve((int) (count + count / 16));
+            columns.reserve((int) (count + count / 8));
         }
         rows.read(query, columns);
     }

@@ -45,20 +45,34 @@ final class Batches {
     /** @param work takes the numbers of a batch's chunks, and their rows */
     void forEach(BiConsumer<List<Integer>, Batch> work) {
         try (Background background = new Background()) {
-            Supplier<Batch> next = read(0, background);
+            Runnable observing = () -> {};
+            Supplier<Batch> next = read(0, observing, background);
             for (int run = 0; run < runs.size(); run++) {
                 Batch batch = next.get();
-                Span cuts = cutsOf(run);
-                next = run + 1 < runs.size() ? read(run + 1, background) : next;
-                Runnable observing = observer == null ? () -> {} : background.run(() -> observer.see(batch, cuts));
+                next = run + 1 < runs.size() ? read(run + 1, observing, background) : next;
+                observing = observe(batch, cutsOf(run), observing, background);
                 work.accept(runs.get(run), batch);
-                observing.run();
             }
+            observing.run();
         }
     }
 
-    private Supplier<Batch> read(int run, Background background) {
-        return background.start(() -> buffers.get(run % 2).read(chunks.rowsWithin(cutsOf(run))));
+    /** @param observing waits until the observer is done with the buffer */
+    private Supplier<Batch> read(int run, Runnable observing, Background background) {
+        return background.start(() -> {
+            observing.run();
+            return buffers.get(run % 2).read(chunks.rowsWithin(cutsOf(run)));
+        });
+    }
+
+    /** The chunks' work goes on to the next batch meanwhile, or the observer would end each one alone. */
+    private Runnable observe(Batch batch, Span cuts, Runnable earlier, Background background) {
+        return observer == null
+                ? earlier
+                : background.run(() -> {
+                    earlier.run();
+                    observer.see(batch, cuts);
+                });
     }
 
     private Span cutsOf(int run) {

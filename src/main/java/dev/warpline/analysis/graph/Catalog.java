@@ -117,6 +117,10 @@ public final class Catalog {
         return stateRanges;
     }
 
+    boolean hasUntracedTime() {
+        return !untraced.isEmpty();
+    }
+
     /** Where the first untraced time between two moments begins, or else the later moment. */
     public long tracedUntil(long process, long from, long to) {
         Intervals gaps = untraced.isEmpty() ? null : untraced.get(process);

@@ -43,7 +43,7 @@ public final class HostTime {
         for (int call = graph.calls.count - 1; call >= 0; call--) {
             firstCall[graph.calls.site[call]] = call;
         }
-        for (int call = 0; call < graph.calls.count && hasSamples(); call++) {
+        for (int call = 0; call < graph.calls.count; call++) {
             if (graph.gap(call) >= MIN_BORROWING_NS) {
                 Samples samples = threads.ofCaller(graph.calls.caller[call]);
                 int last = samples.firstAfter(graph.calls.start[call]);
@@ -63,15 +63,19 @@ public final class HostTime {
         return Numbering.pair(lines, Long.numberOfLeadingZeros(graph.gap(call)) / 2);
     }
 
+    /** Only a trace with no lines of the user's needs {@link #splitByRange}. */
+    public boolean goesByRanges() {
+        return graph.sites.count() <= 1;
+    }
+
     /**
-     * Splits a piece of time by the innermost range of a call's thread. Only a trace with no lines of the user's needs
-     * that; in others the piece stays whole, with no range.
+     * Splits a piece of time by the innermost range of a call's thread.
      *
      * @param call -1 if none is known
      * @param isOfCall whether the time is the call's or its work's, and so goes whole to the range that the call was in
      */
     public void splitByRange(long from, long to, int call, boolean isOfCall, OpenRanges.Visitor visitor) {
-        if (call < 0 || graph.sites.count() > 1) {
+        if (call < 0) {
             visitor.accept(from, to, null);
             return;
         }
@@ -185,6 +189,13 @@ public final class HostTime {
             return true;
         }
         return first < last;
+    }
+
+    /** Whether the chunk may hold any of the things that {@link #outrank} looks for. Most of a long run's don't. */
+    public boolean mayOutrank() {
+        return !catalog.unfinished.isEmpty()
+                || catalog.hasUntracedTime()
+                || startingUp(Catalog.ANY_PROCESS).count() > 0;
     }
 
     /**

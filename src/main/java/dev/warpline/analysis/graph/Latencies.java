@@ -66,12 +66,12 @@ public record Latencies(long call, long launch, long between, long wake) {
     }
 
     private static long median(int[] rows, long otherwise, IntToLongFunction reading) {
-        long[] readings = new long[rows.length];
+        int[] readings = new int[rows.length];
         int count = 0;
         for (int row : rows) {
             long value = reading.applyAsLong(row);
             if (value > -MAX_NS && value < MAX_NS) {
-                readings[count++] = value;
+                readings[count++] = (int) value;
             }
         }
         Arrays.sort(readings, 0, count);

@@ -36,10 +36,7 @@ final class Loader {
         addCalls(batch.calls, callRows);
         callIds = new IdIndex(ids, calls.count);
         IntArrayList opRows = rowsWithin(batch.ops);
-        ops = new Operations(opRows.size());
-        ops.types.addAll(catalog.types);
-        ops.streams.addAll(catalog.streams);
-        ops.gpus.addAll(catalog.gpus);
+        ops = new Operations(opRows.size(), catalog.types, catalog.streams, catalog.gpus);
         addOperations(batch.ops, opRows);
     }
 

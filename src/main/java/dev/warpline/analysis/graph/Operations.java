@@ -3,7 +3,6 @@ package dev.warpline.analysis.graph;
 import dev.warpline.trace.GpuApi;
 import dev.warpline.trace.GpuOp;
 import dev.warpline.trace.Row;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +67,9 @@ public final class Operations {
         }
     }
 
-    public final List<Type> types = new ArrayList<>();
-    public final List<Stream> streams = new ArrayList<>();
-    public final List<Gpu> gpus = new ArrayList<>();
+    public final List<Type> types;
+    public final List<Stream> streams;
+    public final List<Gpu> gpus;
     public int count;
     public long[] start;
     public long[] end;
@@ -88,7 +87,16 @@ public final class Operations {
     /** Operations from {@code offsets[c + 1]} on come after call c. Those whose launch is unknown lie in between. */
     private int[] offsets = {};
 
-    public Operations(int capacity) {
+    // Every loop over the operations looks these up, which is faster in an array.
+    private final Type[] typeByNumber;
+    private final Stream[] streamByNumber;
+
+    public Operations(int capacity, List<Type> types, List<Stream> streams, List<Gpu> gpus) {
+        this.types = types;
+        this.streams = streams;
+        this.gpus = gpus;
+        typeByNumber = types.toArray(Type[]::new);
+        streamByNumber = streams.toArray(Stream[]::new);
         start = new long[capacity];
         end = new long[capacity];
         bytes = new long[capacity];
@@ -110,11 +118,11 @@ public final class Operations {
     }
 
     public Type type(int op) {
-        return types.get(type[op]);
+        return typeByNumber[type[op]];
     }
 
     public Stream stream(int op) {
-        return streams.get(stream[op]);
+        return streamByNumber[stream[op]];
     }
 
     public Gpu gpu(int op) {

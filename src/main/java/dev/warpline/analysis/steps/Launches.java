@@ -8,6 +8,7 @@ import dev.warpline.analysis.graph.Numbering;
 import dev.warpline.analysis.graph.Operations;
 import dev.warpline.analysis.graph.Order;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.util.stream.IntStream;
 
@@ -38,22 +39,25 @@ final class Launches {
 
         span = graph.span;
         busy = graph.busy();
-        symbols = new long[ops.count];
-        times = new long[ops.count];
-        durations = new long[ops.count];
-        doneBefore = new long[ops.count + 1];
+        IntArrayList own = new IntArrayList();
+        for (int op = 0; op < ops.count; op++) {
+            if (ops.stream(op).process() == process && !ops.isPaging(op)) {
+                own.add(op);
+            }
+        }
+        symbols = new long[own.size()];
+        times = new long[own.size()];
+        durations = new long[own.size()];
+        doneBefore = new long[own.size() + 1];
         doneBefore[0] = Long.MIN_VALUE;
         int next = 0;
-        for (int op = 0; op < ops.count; op++) {
-            if (ops.stream(op).process() != process || ops.isPaging(op)) {
-                continue;
-            }
+        for (int place = 0; place < own.size(); place++) {
+            int op = own.getInt(place);
             long done = Math.max(doneBefore[next], ops.end[op]);
             if (!graph.isCarried(op)) {
                 symbols[next] = symbolOf(graph, op, frames.get(ops.stack[op]));
                 times[next] = ops.call[op] < 0 ? ops.start[op] : graph.calls.start[ops.call[op]];
                 durations[next] = ops.duration(op);
-
                 next++;
             }
             doneBefore[next] = done;

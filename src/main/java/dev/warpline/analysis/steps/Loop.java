@@ -5,6 +5,7 @@ import dev.warpline.analysis.graph.Catalog;
 import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.Graphs;
 import dev.warpline.analysis.graph.Operations;
+import dev.warpline.analysis.graph.Order;
 import dev.warpline.store.Database;
 import dev.warpline.store.Sql;
 import dev.warpline.store.SqlFiles;
@@ -22,15 +23,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A program's main loop, in the process that launches most: by which marks or launches its steps can be told.
  *
- * @param marks a table of spans that each end a step
+ * @param marks spans that each end a step, in order
  */
 public record Loop(
-        Database database,
         Catalog catalog,
         StepOrigin origin,
         long process,
         Int2LongMap frames,
-        @Nullable String marks,
+        List<Span> marks,
         @Nullable LaunchPattern pattern) {
     private static final double MIN_COVER = 0.5;
     private static final double MIN_FILL = 0.8;
@@ -85,7 +85,7 @@ public record Loop(
         if (mark != null && database.number("SELECT count(*) " + tracedSteps(mark, process)) > 0) {
             String steps = "SELECT start_ns, end_ns " + tracedSteps(mark, process);
             StepOrigin origin = new StepOrigin("the calls of " + ShortNames.of(mark), true, false);
-            return new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, steps), null);
+            return new Loop(graphs.catalog, origin, process, frames, outermost(graphs, steps), null);
         }
         Launches launches = new Launches(sample, process, frames);
         String families = SqlFiles.read(
@@ -95,7 +95,7 @@ public record Loop(
                     + " AND " + Sql.is("process", family.process) + " AND " + Sql.is("thread", family.thread)
                     + " AND " + FAMILY + " = " + Sql.text(family.name);
             StepOrigin origin = new StepOrigin("the ranges named " + family.name, true, false);
-            Loop loop = new Loop(database, graphs.catalog, origin, process, frames, outermost(graphs, ranges), null);
+            Loop loop = new Loop(graphs.catalog, origin, process, frames, outermost(graphs, ranges), null);
             List<Span> marks = loop.marksIn(launches.span);
             if (family.source.equals("step")
                     || (marks.size() > (family.repeats ? 1 : 0) && holdMost(marks, launches))) {
@@ -109,17 +109,11 @@ public record Loop(
                 launches.span.end() == graphs.scope.span().end());
         if (pattern != null && !launches.comeAtOnce(pattern.landmark().getFirst())) {
             StepOrigin origin = new StepOrigin("the pattern of launches", false, false);
-            return new Loop(database, graphs.catalog, origin, process, frames, null, pattern);
+            return new Loop(graphs.catalog, origin, process, frames, List.of(), pattern);
         }
-        String visits = outermost(graphs, SqlFiles.read(Loop.class, "sampled_visits"));
+        List<Span> visits = outermost(graphs, SqlFiles.read(Loop.class, "sampled_visits"));
         return new Loop(
-                database,
-                graphs.catalog,
-                new StepOrigin("the samples' stacks", false, true),
-                process,
-                frames,
-                visits,
-                null);
+                graphs.catalog, new StepOrigin("the samples' stacks", false, true), process, frames, visits, null);
     }
 
     private static String tracedSteps(String mark, long process) {
@@ -140,12 +134,17 @@ public record Loop(
                 .orElse(Row.NULL);
     }
 
-    private static String outermost(Graphs graphs, String spans) {
-        return graphs.scope
+    private static List<Span> outermost(Graphs graphs, String spans) {
+        List<Span> found = new ArrayList<>();
+        graphs.scope
                 .database()
-                .scratch("SELECT start_ns, least(end_ns, " + graphs.scope.span().end() + ") AS until_ns FROM (" + spans
-                        + ") WHERE end_ns > start_ns QUALIFY coalesce(until_ns > max(until_ns) OVER"
-                        + " (ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), true)");
+                .scan(
+                        "SELECT start_ns, least(end_ns, " + graphs.scope.span().end() + ") AS until_ns FROM (" + spans
+                                + ") WHERE end_ns > start_ns QUALIFY coalesce(until_ns > max(until_ns) OVER"
+                                + " (ORDER BY start_ns, end_ns DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), true)"
+                                + " ORDER BY until_ns",
+                        row -> found.add(new Span(row[0], row[1])));
+        return found;
     }
 
     /** A range around only a part of each step, such as the forward pass, is not the step. */
@@ -167,14 +166,8 @@ public record Loop(
     }
 
     List<Span> marksIn(Span span) {
-        List<Span> found = new ArrayList<>();
-        if (marks != null) {
-            database.scan(
-                    "FROM " + marks + " WHERE until_ns > " + span.start() + " AND start_ns < " + span.end()
-                            + " ORDER BY until_ns",
-                    row -> found.add(new Span(row[0], row[1])));
-        }
-        return found;
+        int from = Order.firstAbove(i -> marks.get(i).end(), 0, marks.size(), span.start());
+        return marks.subList(from, Order.firstAbove(i -> marks.get(i).start(), from, marks.size(), span.end() - 1));
     }
 
     /** For work within the pass, which can't wait for {@code step_times}. */

@@ -14,7 +14,13 @@ class EdgesTest {
     private static final int WAIT = 1;
 
     private final Calls calls = new Calls(3);
-    private final Operations ops = new Operations(2);
+    private final Operations ops = new Operations(
+            2,
+            List.of(
+                    Operations.Type.of("kernel", "k", null, false),
+                    Operations.Type.of("memcpy", "within", "DtoD", false)),
+            List.of(new Operations.Stream(1, 0, 7, 0), new Operations.Stream(1, 1, 8, 1)),
+            List.of(new Operations.Gpu(1, 0, "gpu", GpuApi.CUDA), new Operations.Gpu(1, 1, "gpu", GpuApi.CUDA)));
     private final Links links = new Links(1);
 
     EdgesTest() {
@@ -22,12 +28,6 @@ class EdgesTest {
         calls.functions.addAll(List.of(
                 new Calls.Function("launch", CallRole.LAUNCH, false),
                 new Calls.Function("wait", CallRole.STREAM_WAIT, true)));
-        ops.types.add(Operations.Type.of("kernel", "k", null, false));
-        ops.types.add(Operations.Type.of("memcpy", "within", "DtoD", false));
-        for (int device = 0; device < 2; device++) {
-            ops.gpus.add(new Operations.Gpu(1, device, "gpu", GpuApi.CUDA));
-            ops.streams.add(new Operations.Stream(1, device, 7 + device, device));
-        }
     }
 
     private int[] awaitedBy(int call) {

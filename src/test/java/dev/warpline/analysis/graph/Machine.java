@@ -141,15 +141,18 @@ public final class Machine {
     public Graph graph(long skew, Latencies delays) {
         int count = steps.size();
         Calls calls = new Calls(count);
-        Operations ops = new Operations(count);
+        Operations ops = new Operations(
+                count,
+                TYPES,
+                IntStream.range(0, STREAMS)
+                        .mapToObj(stream -> new Operations.Stream(1, 0, stream, 0))
+                        .toList(),
+                List.of(new Operations.Gpu(1, 0, "ideal", GpuApi.CUDA)));
         Links links = new Links(count);
         calls.callers.add(new Calls.Caller(1, 1));
         calls.functions.addAll(List.of(
                 new Calls.Function("launch", CallRole.LAUNCH, false),
                 new Calls.Function("wait", CallRole.STREAM_WAIT, true)));
-        ops.types.addAll(TYPES);
-        ops.gpus.add(new Operations.Gpu(1, 0, "ideal", GpuApi.CUDA));
-        IntStream.range(0, STREAMS).forEach(stream -> ops.streams.add(new Operations.Stream(1, 0, stream, 0)));
         List<Integer> rows = new ArrayList<>(IntStream.range(0, count).boxed().toList());
         Collections.shuffle(rows, new Random(length));
         for (int i : rows) {
