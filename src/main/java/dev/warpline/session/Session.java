@@ -74,11 +74,16 @@ public final class Session implements AutoCloseable {
         if (database == null) {
             database = OwnCode.marked(takeEngine().showing(folder, true), mine);
             if (memoryLimit != null) {
-                database.execute("SET memory_limit = '" + memoryLimit + "'; SET enable_external_file_cache = false;"
-                        + " SET parquet_metadata_cache = true");
+                database.execute("SET enable_external_file_cache = false; SET parquet_metadata_cache = true");
+                limitMemory(memoryLimit);
             }
         }
         return database;
+    }
+
+    /** For the engine, from now on. */
+    public void limitMemory(String limit) {
+        database().execute("SET memory_limit = '" + limit + "'");
     }
 
     /** The stored and the derived tables, filtered. */

@@ -1,5 +1,6 @@
 package dev.warpline.view;
 
+import dev.warpline.analysis.Scope;
 import dev.warpline.report.Report;
 import dev.warpline.report.Reports;
 import dev.warpline.store.Digest;
@@ -122,11 +123,12 @@ public final class Api {
         this.editions = editions;
     }
 
-    /** Works out what the first screen needs. */
-    void prepare() {
-        for (String name : List.of("job", "has-counters", "layout", "usage", "steps", "overview")) {
+    /** Works out what the first screen needs, with the scope that was indexed, which has much of it at hand. */
+    void prepare(Scope whole) {
+        for (String name : List.of("job", "has-counters", "layout", "usage", "steps")) {
             respond(Request.of(name, "trace", 0));
         }
+        cached(traces.getFirst(), Request.of("overview", "trace", 0), (trace, _) -> Overview.of(trace, whole));
     }
 
     /** Goes through the kept responses, so that the first page needs no engine. */

@@ -1,12 +1,15 @@
 package dev.warpline.view;
 
 import dev.warpline.analysis.Scope;
+import dev.warpline.analysis.advice.Advice;
 import dev.warpline.session.Session;
 import dev.warpline.store.Cache;
+import dev.warpline.system.Background;
 import dev.warpline.system.Progress;
 import dev.warpline.view.endpoints.ViewedTrace;
 import dev.warpline.view.index.IndexPass;
 import dev.warpline.view.index.IndexWriter;
+import dev.warpline.view.index.StepTrack;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,12 +33,7 @@ public final class Indexing {
         }
         Path draft = cache.draft();
         try {
-            write(trace, draft, progress);
-            giveHeapBack();
-            try (ViewedTrace fresh = new ViewedTrace(name, trace, draft)) {
-                progress.update("Working out the overview", Double.NaN);
-                new Api(List.of(fresh)).prepare();
-            }
+            write(name, trace, draft, progress);
             giveHeapBack();
             return new ViewedTrace(name, trace, cache.publish(draft, key));
         } finally {
@@ -50,13 +48,25 @@ public final class Indexing {
         }
     }
 
-    private static void write(Session trace, Path folder, Progress progress) throws IOException {
+    private static void write(String name, Session trace, Path folder, Progress progress) throws IOException {
         try (trace;
-                Session bounded = trace.withMemoryLimit("1GB")) {
+                Session bounded = trace.withMemoryLimit("1GB");
+                Background background = new Background()) {
             Scope scope = bounded.scope(Scope.Filter.NONE);
             try (IndexWriter index = new IndexWriter(folder, scope.span())) {
                 IndexPass.fill(scope, index, progress);
+                giveHeapBack();
+                bounded.limitMemory(ViewedTrace.MEMORY_FOR_ANALYSES);
+                progress.countSeconds("Explaining slow steps");
+                // The slowest part of the overview needs no index.
+                background.run(() -> Advice.of(scope));
+                StepTrack.add(scope, index);
                 index.finish();
+            }
+            giveHeapBack();
+            progress.countSeconds("Working out the overview");
+            try (ViewedTrace fresh = new ViewedTrace(name, trace, folder)) {
+                new Api(List.of(fresh)).prepare(scope);
             }
         }
     }

@@ -62,44 +62,46 @@ public record Overview(
     }
 
     public static Overview of(ViewedTrace trace) {
-        return trace.analyse(Scope.Filter.NONE, scope -> {
-            Summary summary = Summary.of(scope);
-            WallSplit wall = summary.wall();
-            Phases phases = summary.knowsPhases() ? summary.phases() : null;
-            List<Share> split = new ArrayList<>();
-            wall.split().forEach((cause, ns) -> split.add(new Share(cause, cause.label(), ns)));
-            boolean knowsTime = split.stream().anyMatch(part -> part.cause != Cause.Part.OTHER && part.ns > 0);
-            return new Overview(
-                    summary.command(),
-                    summary.devices(),
-                    summary.onlyTotals(),
-                    summary.span().length(),
-                    summary.busyNs(),
-                    summary.gpuSpanNs(),
-                    summary.sampling().scale() > 1,
-                    summary.kernelCount(),
-                    phases == null ? null : phases.steadyFromNs() - scope.origin(),
-                    phases == null ? 0 : phases.steadyBusyNs(),
-                    phases == null
-                            ? null
-                            : new Loop(
-                                    phases.steps(),
-                                    phases.stepNs(),
-                                    phases.estimated(),
-                                    phases.startNs() - scope.origin(),
-                                    phases.endNs() - scope.origin()),
-                    split,
-                    summary.memory().verdict(),
-                    knowsTime ? AdviceReport.verdict(scope) : "",
-                    summary.advice().stream()
-                            .limit(Summary.TOP_ADVICE)
-                            .map(finding -> Tip.of(finding, scope.origin()))
-                            .toList(),
-                    top(trace, Summary.LINES, Summary.lines(scope)),
-                    top(trace, Summary.KERNELS, summary.kernels()),
-                    top(trace, Summary.COPIES, summary.copies()),
-                    Outcome.of(summary, scope.database()));
-        });
+        return trace.analyse(Scope.Filter.NONE, scope -> of(trace, scope));
+    }
+
+    public static Overview of(ViewedTrace trace, Scope scope) {
+        Summary summary = Summary.of(scope);
+        WallSplit wall = summary.wall();
+        Phases phases = summary.knowsPhases() ? summary.phases() : null;
+        List<Share> split = new ArrayList<>();
+        wall.split().forEach((cause, ns) -> split.add(new Share(cause, cause.label(), ns)));
+        boolean knowsTime = split.stream().anyMatch(part -> part.cause != Cause.Part.OTHER && part.ns > 0);
+        return new Overview(
+                summary.command(),
+                summary.devices(),
+                summary.onlyTotals(),
+                summary.span().length(),
+                summary.busyNs(),
+                summary.gpuSpanNs(),
+                summary.sampling().scale() > 1,
+                summary.kernelCount(),
+                phases == null ? null : phases.steadyFromNs() - scope.origin(),
+                phases == null ? 0 : phases.steadyBusyNs(),
+                phases == null
+                        ? null
+                        : new Loop(
+                                phases.steps(),
+                                phases.stepNs(),
+                                phases.estimated(),
+                                phases.startNs() - scope.origin(),
+                                phases.endNs() - scope.origin()),
+                split,
+                summary.memory().verdict(),
+                knowsTime ? AdviceReport.verdict(scope) : "",
+                summary.advice().stream()
+                        .limit(Summary.TOP_ADVICE)
+                        .map(finding -> Tip.of(finding, scope.origin()))
+                        .toList(),
+                top(trace, Summary.LINES, Summary.lines(scope)),
+                top(trace, Summary.KERNELS, summary.kernels()),
+                top(trace, Summary.COPIES, summary.copies()),
+                Outcome.of(summary, scope.database()));
     }
 
     private static ReportRows top(ViewedTrace trace, Report report, List<Values> rows) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A trace and its index. Query engines start when they are first needed, which a first picture never waits for. */
 public final class ViewedTrace implements AutoCloseable {
+    public static final String MEMORY_FOR_ANALYSES = "2GB";
 
     public final String name;
     public final TraceFolder folder;
@@ -34,7 +35,7 @@ public final class ViewedTrace implements AutoCloseable {
         this.name = name;
         folder = session.folder();
         lookups = session.withMemoryLimit("256MB");
-        analyses = session.withMemoryLimit("2GB");
+        analyses = session.withMemoryLimit(MEMORY_FOR_ANALYSES);
         this.cache = cache;
         index = new Index(cache);
         index.names.stream()

@@ -1,7 +1,6 @@
 package dev.warpline.view.index;
 
 import dev.warpline.analysis.Cause;
-import dev.warpline.analysis.Figures;
 import dev.warpline.analysis.Idle;
 import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.graph.Calls;
@@ -10,7 +9,6 @@ import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.CriticalPath;
 import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.Operations;
-import dev.warpline.analysis.steps.Phases;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
 import dev.warpline.view.index.Track.Kind;
@@ -20,22 +18,13 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** Indexes what the analyses find: steps, the causes of idle gaps, and the critical path. */
+/** Indexes what the pass finds: the causes of idle gaps, and the critical path. */
 public final class AnalysisTracks {
     /** Stands between a name and what is added to it, such as a line. */
     public static final String SEPARATOR = " · ";
 
-    /** Later steps share one name, unless they are slow. */
-    private static final int MAX_NAMED_STEPS = 20_000;
-
-    private static final String STEPS = """
-            FROM step_times LEFT JOIN (
-              SELECT step, string_agg(words, ', ' ORDER BY extra_ns DESC, name) AS reasons FROM step_reason GROUP BY step)
-            USING (step) ORDER BY step""";
-
     private static final int CAUSES = Cause.values().length;
 
-    private final Scope scope;
     private final IndexWriter index;
     private final Catalog catalog;
     /** By site. Any stack that ends in a line serves to find that line again. */
@@ -47,7 +36,6 @@ public final class AnalysisTracks {
     private final boolean hasSamples;
 
     AnalysisTracks(Scope scope, IndexWriter index) {
-        this.scope = scope;
         this.index = index;
         catalog = scope.graphs().catalog;
         stacks = new long[catalog.sites.count()];
@@ -74,25 +62,6 @@ public final class AnalysisTracks {
 
     void finish() {
         Arrays.stream(idle).forEach(Chart::close);
-        addSteps();
-    }
-
-    private void addSteps() {
-        Phases phases = Phases.of(scope);
-        if (phases == null) {
-            return;
-        }
-        TrackWriter track = index.track(new Track.Key(Kind.STEPS, Row.NULL, Row.NULL, phases.origin()));
-        scope.database().forEach(STEPS, step -> {
-            String kind = step.textOrEmpty("kind");
-            String label = step.number("step") <= MAX_NAMED_STEPS || !kind.equals("steady")
-                    ? "Step " + step.number("step") + SEPARATOR + Figures.time(step.number("duration_ns"))
-                    : "Step";
-            String text = step.text("reasons") == null ? label : label + SEPARATOR + step.text("reasons");
-            int name = index.name(Kind.STEPS, text, "step:" + kind);
-            int flags = kind.equals("outlier") ? Cell.NOTABLE : 0;
-            track.addTo(0, step.number("start_ns"), step.number("end_ns"), name, flags, Row.NULL);
-        });
     }
 
     private int nameOf(Cause cause, int site) {

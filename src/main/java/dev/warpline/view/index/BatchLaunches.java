@@ -41,8 +41,9 @@ final class BatchLaunches {
                 long key = Numbering.pair(ranges.nameKeys()[row], finished ? 1 : 0);
                 OpenRange.Name name = names.get(key);
                 if (name == null) {
+                    // Sources are compared for each launch, which is quick if they are the same object.
                     String text = tracks.nameOf(ranges, row);
-                    name = new OpenRange.Name(key, track.part(), text, text, null, finished);
+                    name = new OpenRange.Name(key, track.part().intern(), text, text, null, finished);
                     names.put(key, name);
                 }
                 marks.add(track.process(), track.owner(), ranges.starts()[row], ranges.until(row), name);

@@ -1,9 +1,5 @@
 package dev.warpline.view.index;
 
-import com.google.protobuf.CodedInputStream;
-import dev.warpline.store.parquet.Bytes;
-import java.io.IOException;
-
 /** One event, or a run of events that one of them stands for. Times count from the start of the trace. */
 public final class Cell {
     /** A kernel that is rare, or far slower than usual. It stands for any run that it is in. */
@@ -45,12 +41,8 @@ public final class Cell {
         return Double.longBitsToDouble(rank ^ (rank >> 63 >>> 1));
     }
 
-    /** Works out the other fields of a single event. */
-    void complete(long position, boolean isReading) {
-        busy = end - start;
-        count = 1;
-        pick = position;
-        rank = isReading ? id : (flags & NOTABLE) == 0 ? busy : NOTABLE_RANK + busy;
+    static long rankOf(long length, int flags) {
+        return (flags & NOTABLE) == 0 ? length : NOTABLE_RANK + length;
     }
 
     Cell set(Cell other) {
@@ -83,40 +75,5 @@ public final class Cell {
         flags = other.flags;
         id = other.id;
         rank = other.rank;
-    }
-
-    /** Writes differences from the cell before, which is a blank one at the start of a page. */
-    void write(Bytes page, Cell before, boolean isEvent) {
-        page.zigzag(start - before.start);
-        page.varint(end - start);
-        page.varint((long) name << FLAG_BITS | flags);
-        if (isEvent) {
-            page.zigzag(id - before.id);
-        } else {
-            page.varint(busy);
-            page.varint(count);
-            page.varint(pick - before.pick);
-            page.zigzag(rank);
-            page.varint(firstChild - before.firstChild);
-            page.varint(children);
-        }
-    }
-
-    void read(CodedInputStream page, Cell before, boolean isEvent) throws IOException {
-        start = before.start + page.readSInt64();
-        end = start + page.readUInt64();
-        long label = page.readUInt64();
-        name = (int) (label >>> FLAG_BITS);
-        flags = (int) label & (1 << FLAG_BITS) - 1;
-        if (isEvent) {
-            id = before.id + page.readSInt64();
-        } else {
-            busy = page.readUInt64();
-            count = page.readUInt64();
-            pick = before.pick + page.readUInt64();
-            rank = page.readSInt64();
-            firstChild = before.firstChild + page.readUInt64();
-            children = (int) page.readUInt64();
-        }
     }
 }

@@ -45,11 +45,11 @@ public final class IndexPass implements Graphs.Observer {
         // The pass has threads of its own, and handing rows from the engine's to them costs a quarter more.
         scope.database().execute("SET threads = 1");
         scope.graphs().observe(pass, () -> Phases.of(scope));
+        scope.database().execute("RESET threads");
         pass.ops.finish();
         pass.launches.finish();
-        UnfinishedOps.add(scope.database(), index);
-        progress.countSeconds("Explaining slow steps");
         pass.analyses.finish();
+        UnfinishedOps.add(scope.database(), index);
     }
 
     @Override

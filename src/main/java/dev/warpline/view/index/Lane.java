@@ -7,8 +7,6 @@ import java.util.List;
  * up a few neighbours of the level below. A picture goes down only into cells that are wider than a pixel.
  */
 public record Lane(boolean readings, long start, long end, List<Level> levels) {
-    static final int PAGE_CELLS = 128;
-
     /** @param table where the file lists the level's pages: for each a long with its offset, shifted left, and its length */
     record Level(long cells, long table) {
         static final int LENGTH_BITS = 16;

@@ -1,6 +1,5 @@
 package dev.warpline.view.index;
 
-import com.google.protobuf.CodedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,19 +11,20 @@ import java.util.stream.IntStream;
 
 /** Reads one lane, for one thread. The cells that it hands out are reused: copy those to keep. */
 public final class LaneReader {
-    private static final Cell BLANK = new Cell();
-
     private final FileChannel file;
     private final Lane lane;
     /** One page of each level, since a walk goes through each from left to right. */
-    private final Page[] pages;
+    private final LevelReader[] levels;
 
+    private final ByteBuffer buffer = CellPage.newBuffer();
     private long cellsRead;
 
     LaneReader(FileChannel file, Lane lane) {
         this.file = file;
         this.lane = lane;
-        pages = IntStream.range(0, lane.levels().size()).mapToObj(Page::new).toArray(Page[]::new);
+        levels = IntStream.range(0, lane.levels().size())
+                .mapToObj(LevelReader::new)
+                .toArray(LevelReader[]::new);
     }
 
     /**
@@ -66,22 +66,22 @@ public final class LaneReader {
     }
 
     public Cell event(long position) {
-        return pages[0].cell(position);
+        return levels[0].cell(position);
     }
 
-    /** How many cells have been decoded: the measure of a request's work. */
+    /** How many cells have been looked at: the measure of a request's work. */
     long cellsRead() {
         return cellsRead;
     }
 
     private void walk(long from, long to, long widest, Predicate<Cell> visitor) {
-        int top = pages.length - 1;
+        int top = levels.length - 1;
         walk(top, 0, lane.levels().get(top).cells(), from, to, widest, visitor);
     }
 
     private boolean walk(int depth, long first, long count, long from, long to, long widest, Predicate<Cell> visitor) {
         for (long position = first; position < first + count; position++) {
-            Cell cell = pages[depth].cell(position);
+            Cell cell = levels[depth].cell(position);
             if (cell.start > to) {
                 return false;
             }
@@ -98,57 +98,48 @@ public final class LaneReader {
     }
 
     private ByteBuffer read(long offset, int length) throws IOException {
-        ByteBuffer buffer = ByteBuffer.allocate(length);
+        buffer.clear().limit(length);
         while (buffer.hasRemaining()) {
             if (file.read(buffer, offset + buffer.position()) < 0) {
                 throw new EOFException("the viewer's index is cut short");
             }
         }
-        return buffer;
+        return buffer.clear();
     }
 
-    /** Decodes a page only as far as it is asked for. */
-    private final class Page {
-        private final int depth;
-        private final Cell[] cells = new Cell[Lane.PAGE_CELLS];
-        private CodedInputStream bytes = CodedInputStream.newInstance(new byte[0]);
-        private long number = -1;
-        private int decoded;
+    private final class LevelReader {
+        private final Lane.Level level;
+        private final CellPage page;
+        private final Cell[] cells = new Cell[CellPage.MAX_CELLS];
 
-        Page(int depth) {
-            this.depth = depth;
+        LevelReader(int depth) {
+            level = lane.levels().get(depth);
+            page = new CellPage(depth == 0, lane.readings());
         }
 
         Cell cell(long position) {
+            if (position < page.first() || position >= page.first() + page.size()) {
+                load(position / CellPage.MAX_CELLS);
+            }
+            int place = (int) (position - page.first());
+            if (cells[place] == null) {
+                cells[place] = new Cell();
+            }
+            cellsRead++;
+            return page.get(place, cells[place]);
+        }
+
+        private void load(long number) {
             try {
-                if (position / Lane.PAGE_CELLS != number) {
-                    load(position / Lane.PAGE_CELLS);
-                }
-                int wanted = (int) (position % Lane.PAGE_CELLS);
-                for (; decoded <= wanted; decoded++) {
-                    if (cells[decoded] == null) {
-                        cells[decoded] = new Cell();
-                    }
-                    cells[decoded].read(bytes, decoded == 0 ? BLANK : cells[decoded - 1], depth == 0);
-                    if (depth == 0) {
-                        cells[decoded].complete(number * Lane.PAGE_CELLS + decoded, lane.readings());
-                    }
-                    cellsRead++;
-                }
-                return cells[wanted];
+                long place =
+                        read(level.table() + Long.BYTES * number, Long.BYTES).getLong();
+                int length = (int) place & (1 << Lane.Level.LENGTH_BITS) - 1;
+                long first = number * CellPage.MAX_CELLS;
+                int count = (int) Math.min(CellPage.MAX_CELLS, level.cells() - first);
+                page.read(read(place >>> Lane.Level.LENGTH_BITS, length), first, count);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
-        }
-
-        private void load(long page) throws IOException {
-            long place = read(lane.levels().get(depth).table() + Long.BYTES * page, Long.BYTES)
-                    .getLong(0);
-            int length = (int) place & (1 << Lane.Level.LENGTH_BITS) - 1;
-            bytes = CodedInputStream.newInstance(
-                    read(place >>> Lane.Level.LENGTH_BITS, length).array());
-            number = page;
-            decoded = 0;
         }
     }
 }

@@ -52,6 +52,8 @@ public final class LaunchTracks {
     private final Long2IntMap operators = new Long2IntOpenHashMap();
     /** By source and text. */
     private final Map<String, Map<String, Integer>> markNames = new HashMap<>();
+    /** The same by {@link OpenRange.Name#id}, which is faster. */
+    private final Long2IntMap markNumbers = new Long2IntOpenHashMap();
     /** From a layer's name to that of the layer around it. */
     private final Map<String, String> parents = new HashMap<>();
 
@@ -60,7 +62,7 @@ public final class LaunchTracks {
 
     private record Stream(Chart code, Chart operators, Marks[] marks) {}
 
-    /** The ranges of one source, and the innermost of any source that was drawn last. */
+    /** The ranges of one source, and the innermost that was drawn last. */
     private static final class Marks {
         final String source;
         final Chart chart;
@@ -71,6 +73,16 @@ public final class LaunchTracks {
         Marks(String source, Chart chart) {
             this.source = source;
             this.chart = chart;
+        }
+
+        @Nullable
+        OpenRange innermostOf(@Nullable OpenRange path) {
+            OpenRange range = path;
+            while (range != null
+                    && (range.name.name() == null || !range.name.source().equals(source))) {
+                range = range.outer;
+            }
+            return range;
         }
     }
 
@@ -151,35 +163,50 @@ public final class LaunchTracks {
             return;
         }
         for (Marks marks : stream.marks) {
-            if (innermost == marks.last) {
+            OpenRange range = marks.innermostOf(innermost);
+            if (range == marks.last) {
                 marks.chart.reach(end);
             } else {
                 levels.clear();
-                addLevels(innermost, marks.source);
+                addLevels(range, marks);
                 marks.chart.add(ops.get(Batch.START)[op], end, levels, ops.get(Batch.STACK)[op], true);
-                marks.last = innermost;
+                marks.last = range;
             }
         }
     }
 
     /** From the outermost in. */
-    private void addLevels(@Nullable OpenRange range, String source) {
+    private void addLevels(@Nullable OpenRange range, Marks marks) {
         if (range == null) {
             return;
         }
-        addLevels(range.outer, source);
-        String name = range.name.name();
-        if (name != null && range.name.source().equals(source) && levels.size() < MAX_DEPTH) {
-            // The backward pass has ranges only for the innermost layers.
-            String parent = levels.isEmpty() && source.equals(Layer.SOURCE) ? parents.get(name) : null;
-            for (; parent != null && levels.size() < MAX_ANCESTORS; parent = parents.get(parent)) {
-                levels.addFirst(new Level(name(source, parent), 0));
-            }
-            levels.add(new Level(name(source, name), range.startNs));
-            while (levels.size() > MAX_DEPTH) {
-                levels.removeLast();
-            }
+        addLevels(marks.innermostOf(range.outer), marks);
+        if (levels.isEmpty() && marks.source.equals(Layer.SOURCE)) {
+            addAncestors(range.name.name());
         }
+        if (levels.size() < MAX_DEPTH) {
+            levels.add(new Level(numberOf(range.name), range.startNs));
+        }
+    }
+
+    /** The backward pass has ranges only for the innermost layers. */
+    private void addAncestors(@Nullable String layer) {
+        String parent = parents.get(layer);
+        for (; parent != null && levels.size() < MAX_ANCESTORS; parent = parents.get(parent)) {
+            levels.addFirst(new Level(name(Layer.SOURCE, parent), 0));
+        }
+        while (levels.size() > MAX_DEPTH) {
+            levels.removeLast();
+        }
+    }
+
+    private int numberOf(OpenRange.Name mark) {
+        int number = markNumbers.getOrDefault(mark.id(), Chart.NOTHING);
+        if (number == Chart.NOTHING) {
+            number = name(mark.source(), String.valueOf(mark.name()));
+            markNumbers.put(mark.id(), number);
+        }
+        return number;
     }
 
     private int name(String source, String name) {

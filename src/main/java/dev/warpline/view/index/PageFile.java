@@ -1,17 +1,19 @@
 package dev.warpline.view.index;
 
-import dev.warpline.store.parquet.Bytes;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The file that all lanes append their pages to, from any thread. */
 final class PageFile implements AutoCloseable {
+    private static final ThreadLocal<ByteBuffer> BUFFERS = ThreadLocal.withInitial(CellPage::newBuffer);
+
     private final OutputStream out;
     private long length;
 
@@ -19,24 +21,28 @@ final class PageFile implements AutoCloseable {
         out = new BufferedOutputStream(Files.newOutputStream(path), 1 << 18);
     }
 
-    /** Empties the page, and gives its place as {@link Lane.Level} lists it. */
-    synchronized long append(Bytes page) {
+    /** Gives its place as {@link Lane.Level} lists it. */
+    long append(CellPage page) {
+        ByteBuffer bytes = BUFFERS.get().clear();
+        page.write(bytes);
+        return append(bytes.array(), bytes.position()) << Lane.Level.LENGTH_BITS | bytes.position();
+    }
+
+    private synchronized long append(byte[] bytes, int count) {
         try {
-            long offset = length;
-            length += page.drainTo(out);
-            return offset << Lane.Level.LENGTH_BITS | length - offset;
+            out.write(bytes, 0, count);
+            length += count;
+            return length - count;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** Gives the table's offset. */
-    synchronized long appendTable(LongList places) throws IOException {
-        ByteBuffer table = ByteBuffer.allocate(Long.BYTES * places.size());
+    long appendTable(LongList places) {
+        ByteBuffer table = ByteBuffer.allocate(Long.BYTES * places.size()).order(ByteOrder.LITTLE_ENDIAN);
         table.asLongBuffer().put(places.toLongArray());
-        out.write(table.array());
-        length += table.capacity();
-        return length - table.capacity();
+        return append(table.array(), table.capacity());
     }
 
     synchronized long length() {

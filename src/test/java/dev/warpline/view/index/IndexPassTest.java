@@ -39,6 +39,7 @@ class IndexPassTest {
         Scope scope = Scope.of(database, Scope.Filter.NONE);
         try (IndexWriter writer = new IndexWriter(home, scope.span())) {
             IndexPass.fill(scope, writer, Progress.NONE);
+            StepTrack.add(scope, writer);
             writer.finish();
         }
         List<Drawn> drawn = new ArrayList<>();
