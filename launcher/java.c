@@ -15,7 +15,9 @@
 // These are meant for the user's program.
 static const char *const NOT_FOR_JAVA[] = {"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "LD_PRELOAD"};
 
-// Most commands are over in a second, so methods must be hotter than usual before they are compiled.
+// Most commands are over in a second, so methods must be hotter than usual before they are compiled. The others share
+// their cores with the compiler, whose time falls by two fifths when it inlines less. The young generation starts
+// small, and grows with a large trace's heap so that most of a chunk dies in it.
 static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC",
                                           "-XX:Tier3InvocationThreshold=1000",
                                           "-XX:Tier3MinInvocationThreshold=500",
@@ -23,8 +25,12 @@ static const char *const JVM_OPTIONS[] = {"-XX:+UseSerialGC",
                                           "-XX:Tier4InvocationThreshold=30000",
                                           "-XX:Tier4MinInvocationThreshold=5000",
                                           "-XX:Tier4CompileThreshold=60000",
+                                          "-XX:FreqInlineSize=150",
+                                          "-XX:InlineSmallCode=1000",
+                                          "-XX:LoopOptsCount=5",
                                           "-Xms64m",
-                                          "-Xmn48m",
+                                          "-XX:NewSize=48m",
+                                          "-XX:NewRatio=4",
                                           "-XX:-UsePerfData",
                                           "-Xlog:disable",
                                           "-Djava.awt.headless=true",
