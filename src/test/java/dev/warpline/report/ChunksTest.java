@@ -13,7 +13,9 @@ import dev.warpline.testing.Recorded.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,6 +78,23 @@ class ChunksTest {
     @ValueSource(strings = {"steps", "idle", "critical-path", "what-if", "overlap", "streams", "layers", "ranges"})
     void cutsAtWaitsChangeNothing(String report) {
         assertThat(cut(500, () -> marked.report(report))).isNotEmpty().isEqualTo(marked.report(report));
+    }
+
+    @Test
+    void theCriticalPathStaysInTheProcessThatEndsLast() throws IOException {
+        Script script = new Script(folder.resolve("two.warpline"));
+        for (int step = 0; step < 300; step++) {
+            script.at(1, "first()").kernel("first", 90).sync();
+            script.inProcess(2, () -> script.at(2, "last()").kernel("last", 40).sync());
+        }
+        Recorded two = script.finish();
+        Supplier<Map<String, Double>> path = () -> two.report("critical-path").stream()
+                .collect(Collectors.toMap(row -> row.text("name"), row -> row.number("path_ns"), Double::sum));
+
+        assertThat(cut(200, path))
+                .containsEntry("last", 300 * 40_000.0)
+                .doesNotContainKey("first")
+                .isEqualTo(path.get());
     }
 
     @Test

@@ -14,10 +14,12 @@ import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.ToIntBiFunction;
@@ -67,6 +69,9 @@ public final class Catalog {
     private final Map<String, Long> facts = new ConcurrentHashMap<>();
     private final Map<Long, Long> pids = new HashMap<>();
     private final Map<Long, Span> callingTimes = new HashMap<>();
+    /** By process, when its last operation ended. */
+    private final Map<Long, Long> workEnds = new TreeMap<>();
+
     private @Nullable Columns stateRanges;
 
     /** Numbers things by their place in a list, to which it adds new ones. */
@@ -139,6 +144,15 @@ public final class Catalog {
         return callingTimes.getOrDefault(process, new Span(Long.MAX_VALUE, Long.MAX_VALUE));
     }
 
+    /** Of those that gave a device work, the one whose calls or operations end last. */
+    long lastProcess() {
+        return workEnds.keySet().stream()
+                .max(Comparator.comparingLong(process -> Math.max(
+                        workEnds.getOrDefault(process, Row.NULL),
+                        callingTimes.containsKey(process) ? callingTime(process).end() : Row.NULL)))
+                .orElse(ANY_PROCESS);
+    }
+
     /** A device's number or, where each process has its own device 0, also its place among them. */
     public String labelOf(Gpu gpu) {
         List<Gpu> alike =
@@ -189,8 +203,9 @@ public final class Catalog {
         };
         database.forEach(
                 "SELECT " + OP_KIND + ", coalesce(kind, ''), coalesce(name, '?'), direction, 'pageable' IN (src_memory,"
-                        + " dst_memory), process, device, stream FROM op_kinds ORDER BY first_ns, 1",
+                        + " dst_memory), process, device, stream, last_ns FROM op_kinds ORDER BY first_ns, 1",
                 row -> {
+                    workEnds.merge(row.number(6), row.number(9), Math::max);
                     if (opKinds.number(row.numberOrZero(1)) == typeOfKind.size()) {
                         Operations.Type type =
                                 Operations.Type.of(row.textOrEmpty(2), row.textOrEmpty(3), row.text(4), row.flag(5));

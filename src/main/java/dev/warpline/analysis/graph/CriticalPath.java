@@ -48,13 +48,13 @@ public final class CriticalPath {
     private void walk() {
         Calls calls = graph.calls;
         Operations ops = graph.ops;
-        int call = -1;
-        int op = -1;
-        for (int other = 0; other < calls.count; other++) {
-            call = !graph.isNonLaunching(other) && (call < 0 || calls.end[other] >= calls.end[call]) ? other : call;
-        }
-        for (int other = 0; other < ops.count; other++) {
-            op = !ops.isPaging(other) && (op < 0 || ops.end[other] >= ops.end[op]) ? other : op;
+        // No edge joins two processes, so the path stays in the one that ends the trace, in each chunk where that
+        // works.
+        int call = lastCall(graph.lastProcess);
+        int op = lastOperation(graph.lastProcess);
+        if (call < 0 && op < 0) {
+            call = lastCall(Catalog.ANY_PROCESS);
+            op = lastOperation(Catalog.ANY_PROCESS);
         }
         if (op >= 0 && (call < 0 || ops.end[op] > calls.end[call])) {
             reach(ops.end[op], Part.ENDING, call);
@@ -68,6 +68,32 @@ public final class CriticalPath {
             reach(graph.gapStart(call), Part.HOST, call);
             call = throughWait(graph.previous(call));
         }
+    }
+
+    private int lastCall(long process) {
+        Calls calls = graph.calls;
+        int last = -1;
+        for (int call = calls.count - 1; call >= 0; call--) {
+            if ((last < 0 || calls.end[call] > calls.end[last])
+                    && !graph.isNonLaunching(call)
+                    && (process == Catalog.ANY_PROCESS || calls.caller(call).process() == process)) {
+                last = call;
+            }
+        }
+        return last;
+    }
+
+    private int lastOperation(long process) {
+        Operations ops = graph.ops;
+        int last = -1;
+        for (int op = ops.count - 1; op >= 0; op--) {
+            if ((last < 0 || ops.end[op] > ops.end[last])
+                    && !ops.isPaging(op)
+                    && (process == Catalog.ANY_PROCESS || ops.stream(op).process() == process)) {
+                last = op;
+            }
+        }
+        return last;
     }
 
     /** From a call's return to the call whose own time lies on the path. */

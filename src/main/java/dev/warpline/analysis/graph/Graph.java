@@ -16,10 +16,15 @@ public final class Graph {
     private static final int MIN_BLOCKING_LAUNCHES = 20;
     private static final double BLOCKING_SHARE = 0.98;
 
-    /** The tables, in any order. Rows name calls by the order in which those were added. */
-    public record Parts(Span span, Calls calls, Operations ops, Links links, Sites sites, long cutNs) {
+    /**
+     * The tables, in any order. Rows name calls by the order in which those were added.
+     *
+     * @param lastProcess for a chunk that others follow, the one that ends the trace; else any
+     */
+    public record Parts(
+            Span span, Calls calls, Operations ops, Links links, Sites sites, long cutNs, long lastProcess) {
         public Parts(Span span, Calls calls, Operations ops, Links links, Sites sites) {
-            this(span, calls, ops, links, sites, Long.MIN_VALUE);
+            this(span, calls, ops, links, sites, Long.MIN_VALUE, Catalog.ANY_PROCESS);
         }
     }
 
@@ -34,6 +39,7 @@ public final class Graph {
     public final boolean hasLinks;
 
     final Edges edges;
+    final long lastProcess;
     private final long cutNs;
     private final Lanes lanes;
     private final BitSet blocked = new BitSet();
@@ -47,6 +53,7 @@ public final class Graph {
     public Graph(Parts parts, @Nullable Latencies known) {
         span = parts.span;
         cutNs = parts.cutNs;
+        lastProcess = parts.lastProcess;
         calls = parts.calls;
         ops = parts.ops;
         sites = parts.sites;

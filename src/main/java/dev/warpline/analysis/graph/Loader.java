@@ -43,7 +43,8 @@ final class Loader {
     static Graph.Parts load(Batch batch, Database database, Catalog catalog, Span cuts, Span span) {
         Loader loader = new Loader(batch, database, catalog, cuts);
         Links links = database.stores(Table.DEPENDENCIES) ? loader.readLinks() : new Links(0);
-        return new Graph.Parts(span, loader.calls, loader.ops, links, catalog.sites, cuts.start());
+        long lastProcess = cuts.end() == Long.MAX_VALUE ? Catalog.ANY_PROCESS : catalog.lastProcess();
+        return new Graph.Parts(span, loader.calls, loader.ops, links, catalog.sites, cuts.start(), lastProcess);
     }
 
     private IntArrayList rowsWithin(Columns rows) {
