@@ -16,6 +16,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Parts are read by today's columns, whichever they were written with. */
 class OlderPartsTest {
@@ -32,11 +34,16 @@ class OlderPartsTest {
         trace = TraceFolder.open(run.trace());
     }
 
-    @Test
-    void formatOneKeepsEveryValueOfEveryPart() {
-        try (Database database = Database.open(trace)) {
+    @ParameterizedTest
+    @CsvSource({"warpline-1-cuda, 125", "warpline-0.2.0-pytorch, 277"})
+    void aReleasesTraceKeepsEveryValueOfEveryPart(String name, long kernels) {
+        Recorded released = Recorded.at(Path.of("testdata/traces", name + ".warpline"));
+        assertThat(released.finishedKernels()).isEqualTo(kernels);
+        assertThat(Outcome.of("report", released.trace()).succeeded().out()).contains("nothing lost");
+        TraceFolder folder = TraceFolder.open(released.trace());
+        try (Database database = Database.open(folder)) {
             for (Table table : Table.values()) {
-                for (Path part : PartInventory.of(trace).parts(table)) {
+                for (Path part : PartInventory.of(folder).parts(table)) {
                     String file = "read_parquet(" + Sql.literalPath(part.toString()) + ")";
                     String columns =
                             String.join(", ", database.list("DESCRIBE FROM " + file, row -> '"' + row.text(1) + '"'));
@@ -46,9 +53,12 @@ class OlderPartsTest {
                             .isZero();
                 }
             }
-            assertThat(database.number("SELECT count(*) FROM calls WHERE role IS NULL"))
-                    .isGreaterThan(100);
         }
+    }
+
+    @Test
+    void aColumnThatAReleaseLackedIsNull() {
+        assertThat(run.number("SELECT count(*) FROM calls WHERE role IS NULL")).isGreaterThan(100);
     }
 
     @Test
