@@ -9,6 +9,8 @@ const YELLOW = "#e9d85c";
 const PINK = "#dba6cf";
 const SLATE = "#9aa8bf";
 const GREY = "#bcc3cf";
+// Translucent, so that it recedes in both themes.
+const FAINT = "#c9ced9a6";
 
 export const INK = "#0b1526";
 
@@ -50,7 +52,7 @@ const SINGLE: Record<string, string> = {
   child: SLATE,
   waiting: SLATE,
   other: GREY,
-  not_traced: "#e3e5ea",
+  not_traced: FAINT,
   step: "#a9b8d6",
   steady: "#92abdb",
   host: GREEN,
@@ -74,7 +76,7 @@ const SINGLE: Record<string, string> = {
   context: SLATE,
   outside: SLATE,
   other_processes: "#f25c54",
-  free: "#e4e8ef",
+  free: FAINT,
 };
 
 /** @param style a family, or a family and its variety, such as `state:io` */

@@ -63,6 +63,7 @@ function Run({ route, name, overview }: { route: Route; name: string; overview: 
   const steps = useResponse<StepTimes>("steps", { trace }).value;
   const { onlyTotals, wallNs, busyNs, gpuSpanNs, steadyFrom, loop, outcome } = overview;
   const about = overview.estimated ? "≈ " : "";
+  const noWork = gpuSpanNs > 0 ? "No GPU work" : "GPU not traced";
   const steady = loop && steadyFrom !== null && busyNs > 0 ? { start: steadyFrom, end: loop.end } : undefined;
   return (
     <div class="dashboard">
@@ -76,7 +77,7 @@ function Run({ route, name, overview }: { route: Route; name: string; overview: 
           </div>
           <p class="muted">
             <span class="clip">
-              {overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : "No GPU work")}
+              {overview.devices.join(", ") || (busyNs > 0 || onlyTotals ? "Unnamed GPU" : noWork)}
             </span>
             {!troubleOf(outcome) && (
               <span class="tag good">
@@ -91,7 +92,7 @@ function Run({ route, name, overview }: { route: Route; name: string; overview: 
         {!onlyTotals && (
           <Figure
             label={gpuSpanNs < wallNs ? "GPU busy while traced" : "GPU busy"}
-            value={about + percent(busyNs / (gpuSpanNs || 1))}
+            value={gpuSpanNs > 0 ? about + percent(busyNs / gpuSpanNs) : "unknown"}
             href={toReport("idle")}
           />
         )}

@@ -56,7 +56,7 @@ public final class AdviceScreen {
 
     static void print(Verdict verdict, List<Recommendation> findings, Span run, String command, Terminal terminal) {
         terminal.out().println(Text.wrap(Text.safe(Recommendation.of(verdict)), terminal.proseColumns()));
-        if (findings.isEmpty()) {
+        if (findings.isEmpty() && verdict.isTraced()) {
             terminal.out().println(NO_FIX);
         }
         for (int i = 0; i < findings.size(); i++) {

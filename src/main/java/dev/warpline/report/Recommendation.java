@@ -113,7 +113,8 @@ public record Recommendation(Finding finding) {
         facts.put("percent", Column.percent(verdict.boundNs(), verdict.stepNs()));
         facts.put("has_one_cause", verdict.bottleneck().hasOneCause());
         facts.put("has_parts", verdict.partNs() < 0.95 * verdict.boundNs());
-        return Sentence.of(WORDS.getProperty(verdict.hasGpuWork() ? "verdict" : "verdict.no-gpu"), facts::get);
+        String key = verdict.hasGpuWork() ? "verdict" : verdict.isTraced() ? "verdict.no-gpu" : "verdict.untraced";
+        return Sentence.of(WORDS.getProperty(key), facts::get);
     }
 
     private String template(String part) {

@@ -116,6 +116,14 @@ class SamplingTest {
     }
 
     @Test
+    void whatBoundsATimeWithNoWindowIsUnknown() throws IOException {
+        assertThat(Outcome.of("report", "advice", made("10%", 0).trace(), "--to", "100ms")
+                        .out())
+                .contains("not known, since the GPU was not traced")
+                .doesNotContain("No fix");
+    }
+
+    @Test
     void aDiffComparesEstimatesAndSaysSo() throws IOException {
         Recorded run = made("10%", 0);
         Outcome diff =

@@ -51,7 +51,11 @@ public final class StepAdvice {
                 advice.joined(replayed).stream()
                         .map(finding -> Findings.of(Switches.named(finding, scope.database())))
                         .toList());
-        out.put("verdict", Verdict.class, List.of(Verdict.of(advice.step, advice.loaderSetsPace)));
+        boolean isUntraced = scope.sampling().hasGaps() && scope.sampling().windows() == 0;
+        out.put(
+                "verdict",
+                Verdict.class,
+                List.of(isUntraced ? Verdict.UNTRACED : Verdict.of(advice.step, advice.loaderSetsPace)));
     }
 
     private List<Finding> joined(List<Finding> replayed) {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What the step is bound by, and the largest part of that: the one row of a derived table.
  *
  * @param isLoop false where it is about a whole run, less its start-up and compiling
+ * @param isTraced false where no window opened, so that the GPU's work is unknown
  * @param devices each counted once for each process that uses it
  * @param boundNs the bottleneck's part of the step
  * @param part the largest part of that, as a class of operators, a copy's name or a cause
@@ -26,12 +27,15 @@ public record Verdict(
         Bottleneck bottleneck,
         boolean isLoop,
         boolean hasGpuWork,
+        boolean isTraced,
         long devices,
         long stepNs,
         long boundNs,
         @Nullable String part,
         long partNs,
         @Nullable String line) {
+    static final Verdict UNTRACED = new Verdict(Bottleneck.UNKNOWN, false, false, false, 0, 0, 0, null, 0, null);
+
     private static final Set<Bottleneck> ON_DEVICE =
             Set.of(Bottleneck.KERNELS, Bottleneck.COPIES, Bottleneck.COMMUNICATION);
 
@@ -77,6 +81,7 @@ public record Verdict(
                 bound,
                 step.isLoop(),
                 !step.work.isEmpty(),
+                true,
                 step.period.devices(),
                 Math.round(step.ns),
                 Math.round(boundNs),
