@@ -182,7 +182,7 @@ final class CellPage {
             long least = bytes.getLong();
             int width = bytes.get();
             int from = bytes.position();
-            long mask = width == Long.BYTES ? -1 : (1L << Byte.SIZE * width) - 1;
+            long mask = width == Long.BYTES ? -1 : (1L << (Byte.SIZE * width)) - 1;
             for (int i = 0; i < count; i++) {
                 column[i] = least + (bytes.getLong(from + i * width) & mask);
             }
