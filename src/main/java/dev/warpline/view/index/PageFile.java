@@ -25,12 +25,12 @@ final class PageFile implements AutoCloseable {
     long append(CellPage page) {
         ByteBuffer bytes = BUFFERS.get().clear();
         page.write(bytes);
-        return append(bytes.array(), bytes.position()) << Lane.Level.LENGTH_BITS | bytes.position();
+        return append(bytes, bytes.position()) << Lane.Level.LENGTH_BITS | bytes.position();
     }
 
-    private synchronized long append(byte[] bytes, int count) {
+    private synchronized long append(ByteBuffer bytes, int count) {
         try {
-            out.write(bytes, 0, count);
+            out.write(bytes.array(), bytes.arrayOffset(), count);
             length += count;
             return length - count;
         } catch (IOException e) {
@@ -42,7 +42,7 @@ final class PageFile implements AutoCloseable {
     long appendTable(LongList places) {
         ByteBuffer table = ByteBuffer.allocate(Long.BYTES * places.size()).order(ByteOrder.LITTLE_ENDIAN);
         table.asLongBuffer().put(places.toLongArray());
-        return append(table.array(), table.capacity());
+        return append(table, table.capacity());
     }
 
     synchronized long length() {
