@@ -61,7 +61,7 @@ async function showAnalyses(tab: Tab): Promise<void> {
 async function explore(tab: Tab): Promise<void> {
   const { mouse } = tab.page;
   for (let dive = 0; dive < DIVES; dive++) {
-    await mouse.move(...(await tab.point("GPU 0", (dive + 0.5) / DIVES)));
+    await mouse.move(...(await tab.point("Steps", (dive + 0.5) / DIVES)));
     for (let turn = 0; turn < 2 * WHEEL_TURNS; turn++) {
       await mouse.wheel(0, turn < WHEEL_TURNS ? -350 : 350);
       await tab.settle();

@@ -139,6 +139,25 @@ export function testComparison(): void {
     });
   });
 
+  describe("a critical path on the last of 30 devices", () => {
+    it("is scrolled to when it is lit", async () => {
+      const kernels = Array.from({ length: 30 }, (_, device) => {
+        const args = { device, stream: 7, correlation: device + 1 };
+        return [
+          { ph: "X", cat: "cuda_runtime", name: "cudaLaunchKernel", pid: 99, tid: 99, ts: 10 * device, dur: 5, args },
+          { ph: "X", cat: "kernel", name: "gemm", pid: device, tid: 7, ts: 10 * device + 6, dur: 100, args },
+        ];
+      });
+      const tab = await bench.tab();
+      await tab.open(await bench.serve(writeKineto("devices.json", kernels.flat())), "timeline");
+      const isShown = async () => (await tab.point("GPU 29", 0))[1] < (tab.page.viewportSize()?.height ?? 0);
+      assert.ok(!(await isShown()));
+      await tab.press("c");
+      assert.ok(await isShown());
+      await tab.page.close();
+    });
+  });
+
   describe("Compare, across sources", () => {
     for (const [a, b] of [
       [POCL, CUDA],

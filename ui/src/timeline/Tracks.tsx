@@ -14,7 +14,7 @@ import { turnWheel } from "./gestures";
 import { Label } from "./Labels";
 import { paintTimeline } from "./paint";
 import { type Cell, NOTABLE, Pictures, UNFINISHED } from "./picture";
-import { type Rows, RULER, type Strip, stripOf, stripsOf, visibleRows } from "./rows";
+import { type Row, type Rows, RULER, type Strip, stripOf, stripsOf, visibleRows } from "./rows";
 import type { Viewport } from "./viewport";
 
 interface Props {
@@ -56,7 +56,10 @@ interface Live {
   hovered?: Interval & Address;
   still?: OffscreenCanvas;
   edition: number | undefined;
+  critical: boolean | undefined;
 }
+
+const isCritical = (row: Row): boolean => typeof row.track?.critical === "number";
 
 export function Tracks({
   trace,
@@ -72,7 +75,7 @@ export function Tracks({
   const scroller = useRef<HTMLDivElement>(null);
   const corner = useRef<HTMLDivElement>(null);
   const [failure, setFailure] = useState<Failure>();
-  const live = useRef<Live>({ edition }).current;
+  const live = useRef<Live>({ edition, critical: props.critical }).current;
   const view = () => ({ start: viewport.start + origin, end: viewport.end + origin });
   const scroll = () => scroller.current?.scrollTop ?? 0;
   const [canvas, redraw] = useCanvas((surface) => {
@@ -126,6 +129,16 @@ export function Tracks({
     const below = launch ? launch.y + launch.height + SLACK - RULER - box.clientHeight : 0;
     if (below > 0 && y - below >= rows.pinnedHeight) box.scrollTop += below;
   }, [selected, edition]);
+  // The path lies in one process, which in a job may be far down.
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    const wasLit = live.critical;
+    live.critical = props.critical;
+    if (!box || wasLit || !props.critical || visibleRows(rows, scroll(), box.clientHeight).some(isCritical)) return;
+    const group = rows.scrolling.find(isCritical)?.group;
+    const heading = rows.scrolling.find((row) => row.group === group);
+    if (heading) box.scrollTop = heading.top - rows.pinnedHeight;
+  }, [props.critical]);
 
   function nearest(strip: Strip, time: number, within: number): Cell | undefined {
     const distance = (cell: Cell) => Math.max(0, cell.start - time, time - cell.end);
