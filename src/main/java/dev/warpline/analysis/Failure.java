@@ -11,16 +11,16 @@ import java.util.Locale;
  * A bad ending of the recorded program, or of one rank's.
  *
  * @param status a shell's, so 128 + N after signal N
- * @param hadSignal whether one killed it, or it exited after Ctrl-C
+ * @param notice the code of the one that tells of a signal or of Ctrl-C, or empty
  * @param rank {@link Row#NULL} for a program that ran alone
  */
-public record Failure(long status, boolean hadSignal, long rank) {
+public record Failure(long status, String notice, long rank) {
     /** Windows' own codes, such as that of an access violation, are known in hexadecimal. */
     private static final long MIN_SYSTEM_STATUS = 0x8000_0000L;
 
     /** The last image of the first program, and of each rank that nothing in the trace started. */
     private static final String FAILED = """
-            SELECT exit_status, (SELECT count(*) FROM notices n WHERE n.process = p.process AND code IN ('%s', '%s')), rank
+            SELECT exit_status, (SELECT max(code) FROM notices n WHERE n.process = p.process AND code IN ('%s', '%s')), rank
             FROM (SELECT process, exit_status, end_ns, max(rank) OVER images AS rank,
                          min(start_ns) OVER images AS first_ns, arg_min(parent_pid, start_ns) OVER images AS parent, host,
                          row_number() OVER (PARTITION BY host, pid ORDER BY start_ns DESC) AS age
@@ -34,7 +34,7 @@ public record Failure(long status, boolean hadSignal, long rank) {
         // Most runs end well, and this is the quicker query.
         return database.number("SELECT count(*) FROM processes WHERE exit_status <> 0") == 0
                 ? List.of()
-                : database.list(FAILED, row -> new Failure(row.number(1), row.number(2) > 0, row.number(3)));
+                : database.list(FAILED, row -> new Failure(row.number(1), row.textOrEmpty(2), row.number(3)));
     }
 
     /** Empty if all went well. */
@@ -46,9 +46,10 @@ public record Failure(long status, boolean hadSignal, long rank) {
 
     private String inWords() {
         String shown = status >= MIN_SYSTEM_STATUS ? String.format(Locale.ROOT, "0x%X", status) : Long.toString(status);
-        String how = hadSignal && status > Signals.STATUS_OFFSET
-                ? "killed by " + Signals.name(status - Signals.STATUS_OFFSET)
-                : (hadSignal ? "interrupted, exit status " : "failed with exit status ") + shown;
+        String signal = notice.isEmpty() ? "" : Signals.name(status - Signals.STATUS_OFFSET);
+        String how = notice.equals(Notice.KILLED) || Signals.QUIET.contains(signal)
+                ? "killed by " + signal
+                : (notice.isEmpty() ? "failed with exit status " : "interrupted, exit status ") + shown;
         return rank == Row.NULL ? how : "rank " + rank + " " + how;
     }
 }

@@ -10,14 +10,12 @@ import dev.warpline.trace.Row;
 import dev.warpline.trace.Setting;
 import dev.warpline.trace.TraceSink;
 import java.util.Map;
-import java.util.Set;
 
 /** The losses and notices that concern a capture as a whole, and not its records. */
 record RunDiagnostics(TraceSink sink, RecorderFile recorder) {
     /** A fact of the recorder's. */
     static final String TRACE_REMOVED = "trace_removed";
 
-    private static final Set<String> QUIET_SIGNALS = Set.of("SIGINT", "SIGPIPE");
     private static final Map<String, String> MEANINGS = Map.of(
             "SIGILL", " (illegal instruction)",
             "SIGABRT", " (aborted)",
@@ -64,7 +62,7 @@ record RunDiagnostics(TraceSink sink, RecorderFile recorder) {
             String signal = Signals.name(recorder.number("signal"));
             sink.notice(
                     program.process,
-                    QUIET_SIGNALS.contains(signal) ? Notice.INTERRUPTED : Notice.KILLED,
+                    Signals.QUIET.contains(signal) ? Notice.INTERRUPTED : Notice.KILLED,
                     "The program was killed by " + signal + MEANINGS.getOrDefault(signal, "") + ".");
         } else if (recorder.number("interrupted") > 0 && recorder.number("status") != 0) {
             // Python and launchers of ranks often turn the signal into a status of their own.

@@ -1,11 +1,15 @@
 package dev.warpline.system;
 
 import java.util.List;
+import java.util.Set;
 
 /** Linux's signals. */
 public final class Signals {
     /** A shell's status for a program that signal N killed is this plus N. */
     public static final int STATUS_OFFSET = 128;
+
+    /** A shell says nothing of a program that one of these killed. */
+    public static final Set<String> QUIET = Set.of("SIGINT", "SIGPIPE");
 
     private static final int MAX_SIGNAL = 64;
     private static final List<String> NAMES =

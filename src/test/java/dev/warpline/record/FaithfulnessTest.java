@@ -86,8 +86,8 @@ class FaithfulnessTest {
 
     @Test
     void aStatusAfterCtrlCIsNoFailure() {
-        assertThat(pressCtrlCIn("$W sh -c 'trap \"exit 1\" INT; echo ready; while :; do :; done'; echo ended in $?."))
-                .contains("interrupted, exit status 1", "ended in 1.")
+        assertThat(pressCtrlCIn("$W sh -c 'trap \"exit 255\" INT; echo ready; while :; do :; done'; echo ended in $?."))
+                .contains("interrupted, exit status 255", "ended in 255.")
                 .doesNotContain("failed");
     }
 

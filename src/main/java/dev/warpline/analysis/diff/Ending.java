@@ -25,7 +25,8 @@ public record Ending(Severity severity, String words) {
                     : new Ending(Severity.NORMAL, "ended normally");
         }
         Severity killed = has(database, Notice.KILLED) ? Severity.CRASHED : Severity.INTERRUPTED;
-        return new Ending(failures.getFirst().hadSignal() ? killed : Severity.FAILED, Failure.describe(failures));
+        return new Ending(
+                failures.getFirst().notice().isEmpty() ? Severity.FAILED : killed, Failure.describe(failures));
     }
 
     static Ending worst(List<Measures> runs) {
