@@ -1,5 +1,7 @@
 package dev.warpline.analysis.graph;
 
+import java.util.function.IntPredicate;
+
 /** The chain of events that the run's length depends on: the last one, what bound that, and so on back to the start. */
 public final class CriticalPath {
     /** What a stretch of the path is. */
@@ -48,8 +50,7 @@ public final class CriticalPath {
     private void walk() {
         Calls calls = graph.calls;
         Operations ops = graph.ops;
-        // No edge joins two processes, so the path stays in the one that ends the trace, in each chunk where that
-        // works.
+        // No edge joins two processes, so the path stays in the one that ends the trace wherever that has work.
         int call = lastCall(graph.lastProcess);
         int op = lastOperation(graph.lastProcess);
         if (call < 0 && op < 0) {
@@ -72,25 +73,28 @@ public final class CriticalPath {
 
     private int lastCall(long process) {
         Calls calls = graph.calls;
-        int last = -1;
-        for (int call = calls.count - 1; call >= 0; call--) {
-            if ((last < 0 || calls.end[call] > calls.end[last])
-                    && !graph.isNonLaunching(call)
-                    && (process == Catalog.ANY_PROCESS || calls.caller(call).process() == process)) {
-                last = call;
-            }
-        }
-        return last;
+        return lastToEnd(
+                calls.end,
+                calls.count,
+                call -> !graph.isNonLaunching(call)
+                        && (process == Catalog.ANY_PROCESS || calls.caller(call).process() == process));
     }
 
     private int lastOperation(long process) {
         Operations ops = graph.ops;
+        return lastToEnd(
+                ops.end,
+                ops.count,
+                op -> !ops.isPaging(op)
+                        && (process == Catalog.ANY_PROCESS || ops.stream(op).process() == process));
+    }
+
+    /** -1 if none qualifies. It looks from the back, where few rows get as far as the test. */
+    private static int lastToEnd(long[] ends, int count, IntPredicate qualifies) {
         int last = -1;
-        for (int op = ops.count - 1; op >= 0; op--) {
-            if ((last < 0 || ops.end[op] > ops.end[last])
-                    && !ops.isPaging(op)
-                    && (process == Catalog.ANY_PROCESS || ops.stream(op).process() == process)) {
-                last = op;
+        for (int row = count - 1; row >= 0; row--) {
+            if ((last < 0 || ends[row] > ends[last]) && qualifies.test(row)) {
+                last = row;
             }
         }
         return last;
