@@ -110,6 +110,11 @@ public record Sampling(
         return tracedNs < watchedNs;
     }
 
+    /** Whether no window opened, so that nothing is known of the GPU's work. */
+    public boolean isUntraced() {
+        return hasGaps() && windows == 0;
+    }
+
     public boolean hasMeasuredCost() {
         return costNs != NULL;
     }

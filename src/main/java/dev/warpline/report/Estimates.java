@@ -30,7 +30,7 @@ public final class Estimates {
                 || (!sampling.isRandom() && sampling.tracedNs() > 0.99 * (double) sampling.watchedNs())) {
             return Optional.empty();
         }
-        if (sampling.windows() == 0) {
+        if (sampling.isUntraced()) {
             return Optional.of("The GPU was not traced: no window opened in this time.");
         }
         String traced = "traced for " + time(sampling.tracedNs()) + " of " + time(sampling.watchedNs()) + " ("

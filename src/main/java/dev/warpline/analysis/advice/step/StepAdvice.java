@@ -34,11 +34,21 @@ public final class StepAdvice {
     private final Step step;
     private final Span run;
     private final List<Proposal> proposals = new ArrayList<>();
-    private boolean loaderSetsPace;
+    private final boolean loaderSetsPace;
 
     private StepAdvice(Scope scope) {
         step = new Step(scope);
         run = scope.span();
+        Consumer<Proposal> offer = proposal -> {
+            if (proposal.matters()) {
+                proposals.add(proposal);
+            }
+        };
+        loaderSetsPace = Loader.check(step, offer);
+        HostWork.check(step, offer);
+        Arithmetic.check(step, offer);
+        Fusing.check(step, offer);
+        Utilisation.check(step, offer);
     }
 
     public static void derive(Scope scope, Tables out) {
@@ -51,24 +61,12 @@ public final class StepAdvice {
                 advice.joined(replayed).stream()
                         .map(finding -> Findings.of(Switches.named(finding, scope.database())))
                         .toList());
-        boolean isUntraced = scope.sampling().hasGaps() && scope.sampling().windows() == 0;
-        out.put(
-                "verdict",
-                Verdict.class,
-                List.of(isUntraced ? Verdict.UNTRACED : Verdict.of(advice.step, advice.loaderSetsPace)));
+        Verdict verdict =
+                scope.sampling().isUntraced() ? Verdict.UNTRACED : Verdict.of(advice.step, advice.loaderSetsPace);
+        out.put("verdict", Verdict.class, List.of(verdict));
     }
 
     private List<Finding> joined(List<Finding> replayed) {
-        Consumer<Proposal> offer = proposal -> {
-            if (proposal.matters()) {
-                proposals.add(proposal);
-            }
-        };
-        loaderSetsPace = Loader.check(step, offer);
-        HostWork.check(step, offer);
-        Arithmetic.check(step, offer);
-        Fusing.check(step, offer);
-        Utilisation.check(step, offer);
         List<Finding> kept =
                 replayed.stream().map(this::inStep).flatMap(Optional::stream).toList();
         // The replay knows more of launches, of waits that it explains, and of a step that is spent compiling.
