@@ -1,5 +1,6 @@
 package dev.warpline.export;
 
+import dev.warpline.system.Words;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -52,6 +53,6 @@ public enum ExportFormat {
     /** Its name on the command line. */
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return Words.of(this);
     }
 }

@@ -1,6 +1,6 @@
 package dev.warpline.fixes;
 
-import java.util.Locale;
+import dev.warpline.system.Words;
 
 /** What came of a change, in the order of the table. */
 enum Verdict {
@@ -16,6 +16,6 @@ enum Verdict {
     OUT_OF_TIME;
 
     String label() {
-        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return Words.of(this).replace('_', ' ');
     }
 }

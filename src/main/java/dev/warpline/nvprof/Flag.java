@@ -4,9 +4,9 @@ import static dev.warpline.nvprof.Flag.Fate.NOTED;
 import static dev.warpline.nvprof.Flag.Fate.REFUSED;
 import static dev.warpline.nvprof.Flag.Fate.WORKS;
 
+import dev.warpline.system.Words;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Every flag of nvprof 12.9, and what Warpline does about it. A flag's long name is its constant's. */
@@ -147,6 +147,6 @@ enum Flag {
 
     @Override
     public String toString() {
-        return "--" + name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return "--" + Words.of(this).replace('_', '-');
     }
 }

@@ -12,12 +12,12 @@ import dev.warpline.report.output.Column;
 import dev.warpline.report.output.Sentence;
 import dev.warpline.store.Values;
 import dev.warpline.system.Resources;
+import dev.warpline.system.Words;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -136,6 +136,6 @@ public record Recommendation(Finding finding) {
     }
 
     static String key(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Words.of(constant).replace('_', '-');
     }
 }

@@ -5,12 +5,12 @@ import dev.warpline.analysis.Span;
 import dev.warpline.analysis.graph.Operations.Stream;
 import dev.warpline.store.Columns;
 import dev.warpline.store.Database;
+import dev.warpline.system.Words;
 import dev.warpline.trace.Row;
 import dev.warpline.trace.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -108,9 +108,8 @@ final class Loader {
         }
         Map<Long, Integer> onSameDevice = streamsOnSameDevice();
         Links.Kind[] kinds = Links.Kind.values();
-        String names = Arrays.stream(kinds)
-                .map(kind -> "'" + kind.name().toLowerCase(Locale.ROOT) + "'")
-                .collect(Collectors.joining(", "));
+        String names =
+                Arrays.stream(kinds).map(kind -> "'" + Words.of(kind) + "'").collect(Collectors.joining(", "));
         Columns rows = database.withinAny(Table.DEPENDENCIES, callIds.bounds("call_id"))
                 .read(
                         "SELECT call_id, list_position([" + names

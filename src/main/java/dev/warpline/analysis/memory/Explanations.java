@@ -4,12 +4,12 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.derive.Tables;
 import dev.warpline.analysis.memory.MemorySplit.Use;
 import dev.warpline.store.Database;
+import dev.warpline.system.Words;
 import dev.warpline.trace.MemoryFailure;
 import dev.warpline.trace.Row;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -155,6 +155,6 @@ public final class Explanations {
     }
 
     private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return Words.of(constant).replace('_', ' ');
     }
 }

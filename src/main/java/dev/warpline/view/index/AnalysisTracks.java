@@ -9,6 +9,7 @@ import dev.warpline.analysis.graph.Chunk;
 import dev.warpline.analysis.graph.CriticalPath;
 import dev.warpline.analysis.graph.Graph;
 import dev.warpline.analysis.graph.Operations;
+import dev.warpline.system.Words;
 import dev.warpline.trace.Row;
 import dev.warpline.view.index.IndexWriter.TrackWriter;
 import dev.warpline.view.index.Track.Kind;
@@ -16,7 +17,6 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
-import java.util.Locale;
 
 /** Indexes what the pass finds: the causes of idle gaps, and the critical path. */
 public final class AnalysisTracks {
@@ -72,8 +72,7 @@ public final class AnalysisTracks {
             String text = cause.label
                     + (isLoader ? SEPARATOR + "data loader" : "")
                     + (site == 0 ? "" : SEPARATOR + catalog.sites.get(site).label());
-            idleNames[place] =
-                    index.name(Kind.IDLE, text, "idle:" + cause.name().toLowerCase(Locale.ROOT));
+            idleNames[place] = index.name(Kind.IDLE, text, "idle:" + Words.of(cause));
         }
         return idleNames[place];
     }

@@ -5,10 +5,10 @@ import dev.warpline.analysis.Scope;
 import dev.warpline.analysis.graph.Site;
 import dev.warpline.analysis.operators.Kind;
 import dev.warpline.analysis.steps.Bottleneck;
+import dev.warpline.system.Words;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +110,7 @@ public record Verdict(
                 case MATMUL -> "matrix products";
                 case CONVOLUTION -> "convolutions";
                 case ELEMENTWISE -> "elementwise kernels";
-                case ATTENTION, NORMALISATION, POOLING -> work.kind().name().toLowerCase(Locale.ROOT);
+                case ATTENTION, NORMALISATION, POOLING -> Words.of(work.kind());
                 default -> work.operator().isEmpty() || !work.isKernel() ? work.name() : work.operator();
             };
         }
